@@ -1,0 +1,54 @@
+"""A playground where people, scripts and models repair broken data-curation pipelines.
+
+The names in `__all__` are the public interface. They load on first use, so importing the package
+costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from curator_tui.errors import CuratorError
+    from curator_tui.play.environment import DataCuratorEnvironment
+    from curator_tui.schema import (
+        Call,
+        DataCuratorAction,
+        DataCuratorObservation,
+        DataCuratorReward,
+        DataCuratorState,
+        Reply,
+    )
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Call",
+    "CuratorError",
+    "DataCuratorAction",
+    "DataCuratorEnvironment",
+    "DataCuratorObservation",
+    "DataCuratorReward",
+    "DataCuratorState",
+    "Reply",
+]
+
+_HOMES = {
+    "Call": "schema",
+    "CuratorError": "errors",
+    "DataCuratorAction": "schema",
+    "DataCuratorEnvironment": "play.environment",
+    "DataCuratorObservation": "schema",
+    "DataCuratorReward": "schema",
+    "DataCuratorState": "schema",
+    "Reply": "schema",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,1 @@
+"""`reset` and `step`: the workspace, edits and rewards. It knows no particular kind of task."""

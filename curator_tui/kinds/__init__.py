@@ -1,0 +1,1 @@
+"""The kinds of task. Each loads its own format, sets up a workspace and grades."""

@@ -1,0 +1,50 @@
+"""CSV and TSV, as spreadsheets save them."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+from curator_tui.errors import InputError
+from curator_tui.readers.text import MAX_LINE_CHARS, read_lines
+
+_SEPARATORS = ",\t;|"
+_EXCEL_HINT = re.compile(r"sep=(.)\n?", re.IGNORECASE)
+
+
+def read_table(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
+    """Stream each row, keyed by the header, with the line that it starts on."""
+    rows = _read_cells(path)
+    header_line, header = next(rows, (1, []))
+    names = [name.strip() for name in header]
+    if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
+        raise InputError(f"the column {repeated[0]!r} appears twice", path, header_line)
+    for line, cells in rows:
+        if any(cell.strip() for cell in cells[len(names) :]):
+            cause = f"the row has {len(cells)} cells, but the header on line {header_line} has"
+            raise InputError(f"{cause} {len(names)}", path, line)
+        padded = cells + [""] * (len(names) - len(cells))
+        yield line, {name: cell for name, cell in zip(names, padded, strict=False) if name}
+
+
+def _read_cells(path: Path) -> Iterator[tuple[int, list[str]]]:
+    lines = read_lines(path)
+    first_number, first = next(((n, line) for n, line in lines if line.strip()), (1, ""))
+    if hint := _EXCEL_HINT.fullmatch(first):
+        separator, first = hint[1], "\n"
+    else:
+        separator = max(_SEPARATORS, key=re.sub(r'"[^"]*"', "", first).count)
+    csv.field_size_limit(MAX_LINE_CHARS)
+    reader = csv.reader(
+        chain([first], (line for _, line in lines)), delimiter=separator, strict=True
+    )
+    line = first_number
+    try:
+        for cells in reader:
+            if any(cell.strip() for cell in cells):
+                yield line, cells
+            line = first_number + reader.line_num
+    except csv.Error as error:
+        raise InputError(f"not a valid table: {error}", path, line) from None

@@ -1,0 +1,82 @@
+"""Bytes to lines: gzip, byte-order marks, UTF-16 and every kind of line ending."""
+
+import codecs
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+from curator_tui.errors import InputError
+
+MAX_LINE_CHARS = 32 << 20
+MAX_DOCUMENT_CHARS = 64 << 20
+
+# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
+
+
+def detect_encoding(head: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if head.startswith(mark):
+            return encoding
+    if len(head) >= 4 and head[0] and head[2] and not head[1] and not head[3]:
+        return "utf-16-le"
+    if len(head) >= 4 and head[1] and head[3] and not head[0] and not head[2]:
+        return "utf-16-be"
+    return "utf-8-sig"
+
+
+def read_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """Stream numbered lines. Each keeps its ending, as a line feed."""
+    number = 0
+    try:
+        with ExitStack() as stack:
+            stream = _open_text(path, stack)
+            while line := stream.readline(MAX_LINE_CHARS + 1):
+                number += 1
+                _check_line(line, path, number)
+                yield number, line
+    except UnicodeError:
+        raise InputError("the text is damaged; save it as UTF-8", path, number + 1) from None
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise InputError("the gzip data is damaged or cut short", path, number + 1) from None
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror or error}", path) from None
+
+
+def read_text(path: Path, max_chars: int = MAX_DOCUMENT_CHARS) -> str:
+    text = io.StringIO()
+    for _, line in read_lines(path):
+        text.write(line)
+        if text.tell() > max_chars:
+            raise InputError(f"is over the limit of {max_chars:,} characters", path)
+    return text.getvalue()
+
+
+def _open_text(path: Path, stack: ExitStack) -> io.TextIOWrapper:
+    stream: io.BufferedReader | gzip.GzipFile = stack.enter_context(path.open("rb"))
+    if stream.peek(2)[:2] == b"\x1f\x8b":
+        stream = stack.enter_context(gzip.GzipFile(fileobj=stream))
+    encoding = detect_encoding(stream.peek(4)[:4])
+    # Escaping lets a bad byte be blamed on its own line, not on the block it was read with.
+    errors = "surrogateescape" if encoding == "utf-8-sig" else "strict"
+    return stack.enter_context(io.TextIOWrapper(stream, encoding, errors))
+
+
+def _check_line(line: str, path: Path, number: int) -> None:
+    if len(line) > MAX_LINE_CHARS:
+        raise InputError(
+            f"the line is over the limit of {MAX_LINE_CHARS:,} characters", path, number
+        )
+    if not line.isascii() and (found := _UNDECODED_BYTE.search(line)):
+        byte = ord(found[0]) - 0xDC00
+        raise InputError(f"byte 0x{byte:02X} is not UTF-8; save the file as UTF-8", path, number)

@@ -1,0 +1,67 @@
+"""What a sandbox is asked to do, and what it answers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+from curator_tui.content import Content
+
+Ending = Literal[
+    "exited", "timed_out", "out_of_memory", "too_much_output", "too_many_files", "crashed"
+]
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float = 10
+    memory_bytes: int = 1 << 30
+    printed_bytes: int = 8 << 20
+    """Printing more than this stops the run."""
+    disk_bytes: int = 128 << 20
+    """What a run may write, beyond the files that it was given."""
+    files: int = 1000
+
+
+@dataclass(frozen=True)
+class Job:
+    """Run `python SCRIPT` in a new folder that holds `files` and nothing else."""
+
+    files: Mapping[str, Content]
+    """By relative path. Bytes in memory are written out; a file on disk is linked read-only."""
+    script: str
+    collect: tuple[str, ...] = ()
+    """Names or `fnmatch` patterns of the files to bring back."""
+    limits: Limits = Limits()
+    packages: tuple[str, ...] = ()
+    """Installed packages that the script may import, besides the standard library."""
+
+
+@dataclass(frozen=True)
+class RunResult:
+    ending: Ending
+    exit_code: int
+    stdout: str
+    stderr: str
+    """Both streams are shortened in the middle when long, and hold no path of the host."""
+    seconds: float
+    files: Mapping[str, Content] = field(default_factory=dict)
+    """The regular files that matched `collect`, however the run ended."""
+    explanation: str = ""
+    """A sentence for the player on why the run was stopped; empty when it exited by itself."""
+
+    @property
+    def succeeded(self) -> bool:
+        return self.ending == "exited" and self.exit_code == 0
+
+
+class Sandbox(Protocol):
+    """Runs untrusted code. Any number of threads may use one at once."""
+
+    @property
+    def confined(self) -> bool: ...
+
+    def run(self, job: Job) -> RunResult:
+        """Raises `SandboxError` only when the sandbox itself fails."""
+        ...
+
+    def close(self) -> None: ...

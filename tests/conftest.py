@@ -1,0 +1,62 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path_factory, monkeypatch):
+    """No test sees the settings or the keys of whoever runs it."""
+    home = tmp_path_factory.mktemp("home")
+    for name in list(os.environ):
+        if name.startswith(("CURATOR_", "OPENAI_")) or name in {
+            "API_BASE_URL",
+            "HF_TOKEN",
+            "MODEL_NAME",
+            "NO_COLOR",
+        }:
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("CURATOR_HOME", str(home))
+    return home
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of public data files beside the checkout, where there is one."""
+    folder = ROOT.parent / "shared"
+    if not folder.is_dir():
+        pytest.skip("the public data files are not here")
+    return folder
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Run the real command in `tmp_path`. No failure may show a traceback."""
+
+    def run(*arguments, expect=0, **options):
+        done = subprocess.run(
+            [sys.executable, "-m", "curator_tui", *map(str, arguments)],
+            cwd=tmp_path,
+            capture_output=True,
+            encoding="utf-8",
+            **options,
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == expect, done.stdout + done.stderr
+        return done
+
+    return run
