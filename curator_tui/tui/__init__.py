@@ -1,0 +1,1 @@
+"""Screens and widgets. The only package that imports Textual."""
