@@ -1,0 +1,41 @@
+"""What an agent is."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from curator_tui.engine.task import Instance
+from curator_tui.schema import DataCuratorAction, DataCuratorObservation, Reply
+from curator_tui.trajectory.events import Player
+from curator_tui.trajectory.recording import Recording
+
+Choice = DataCuratorAction | Reply | Mapping[str, Any]
+
+SUBMIT = DataCuratorAction(command="submit")
+
+
+class Agent(Protocol):
+    def act(self, observation: DataCuratorObservation) -> Choice: ...
+
+
+@dataclass(frozen=True)
+class Briefing:
+    """What a built-in agent is made from, so that it can join an episode at any step."""
+
+    instance: Instance
+    recording: Recording
+    """The episode so far. It grows as steps are played."""
+
+
+@dataclass(frozen=True)
+class AgentSpec:
+    """How to make one kind of agent. It can be pickled, and so sent to a worker."""
+
+    player: Player
+    make: Callable[[Briefing], Agent]
+    trusted: bool = True
+    """Its edits may run on a machine without confinement."""
+    resumable: bool = True
+    """A new one can go on where another stopped."""
+    waits_on_network: bool = False
+    """Threads serve it as well as processes would."""

@@ -1,0 +1,37 @@
+"""A user's own agent class."""
+
+import inspect
+import sys
+from importlib import import_module
+from pathlib import Path
+
+from curator_tui.agents.agent import Agent, Briefing
+from curator_tui.errors import InputError
+
+
+def find_class(target: str) -> type[Agent]:
+    """Import `module:Class`, looking in the current folder too."""
+    source = f"python:{target}"
+    module_name, _, class_name = target.rpartition(":")
+    if not (module_name and class_name):
+        raise InputError("write it as python:module:Class", source)
+    if (here := str(Path.cwd())) not in sys.path:
+        sys.path.append(here)
+    try:
+        module = import_module(module_name)
+    except (Exception, SystemExit) as error:
+        cause = f"cannot import {module_name}: {type(error).__name__}: {error}"
+        raise InputError(cause, source) from None
+    found: type[Agent] | None = getattr(module, class_name, None)
+    if found is None or not callable(getattr(found, "act", None)):
+        raise InputError(f"{module_name} has no class {class_name} with a method act", source)
+    try:
+        inspect.signature(found).bind()
+    except TypeError:
+        raise InputError(f"{class_name} must be a class that needs no arguments", source) from None
+    return found
+
+
+def make_imported(target: str, briefing: Briefing) -> Agent:
+    """It is told nothing but its observations."""
+    return find_class(target)()

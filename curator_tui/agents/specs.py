@@ -1,0 +1,37 @@
+"""The text of `--agent`, made into a way to make agents."""
+
+import hashlib
+from functools import partial
+from pathlib import Path
+
+from curator_tui.agents.agent import AgentSpec
+from curator_tui.agents.imported import find_class, make_imported
+from curator_tui.agents.oracle import Oracle
+from curator_tui.agents.scripted import Scripted, read_script
+from curator_tui.errors import InputError
+from curator_tui.trajectory.events import Player
+
+SPEC_FORMS = "oracle, noop, script:FILE, openai[:MODEL] or python:module:Class"
+
+
+def load_agent(spec: str) -> AgentSpec:
+    kind, _, argument = spec.partition(":")
+    if spec == "oracle":
+        return AgentSpec(Player(name=spec, actor="script"), Oracle)
+    if spec == "noop":
+        return AgentSpec(Player(name=spec, actor="script"), partial(Scripted, ()))
+    if kind == "script" and argument:
+        return _script(Path(argument).expanduser())
+    if kind == "python":
+        find_class(argument)
+        player = Player(name=spec, actor="script")
+        return AgentSpec(player, partial(make_imported, argument), trusted=False, resumable=False)
+    raise InputError(f"{spec!r} is not an agent; use {SPEC_FORMS}", "--agent")
+
+
+def _script(path: Path) -> AgentSpec:
+    actions = read_script(path)
+    # The hash tells two scripts of one name apart; the folder would give the host away.
+    settings = {"sha256": hashlib.sha256(ascii(actions).encode()).hexdigest()}
+    player = Player(name=f"script:{path.name}", actor="script", settings=settings)
+    return AgentSpec(player, partial(Scripted, actions))

@@ -1,0 +1,1 @@
+"""Many jobs at once: episodes, eval sets and code samples."""

@@ -1,0 +1,107 @@
+"""Call one function on many jobs at once, in flat memory."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
+from contextlib import contextmanager
+from itertools import islice
+from typing import TypeVar
+
+from curator_tui.errors import CuratorError
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+# Enough that workers stay busy behind one slow job, when results are wanted in order.
+_QUEUED_PER_WORKER = 64
+
+
+def run_jobs(
+    function: Callable[[Job], Result],
+    jobs: Iterable[Job],
+    *,
+    workers: int,
+    ordered: bool = True,
+    threads: bool = False,
+) -> Iterator[Result]:
+    """Yield each job's result. A job's exception is raised here, and stops the rest.
+
+    Workers are new processes, so the function, jobs and results must pickle. With `threads`, for
+    work that mostly waits, they are threads instead. One worker is this very thread.
+    """
+    if workers <= 1:
+        yield from map(function, jobs)
+        return
+    with (_threads if threads else _processes)(function, workers) as submit:
+        window = workers * (_QUEUED_PER_WORKER if ordered else 1 if threads else 2)
+        yield from _collect(submit, iter(jobs), window, ordered)
+
+
+def _collect(
+    submit: Callable[[Job], Future[Result]], jobs: Iterator[Job], window: int, ordered: bool
+) -> Iterator[Result]:
+    pending = deque(map(submit, islice(jobs, window)))
+    while pending:
+        first = pending[0] if ordered else wait(pending, return_when=FIRST_COMPLETED).done.pop()
+        pending.remove(first)
+        result = first.result()
+        pending.extend(map(submit, islice(jobs, 1)))
+        yield result
+
+
+@contextmanager
+def _processes(
+    function: Callable[[Job], Result], workers: int
+) -> Iterator[Callable[[Job], Future[Result]]]:
+    others = set(multiprocessing.active_children())
+    # Never forked: a worker must not share this process's sandbox, locks or threads.
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _set_up_worker) as pool:
+        try:
+            yield lambda job: pool.submit(function, job)
+        except BrokenExecutor:
+            raise CuratorError("A worker process was killed, so the work stopped.") from None
+        except BaseException:
+            for worker in set(multiprocessing.active_children()) - others:
+                worker.kill()
+            raise
+
+
+def _set_up_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides what Ctrl-C means.
+
+    def exit_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=exit_with_parent, daemon=True).start()
+
+
+@contextmanager
+def _threads(
+    function: Callable[[Job], Result], workers: int
+) -> Iterator[Callable[[Job], Future[Result]]]:
+    # Not a ThreadPoolExecutor: at exit it waits for its threads, so Ctrl-C would wait on a provider.
+    seats, stopped = threading.Semaphore(workers), threading.Event()
+
+    def work(job: Job, future: Future[Result]) -> None:
+        with seats:
+            try:
+                if not stopped.is_set():
+                    future.set_result(function(job))
+            except BaseException as error:
+                future.set_exception(error)
+
+    def submit(job: Job) -> Future[Result]:
+        future: Future[Result] = Future()
+        threading.Thread(target=work, args=(job, future), daemon=True).start()
+        return future
+
+    try:
+        yield submit
+    finally:
+        stopped.set()

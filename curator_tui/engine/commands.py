@@ -1,0 +1,90 @@
+"""What each command does to a workspace, and what the player is told."""
+
+from dataclasses import dataclass, replace
+
+from curator_tui.engine import rewards
+from curator_tui.engine.edits import edited_text, unified_diff
+from curator_tui.engine.formatting import format_python, same_program
+from curator_tui.engine.reading import head, read_page
+from curator_tui.engine.task import Instance
+from curator_tui.engine.workspace import Workspace, workspace_path
+from curator_tui.sandbox.job import RunResult, Sandbox
+from curator_tui.schema import DataCuratorAction
+
+
+@dataclass(frozen=True)
+class Effect:
+    workspace: Workspace
+    """As it is afterwards."""
+    printed: str
+    reason: str
+    reward: float = rewards.FREE
+    succeeded: bool = True
+    edited_path: str | None = None
+    run: RunResult | None = None
+    dataset_head: str | None = None
+
+
+def list_directory(workspace: Workspace) -> Effect:
+    return Effect(workspace, "\n".join(workspace.paths()), "listed the files")
+
+
+def read_file(workspace: Workspace, action: DataCuratorAction) -> Effect:
+    content = workspace.content(workspace_path(action.filepath))
+    return Effect(workspace, read_page(content, action.start_line, action.contains), "read a file")
+
+
+def search_and_replace(
+    workspace: Workspace, action: DataCuratorAction, recorded_text: str | None
+) -> Effect:
+    """`recorded_text` is how a recording formatted this edit, perhaps with another black."""
+    path = workspace_path(action.filepath)
+    workspace.check_writable(path)
+    if action.old_text is None or action.new_text is None:
+        raise rewards.invalid_action("search_and_replace needs both old_text and new_text.")
+    text = edited_text(workspace, path, action.old_text, action.new_text)
+    if path.endswith(".py"):
+        if recorded_text is not None and same_program(text, recorded_text):
+            text = recorded_text
+        else:
+            text = format_python(text)
+    before = workspace.code.get(path)
+    if before == text:
+        printed = f"{path} is unchanged."
+    else:
+        verb = "Created" if before is None else "Edited"
+        printed = f"{verb} {path}.\n{unified_diff(path, before or '', text)}"
+    edited = replace(workspace, code={**workspace.code, path: text})
+    return Effect(edited, printed, "edited a file", edited_path=path)
+
+
+def execute_pipeline(workspace: Workspace, instance: Instance, sandbox: Sandbox) -> Effect:
+    run = instance.run(workspace.code, sandbox)
+    output = run.files.get(workspace.layout.output)
+    if run.succeeded:
+        reward, reason = rewards.FREE, "ran the pipeline"
+    elif run.ending == "timed_out":
+        reward, reason = rewards.TIME_OUT, "time-out"
+    else:
+        reward, reason = rewards.FAULT, "crash"
+    if not run.succeeded and workspace.code == instance.code:
+        reward, reason = rewards.FREE, f"{reason} of untouched code"
+    parts = (run.stdout, run.stderr, _closing_line(run, workspace.layout.output))
+    return Effect(
+        replace(workspace, outputs=run.files),
+        "\n".join(part.removesuffix("\n") for part in parts if part),
+        reason,
+        reward,
+        succeeded=run.succeeded,
+        run=run,
+        dataset_head=head(output) if output and run.succeeded else None,
+    )
+
+
+def _closing_line(run: RunResult, output_path: str) -> str:
+    if not run.succeeded:
+        return f"[{run.explanation or f'The run failed with exit code {run.exit_code}.'}]"
+    if output_path not in run.files:
+        return f"[The run finished, but wrote no {output_path}.]"
+    lines = run.files[output_path].count_lines()
+    return f"[The run finished. {output_path} has {lines:,} line{'' if lines == 1 else 's'}.]"

@@ -1,0 +1,1 @@
+"""An episode with its recorder and clock: the door that every front end uses."""

@@ -1,0 +1,58 @@
+"""Let an agent play a session."""
+
+from collections.abc import Iterator
+
+from curator_tui.agents.agent import Agent, AgentSpec, Briefing
+from curator_tui.engine.moves import as_plain_data, moves_of
+from curator_tui.errors import AgentError, CuratorError, FatalAgentError, SandboxError
+from curator_tui.play.session import Session
+from curator_tui.schema import Reply
+from curator_tui.trajectory.events import Step
+
+
+def agent_steps(session: Session, spec: AgentSpec) -> Iterator[Step]:
+    """Hand the session to a new agent, and play one step for each that is asked for.
+
+    It stops at the end, or, where there is no budget, after as many steps as an agent would get.
+    An agent's failure ends the episode as an error; a `FatalAgentError` is then raised as well.
+    """
+    if session.done:
+        return
+    session.hand_to(spec.player)
+    start = session.recording.start
+    last_step = start.budgets.steps or len(session.recording.steps) + start.task.step_budget
+    try:
+        agent = _make(spec, session)
+        while not session.done and len(session.recording.steps) < last_step:
+            yield from _turn(agent, session)
+    except (AgentError, SandboxError) as error:
+        session.fail(str(error))
+        if isinstance(error, FatalAgentError):
+            raise
+
+
+def _make(spec: AgentSpec, session: Session) -> Agent:
+    try:
+        return spec.make(Briefing(session.instance, session.recording))
+    except CuratorError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise FatalAgentError(f"The agent could not start: {error!r}") from error
+
+
+def _turn(agent: Agent, session: Session) -> Iterator[Step]:
+    try:
+        choice = agent.act(session.observation)
+    except AgentError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise AgentError(f"The agent raised {error!r}") from error
+    if session.end_if_out_of_time():
+        return
+    if not isinstance(choice, Reply):
+        yield session.step(choice)
+        return
+    reply = Reply.model_validate(as_plain_data(choice.model_dump()))
+    for index, move in enumerate(moves_of(reply)):
+        if not session.done:
+            yield session.play(move, None if index else reply, index)

@@ -1,0 +1,125 @@
+"""Go on from a recording: resume it, or branch off at one of its steps."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from curator_tui.catalog import Catalog
+from curator_tui.engine.episode import Episode, Transition
+from curator_tui.engine.moves import Move, as_move
+from curator_tui.engine.task import Task
+from curator_tui.errors import InputError, UnknownTaskError
+from curator_tui.play import describe
+from curator_tui.play.session import HUMAN, Session
+from curator_tui.play.trust import sandbox_for
+from curator_tui.trajectory.events import Budgets, Parent, Player, Step
+from curator_tui.trajectory.reader import read_recording
+from curator_tui.trajectory.recording import Recording
+from curator_tui.trajectory.writer import Writer
+
+
+def resume(path: Path, catalog: Catalog, *, allow_unconfined: bool = False) -> Session:
+    """Go on with an unfinished episode, in the same file and under the same budgets.
+
+    The session is already done if the process died between the last step and its `end`.
+    """
+    _check_unfinished(read_recording(path))
+    writer = Writer(path)
+    try:
+        recording = read_recording(path)  # Again, now that nobody else can be adding to it.
+        _check_unfinished(recording)
+        task, steps = recorded_task(recording, catalog), recording.steps
+        episode = _restore(recording, task, steps, recording.start.budgets, allow_unconfined)
+        session = Session(episode, recording, writer := writer.continuing(recording))
+        if steps and steps[-1].command == "submit":
+            session.end("submitted")
+        elif episode.steps_left == 0:
+            session.end("out_of_steps")
+    except BaseException:
+        writer.close()
+        raise
+    return session
+
+
+def take_over(
+    parent: Recording,
+    step: int,
+    catalog: Catalog,
+    *,
+    record_to: Path | None,
+    player: Player = HUMAN,
+    allow_unconfined: bool = False,
+) -> Session:
+    """Start a new recording, with no budget, from the first `step` steps of another.
+
+    The step that ended the parent is left out, so that there is something left to play.
+    """
+    step = max(0, min(step, len(parent.steps) - _was_ended_by_a_step(parent)))
+    task, budgets = recorded_task(parent, catalog), Budgets(hints=parent.start.budgets.hints)
+    episode = _restore(parent, task, parent.steps[:step], budgets, allow_unconfined)
+    old = parent.start
+    fresh = Episode.reset(episode.instance, episode.sandbox, old.budgets.steps)
+    start = describe.start_event(task, old.seed, fresh, old.player, budgets, old.labels)
+    start = start.model_copy(update={"parent": Parent(episode_id=old.episode_id, step=step)})
+    session = Session.recorded_anew(episode, Recording(start, parent.events_until(step)), record_to)
+    session.hand_to(player)
+    return session
+
+
+def recorded_task(recording: Recording, catalog: Catalog) -> Task:
+    """The very task that was played; an `InputError` if it is missing or has changed."""
+    start = recording.start
+    try:
+        task = catalog.by_id(start.task_id, start.task.content_hash)
+    except UnknownTaskError:
+        cause = f"its task, {start.task_id}, is missing; add it with --tasks"
+        raise InputError(cause, recording.path) from None
+    if task.content_hash != start.task.content_hash:
+        cause = f"its task, {start.task_id}, has changed since it was recorded"
+        raise InputError(cause, recording.path)
+    return task
+
+
+def replay_step(episode: Episode, step: Step) -> Transition:
+    return episode.step(_move_of(step), step.edit.text if step.edit else None)
+
+
+def edit_difference(step: Step, result: Transition) -> str | None:
+    if describe.edit_of(result.effect) == step.edit:
+        return None
+    return f"step {step.number}: the recorded file is not what its edit gives"
+
+
+def _move_of(step: Step) -> Move:
+    return as_move(step.action) if step.invalid is None else Move(step.action, None, step.invalid)
+
+
+def _restore(
+    recording: Recording, task: Task, steps: Sequence[Step], budgets: Budgets, unconfined: bool
+) -> Episode:
+    sandbox = sandbox_for(recording, unconfined)
+    episode = Episode.reset(task.instance(recording.start.seed), sandbox, budgets.steps)
+    if budgets.steps is not None and len(steps) > budgets.steps:
+        raise InputError("it has more steps than its budget allows", recording.path)
+    last_run = next((step for step in reversed(steps) if step.run), None)
+    for step in steps:
+        # Every run starts afresh, so only the edits and the last run leave a trace.
+        if step.edit is None and step is not last_run:
+            episode = episode.passing_over(_move_of(step))
+            continue
+        result = replay_step(episode, step)
+        if difference := edit_difference(step, result):
+            raise InputError(difference, recording.path)
+        episode = result.episode
+    return episode
+
+
+def _check_unfinished(recording: Recording) -> None:
+    if recording.end:
+        cause = "this episode has ended; open it with `replay` to take over from a step"
+        raise InputError(cause, recording.path)
+
+
+def _was_ended_by_a_step(recording: Recording) -> bool:
+    steps = recording.steps
+    submitted = bool(steps) and steps[-1].command == "submit"
+    return submitted or len(steps) == recording.start.budgets.steps

@@ -1,0 +1,199 @@
+"""The lines of a trajectory file. docs/trajectories.md describes the format."""
+
+from typing import Any, Literal, Self
+
+from pydantic import Field
+
+from curator_tui.content import Content
+from curator_tui.schema import (
+    Actor,
+    DataCuratorObservation,
+    DataCuratorReward,
+    Difficulty,
+    Layout,
+    Outcome,
+    Reply,
+    Strict,
+    TaskKind,
+    Verdict,
+)
+
+FORMAT = 1
+EXCERPT_BYTES = 256 * 1024
+EXCERPTS_BYTES = 1024 * 1024
+
+
+class Excerpt(Strict):
+    """A data file, or as many of its first lines as fit the cap."""
+
+    text: str
+    lines: int
+    """How many the whole file has."""
+    truncated: bool = False
+
+    @classmethod
+    def of(cls, content: Content, limit: int = EXCERPT_BYTES) -> Self:
+        data = content.read(limit)
+        truncated = len(data) < content.size
+        if truncated:
+            data = data[: data.rfind(b"\n") + 1] or data
+        text = data.decode(errors="replace")
+        return cls(text=text, lines=content.count_lines(), truncated=truncated)
+
+    def as_content(self) -> Content:
+        return Content(self.text.encode(errors="replace"))
+
+
+class Player(Strict):
+    name: str
+    """`human`, a pseudonym, or an agent's spec. Never the account's user name."""
+    actor: Actor
+    settings: dict[str, Any] = Field(default_factory=dict)
+
+
+class Budgets(Strict):
+    steps: int | None = Field(default=None, ge=1)
+    seconds: float | None = Field(default=None, gt=0)
+    hints: bool = True
+    """Whether hints may be taken."""
+
+
+class TaskStamp(Strict):
+    kind: TaskKind
+    title: str
+    difficulty: Difficulty
+    version: int
+    content_hash: str
+    step_budget: int
+    """What an agent gets, whatever this episode's budget was."""
+
+
+class Parent(Strict):
+    episode_id: str
+    step: int = Field(ge=0)
+    """How many of its steps this recording begins with."""
+
+
+class StudyTag(Strict):
+    name: str
+    content_hash: str
+    practice: bool = False
+    training_consent: bool = False
+
+
+class Labels(Strict):
+    """Why an episode was played."""
+
+    attempt: int = 1
+    """Counts a batch's tries of one task and seed."""
+    debug: bool = False
+    """An author's trial, which no report or export counts."""
+    study: StudyTag | None = None
+
+
+class Start(Strict):
+    type: Literal["start"] = "start"
+    format: int = FORMAT
+    episode_id: str
+    task_id: str
+    seed: int
+    task: TaskStamp
+    player: Player
+    """Who began. A `handover` event names each later player."""
+    budgets: Budgets
+    confinement: Literal["confined", "unconfined"]
+    started_at: str
+    """UTC, in ISO 8601."""
+    app_version: str
+    parent: Parent | None = None
+    labels: Labels = Labels()
+    observation: DataCuratorObservation
+    layout: Layout
+    code: dict[str, str]
+    data: dict[str, Excerpt]
+
+
+class Timed(Strict):
+    seconds: float = Field(ge=0, allow_inf_nan=False)
+    """Active time since the start. It stands still during a pause."""
+
+
+class Edit(Strict):
+    path: str
+    text: str
+    """The whole file, after formatting."""
+
+
+class Run(Strict):
+    ending: str
+    exit_code: int
+    input_rows: int
+    output_rows: int
+    outputs: dict[str, Excerpt]
+
+
+class Step(Timed):
+    type: Literal["step"] = "step"
+    number: int
+    actor: Actor
+    action: dict[str, Any]
+    invalid: str | None = None
+    """Why the action failed validation."""
+    observation: DataCuratorObservation
+    reward: DataCuratorReward
+    edit: Edit | None = None
+    run: Run | None = None
+    reply: Reply | None = None
+    """On the first of the steps that a reply's calls became."""
+    call_index: int | None = None
+    """Which of that reply's calls this step is."""
+
+    @property
+    def command(self) -> str | None:
+        return None if self.invalid is not None else self.action.get("command")
+
+    @property
+    def refused(self) -> bool:
+        """The action did nothing. A run that crashed was not refused."""
+        return self.observation.last_command_status == "Error" and self.run is None
+
+
+class Note(Timed):
+    """Why the player takes the next step."""
+
+    type: Literal["note"] = "note"
+    text: str
+
+
+class Hint(Timed):
+    type: Literal["hint"] = "hint"
+    text: str
+
+
+class Pause(Timed):
+    type: Literal["pause"] = "pause"
+    paused: bool
+
+
+class Tick(Timed):
+    """Keeps the time spent since the last step, in case the process is killed."""
+
+    type: Literal["tick"] = "tick"
+
+
+class Handover(Timed):
+    type: Literal["handover"] = "handover"
+    player: Player
+
+
+class End(Timed):
+    type: Literal["end"] = "end"
+    outcome: Outcome
+    score: float = Field(allow_inf_nan=False)
+    summary: str
+    verdicts: tuple[Verdict, ...] = ()
+    timed_out: bool = False
+
+
+Event = Step | Note | Hint | Pause | Tick | Handover | End
+"""Every line after the first."""
