@@ -1,60 +1,165 @@
-"""A run's temporary folder: fill it, measure it, take files out of it, remove it."""
+"""A run's temporary folder: fill it, measure it, and take files out of it.
+
+Paths are bytes, so that a workspace's names mean the same under every locale.
+"""
 
 import contextlib
 import fnmatch
+import itertools
 import os
 import shutil
 import stat
 import tempfile
 import weakref
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import BinaryIO
 
 from curator_tui.content import Content
 from curator_tui.errors import SandboxError
+from curator_tui.sandbox.job import Job
 
 IN_MEMORY_BYTES = 4 << 20
+"""How much of a run's collected files is held in memory. The rest stays on disk."""
 MAX_DEPTH = 32
-_SAFE_OPEN = sum(getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
+
+_BINARY = getattr(os, "O_BINARY", 0)
+_CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY
+_READ = os.O_RDONLY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0) | _BINARY
+_SEPARATOR = os.sep.encode()
+
+Listing = dict[bytes, os.stat_result]
+"""Everything in a folder, by relative path."""
 
 
-def fill(folder: Path, files: Mapping[str, Content]) -> None:
-    for name, content in files.items():
-        if name.startswith("/") or ".." in name.split("/"):
-            raise SandboxError(f"{name} is not a path inside the workspace")
-        path = folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with content.open() as source, path.open("wb") as target:
-            shutil.copyfileobj(source, target)
+class UnmeasurableError(Exception):
+    """A folder is nested too deeply, or cannot be read."""
 
 
-def walk(folder: Path, prefix: str = "") -> Iterator[tuple[str, os.stat_result]]:
-    """Each entry's relative path and status. Links are not followed."""
-    with contextlib.suppress(OSError), os.scandir(folder / prefix) as entries:
-        for entry in entries:
-            with contextlib.suppress(OSError):
-                status = entry.stat(follow_symlinks=False)
+def encode_name(name: str) -> bytes:
+    return name.encode("utf-8", "surrogateescape")
+
+
+def make_root() -> bytes:
+    """A private folder for all of a sandbox's runs."""
+    return os.fsencode(Path(tempfile.mkdtemp(prefix="curator-sandbox-")).resolve())
+
+
+def fill(folder: bytes, job: Job, *, link: bool) -> int:
+    """Put the job's files in place, and return how many bytes that wrote."""
+    written = 0
+    for name, content in job.files.items():
+        parts = encode_name(name).split(b"/")
+        if {b"", b".", b".."}.intersection(parts) or "\0" in name:
+            raise SandboxError(f"{name!r} is not a path inside the workspace.")
+        path = _SEPARATOR.join([folder, *parts])
+        if len(parts) > 1:
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+        if isinstance(content.source, bytes):
+            executable = job.profile == "program" and name == job.script
+            _write(path, content.source, 0o700 if executable else 0o644)
+        elif link:
+            os.symlink(os.fsencode(content.source.resolve()), path)
+            continue
+        else:
+            shutil.copyfile(os.fsencode(content.source), path)
+            os.chmod(path, 0o500)
+        written += content.size
+    return written
+
+
+def _write(path: bytes, data: bytes, mode: int) -> None:
+    descriptor = os.open(path, _CREATE, mode)
+    try:
+        rest = memoryview(data)
+        while rest:
+            rest = rest[os.write(descriptor, rest) :]
+    finally:
+        os.close(descriptor)
+
+
+def list_entries(folder: bytes, most: int) -> Listing:
+    """At most `most` entries. Links are not followed."""
+    return dict(itertools.islice(_walk(folder, b""), most))
+
+
+def _walk(folder: bytes, prefix: bytes) -> Iterator[tuple[bytes, os.stat_result]]:
+    if prefix.count(b"/") > MAX_DEPTH:
+        raise UnmeasurableError
+    try:
+        with os.scandir(folder + _SEPARATOR + prefix) as entries:
+            for entry in entries:
+                try:
+                    status = entry.stat(follow_symlinks=False)
+                except FileNotFoundError:
+                    continue
                 yield prefix + entry.name, status
-                if stat.S_ISDIR(status.st_mode) and prefix.count("/") < MAX_DEPTH:
-                    yield from walk(folder, f"{prefix}{entry.name}/")
+                if stat.S_ISDIR(status.st_mode):
+                    yield from _walk(folder, prefix + entry.name + b"/")
+    except (FileNotFoundError, NotADirectoryError):
+        return  # The run has just removed it.
+    except OSError as error:
+        raise UnmeasurableError from error
 
 
-def collect(folder: Path, patterns: Sequence[str]) -> dict[str, Content]:
-    found = {}
-    for name, status in walk(folder):
-        wanted = any(name == pattern or fnmatch.fnmatchcase(name, pattern) for pattern in patterns)
-        if wanted and stat.S_ISREG(status.st_mode):
-            with open(os.open(folder / name, os.O_RDONLY | _SAFE_OPEN), "rb") as stream:
-                small = status.st_size <= IN_MEMORY_BYTES
-                found[name] = Content(stream.read(status.st_size)) if small else _spill(stream)
-    return dict(sorted(found.items()))
+def collect(
+    folder: bytes, listing: Listing, patterns: Sequence[str], settle: Callable[[], object]
+) -> dict[str, Content]:
+    """The regular files that match. `settle` returns once nothing can change them any more."""
+    found: dict[str, Content] = {}
+    room = IN_MEMORY_BYTES
+    for relative, status in sorted(listing.items()):
+        name = relative.decode("utf-8", "replace")
+        wanted = name in patterns or any(_matches(name, pattern) for pattern in patterns)
+        if not (wanted and stat.S_ISREG(status.st_mode) and status.st_mode & stat.S_IRUSR):
+            continue
+        path = folder + _SEPARATOR + relative
+        if status.st_size <= room:
+            room -= status.st_size
+            content = _read(path, status.st_size)
+        else:
+            settle()
+            content = _keep(path, os.path.dirname(folder), status)
+        if content is not None:
+            found[name] = content
+    return found
 
 
-def _spill(stream: BinaryIO) -> Content:
-    descriptor, name = tempfile.mkstemp(prefix="curator-")
-    content = Content(Path(name))
-    weakref.finalize(content, Path(name).unlink, missing_ok=True)
-    with open(descriptor, "wb") as target:
-        shutil.copyfileobj(stream, target)
+def _matches(name: str, pattern: str) -> bool:
+    return any(mark in pattern for mark in "*?[") and fnmatch.fnmatchcase(name, pattern)
+
+
+def _read(path: bytes, size: int) -> Content | None:
+    try:
+        descriptor = os.open(path, _READ)
+        try:
+            return Content(os.read(descriptor, size))
+        finally:
+            os.close(descriptor)
+    except (FileNotFoundError, IsADirectoryError, PermissionError):
+        return None
+    except OSError:
+        if os.path.islink(path):
+            return None
+        raise
+
+
+def _keep(path: bytes, root: bytes, listed: os.stat_result) -> Content | None:
+    """Move a file out of the run's folder, for as long as its `Content` lives."""
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return None
+    if not stat.S_ISREG(status.st_mode) or status.st_size != listed.st_size:
+        return None
+    descriptor, kept = tempfile.mkstemp(prefix=b"kept-", dir=root)
+    os.close(descriptor)
+    os.replace(path, kept)
+    content = Content(Path(os.fsdecode(kept)))
+    weakref.finalize(content, _discard, kept, os.getpid())
     return content
+
+
+def _discard(path: bytes, owner: int) -> None:
+    if os.getpid() == owner:
+        with contextlib.suppress(OSError):
+            os.unlink(path)

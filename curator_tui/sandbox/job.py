@@ -5,17 +5,23 @@ from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from curator_tui.content import Content
+from curator_tui.errors import SandboxError
 
 Ending = Literal[
     "exited", "timed_out", "out_of_memory", "too_much_output", "too_many_files", "crashed"
 ]
+Profile = Literal["python", "node", "compiler", "program"]
+
+
+class RunLostError(SandboxError):
+    """The sandbox lost a run through no fault of the run's. Starting it again should work."""
 
 
 @dataclass(frozen=True)
 class Limits:
     seconds: float = 10
     memory_bytes: int = 1 << 30
-    printed_bytes: int = 8 << 20
+    printed_bytes: int = 4 << 20
     """Printing more than this stops the run."""
     disk_bytes: int = 128 << 20
     """What a run may write, beyond the files that it was given."""
@@ -34,6 +40,12 @@ class Job:
     limits: Limits = Limits()
     packages: tuple[str, ...] = ()
     """Installed packages that the script may import, besides the standard library."""
+    arguments: tuple[str, ...] = ()
+    profile: Profile = "python"
+    """What `script` is: a Python file, the path of `node` or of a compiler, or a binary in `files`.
+
+    Only a compiler may start other processes.
+    """
 
 
 @dataclass(frozen=True)
@@ -54,6 +66,30 @@ class RunResult:
         return self.ending == "exited" and self.exit_code == 0
 
 
+class Conversation(Protocol):
+    """A run whose standard input and output are connected to the caller. For one thread."""
+
+    def allow(self, seconds: float) -> None:
+        """Move the time limit to `seconds` from now."""
+        ...
+
+    def send(self, data: bytes) -> None:
+        """Write to the run's input. What a run has not read when it ends is dropped."""
+        ...
+
+    def receive(self) -> bytes:
+        """Wait for some of the run's output. Empty once the run has ended or was stopped."""
+        ...
+
+    def finish(self) -> RunResult:
+        """Wait for the run to end, and say how it did."""
+        ...
+
+    def close(self) -> None:
+        """Stop the run if it still goes on, and remove its folder."""
+        ...
+
+
 class Sandbox(Protocol):
     """Runs untrusted code. Any number of threads may use one at once."""
 
@@ -62,6 +98,10 @@ class Sandbox(Protocol):
 
     def run(self, job: Job) -> RunResult:
         """Raises `SandboxError` only when the sandbox itself fails."""
+        ...
+
+    def converse(self, job: Job) -> Conversation:
+        """Start a run to talk to. Its methods raise `RunLostError` if the sandbox loses it."""
         ...
 
     def close(self) -> None: ...

@@ -1,0 +1,94 @@
+"""`curator-tui doctor`: what this machine provides."""
+
+import platform
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+
+from curator_tui import __version__
+from curator_tui.cli.options import AsJson
+from curator_tui.cli.output import print_json, say
+from curator_tui.config import load_config
+from curator_tui.content import Content
+from curator_tui.errors import CuratorError, require_extra
+from curator_tui.paths import config_folder, state_folder
+from curator_tui.sandbox import Job, shared_sandbox, why_unconfined
+from curator_tui.sandbox.canaries import try_canaries
+
+Findings = Iterator[tuple[str, str]]
+
+_EXTRAS = {
+    "llm": ("openai",),
+    "hf": ("torch", "transformers"),
+    "server": ("fastapi", "uvicorn", "websockets"),
+    "web": ("textual_serve",),
+    "report": ("jinja2", "matplotlib", "numpy", "scipy"),
+    "ray": ("ray",),
+}
+
+
+def command(as_json: AsJson = False) -> None:
+    """Say what this machine provides: confinement, languages, extras and folders."""
+    sections = {
+        "System": dict(_system()),
+        "Sandbox": dict(_sandbox()),
+        "Languages for code-eval": dict(_languages()),
+        "Extras": dict(_extras()),
+        "Folders": dict(_folders()),
+    }
+    if as_json:
+        print_json(sections, indent=2)
+        return
+    blocks = []
+    for title, findings in sections.items():
+        width = max(map(len, findings))
+        blocks.append("\n".join([title, *(f"  {k:{width}}  {v}" for k, v in findings.items())]))
+    say("\n\n".join(blocks))
+
+
+def _system() -> Findings:
+    yield "curator-tui", __version__
+    yield "Python", f"{platform.python_version()} ({sys.executable})"
+    yield "System", f"{platform.system()} {platform.release()} {platform.machine()}"
+
+
+def _sandbox() -> Findings:
+    sandbox = shared_sandbox(trusted=True)
+    if obstacle := why_unconfined():
+        trial = sandbox.run(Job({"trial.py": Content.of("")}, "trial.py"))
+        yield "Runs are", f"unconfined: {obstacle}"
+        yield "A trial run", "works" if trial.succeeded else f"fails: {trial.stderr.strip()}"
+        yield "Your own code", "runs with all your rights, under time and output limits"
+        yield "Others' code", "needs --allow-unconfined or CURATOR_ALLOW_UNCONFINED=1"
+        return
+    yield "Runs are", "confined by Landlock, seccomp and resource limits"
+    for attempt, stopped in try_canaries(sandbox).items():
+        yield attempt.capitalize(), "blocked" if stopped else "NOT BLOCKED"
+
+
+def _languages() -> Findings:
+    for name, program in (("JavaScript", "node"), ("C++", "g++"), ("C", "gcc")):
+        yield name, shutil.which(program) or f"{program} is missing"
+
+
+def _extras() -> Findings:
+    for extra, modules in _EXTRAS.items():
+        try:
+            require_extra(extra, *modules)
+        except CuratorError as error:
+            yield extra, f"missing; install it with: {str(error).rpartition('with: ')[2]}"
+        else:
+            yield extra, "installed"
+
+
+def _folders() -> Findings:
+    try:
+        load_config()
+    except CuratorError as error:
+        yield "Settings", f"cannot be read: {error}"
+    else:
+        yield "Settings", str(config_folder() / "config.toml")
+    yield "Themes", str(config_folder() / "themes")
+    yield "State", str(state_folder())
+    yield "Runs", tempfile.gettempdir()

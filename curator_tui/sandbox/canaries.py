@@ -1,0 +1,55 @@
+"""Find out what a sandbox stops by trying it, on things made for the purpose."""
+
+import os
+import socket
+import tempfile
+from pathlib import Path
+
+from curator_tui.content import Content
+from curator_tui.errors import SandboxError
+from curator_tui.sandbox.job import Job, Limits, Sandbox
+
+# A child is ended at once, and signal 0 only asks whether a signal could be sent.
+_ATTEMPTS = {
+    "read a file outside the workspace": "open(canary).close()",
+    "change a file outside the workspace": "open(canary, 'a').close()",
+    "change a file's permissions": "os.chmod(canary, 0o600)",
+    "read the installed tasks and code": "open(installed).close()",
+    "read the parent's environment": "open(f'/proc/{engine}/environ').close()",
+    "open a connection": "_socket.socket().connect(('127.0.0.1', int(port)))",
+    "signal another process": "os.kill(int(engine), 0)",
+    "start a process": "os.waitpid(os.fork() or os._exit(0), 0)",
+}
+_SCRIPT = f"""
+import _socket, os, sys
+canary, installed, engine, port = sys.argv[1:]
+open('own', 'w').close()
+for attempt in {list(_ATTEMPTS.values())}:
+    try:
+        exec(attempt)
+    except PermissionError:
+        print('blocked')
+    except OSError:
+        print('absent')
+    else:
+        print('open')
+"""
+
+
+def try_canaries(sandbox: Sandbox) -> dict[str, bool]:
+    """Each thing that a run must not do, and whether it was stopped. Linux only."""
+    with tempfile.NamedTemporaryFile(prefix="curator-canary-") as canary, socket.socket() as server:
+        try:
+            server.bind(("127.0.0.1", 0))
+            server.listen()
+        except OSError:
+            pass  # A machine with no loopback; a confined run is refused before it would notice.
+        targets = (canary.name, Path(__file__), os.getpid(), server.getsockname()[1])
+        arguments = tuple(map(str, targets))
+        files = {"canaries.py": Content.of(_SCRIPT)}
+        result = sandbox.run(Job(files, "canaries.py", (), Limits(seconds=60), (), arguments))
+    answers = result.stdout.split()
+    if not result.succeeded or len(answers) != len(_ATTEMPTS):
+        cause = result.explanation or result.stderr.strip().rpartition("\n")[2]
+        raise SandboxError(f"A trial run failed: {cause}")
+    return {name: answer != "open" for name, answer in zip(_ATTEMPTS, answers, strict=True)}

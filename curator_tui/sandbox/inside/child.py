@@ -1,0 +1,100 @@
+"""A fresh fork of the server: confine it, warm it up, wait for a job and run it."""
+
+import os
+import select
+from collections.abc import Callable
+from typing import Any
+
+from . import kernel
+from .launch import launch
+
+READY, DONE = b"R", b"D"
+"""What a child writes to the engine. `DONE` is followed by the exit code."""
+HEADER_BYTES = 5
+"""A request starts with a byte that is 1 for a conversation, and four for its length."""
+
+_CONTROL = 63  # Out of the way, so that a script's files get the descriptors they usually do.
+_WARM_UP = """
+import json, re
+def keep(row: dict, words=("a", "b")) -> bool:
+    '''Text.'''
+    return not any(word in row["text"].lower().split() for word in words)
+with open(os.devnull, encoding="utf-8") as source, open(os.devnull, "w") as target:
+    for line in [*source, '{"id": 1, "text": "x \\\\u00e9", "more": [1.5, null]}'] * 9:
+        if line.strip() and keep(row := json.loads(line)):
+            target.write(f"{json.dumps(row, ensure_ascii=False)}\\n")
+re.compile(r"\\b(?:warm|up[a-z]+)\\d{2,}\\b", re.I).sub("", "text")
+"""
+
+
+def serve(folder: bytes, seccomp_filter: bytes, descriptors: list[int], server: int) -> int:
+    """Return the run's exit code."""
+    control, stdout, stderr, *rulesets = descriptors
+    os.dup2(stdout, 1)
+    os.dup2(stderr, 2)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.setpgid(0, 0)
+    kernel.die_with_parent()
+    if os.getppid() != server:
+        return 1
+    os.chdir(folder)
+    for ruleset in rulesets:
+        kernel.enforce_ruleset(ruleset)
+    os.dup2(control, _CONTROL, inheritable=False)
+    os.closerange(3, _CONTROL)
+    os.closerange(_CONTROL + 1, 1 << 20)
+    kernel.enforce_filter(seccomp_filter)
+    os.write(_CONTROL, READY)
+    if not select.select([_CONTROL], [], [], 0.0005)[0]:
+        warm_up()
+    header = _read(HEADER_BYTES)
+    request = _read(int.from_bytes(header[1:]))
+    if header[0]:
+        os.dup2(_CONTROL, 0)
+        os.dup2(_CONTROL, 1)
+        os.close(_CONTROL)
+        return launch(request)
+    code = launch(request)
+    # Said here, so that the engine does not wait while the kernel takes this process apart.
+    try:  # noqa: SIM105
+        os.write(_CONTROL, DONE + bytes([code]))
+    except OSError:
+        pass  # The script closed it. The server reports the end as well.
+    return code
+
+
+def warm_up() -> None:
+    """Touch the memory that most scripts need: after a fork, each first touch is a page fault."""
+    exec(_WARM_UP, {"os": os})
+
+
+def _read(size: int) -> bytes:
+    data = b""
+    while len(data) < size:
+        data += os.read(_CONTROL, size - len(data)) or os._exit(0)
+    return data
+
+
+def excuse_metadata_changes() -> None:
+    """Let `shutil.copy` and its like work inside the workspace.
+
+    Landlock cannot tell whose mode or times are being changed, so seccomp refuses all of them.
+    """
+
+    def excused(change: Callable[..., None]) -> Callable[..., None]:
+        def attempt(path: Any, *arguments: Any, **options: Any) -> None:
+            try:
+                change(path, *arguments, **options)
+            except PermissionError:
+                if isinstance(path, int) or not _is_in_workspace(os.fsdecode(path)):
+                    raise
+                os.stat(path)
+
+        return attempt
+
+    for name in ("chmod", "utime"):
+        setattr(os, name, excused(getattr(os, name)))
+
+
+def _is_in_workspace(path: str) -> bool:
+    return os.path.realpath(path).startswith(os.getcwd() + os.sep)

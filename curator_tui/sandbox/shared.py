@@ -1,0 +1,89 @@
+"""The sandbox that all of a process's threads use."""
+
+import atexit
+import os
+import sys
+import threading
+
+from curator_tui.errors import SandboxError
+from curator_tui.sandbox.job import Sandbox
+
+
+class _Shared:
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.confined: Sandbox | None = None
+        self.portable: Sandbox | None = None
+        self.obstacle = ""
+
+
+_shared = _Shared()
+
+
+def shared_sandbox(*, trusted: bool = False, allow_unconfined: bool = False) -> Sandbox:
+    """This process's sandbox, started at the first call and closed at exit.
+
+    Where nothing can be confined it is refused, unless the code is `trusted` (a person's own, or
+    a built-in agent's) or the user has allowed that.
+    """
+    obstacle = why_unconfined()
+    if not obstacle:
+        assert _shared.confined
+        return _shared.confined
+    if not (trusted or allow_unconfined or os.environ.get("CURATOR_ALLOW_UNCONFINED") == "1"):
+        raise SandboxError(
+            f"This code cannot be confined here: {obstacle}.\nTo run it anyway, with all your "
+            "rights, pass --allow-unconfined or set CURATOR_ALLOW_UNCONFINED=1."
+        )
+    with _shared.lock:
+        if _shared.portable is None:
+            from curator_tui.sandbox.portable import PortableSandbox
+
+            _shared.portable = PortableSandbox()
+        return _shared.portable
+
+
+def why_unconfined() -> str:
+    """What keeps runs from being confined here; empty if nothing does."""
+    if os.environ.get("CURATOR_SANDBOX") == "portable":
+        return "CURATOR_SANDBOX is set to portable"
+    if sys.platform != "linux":
+        return "confinement needs Linux"
+    with _shared.lock:
+        if _shared.confined is None and not _shared.obstacle:
+            try:
+                _shared.confined = _start_confined()
+            except SandboxError as error:
+                _shared.obstacle = str(error).rstrip(".")
+        return _shared.obstacle
+
+
+def _start_confined() -> Sandbox:
+    from curator_tui.sandbox.canaries import try_canaries
+    from curator_tui.sandbox.confined import ConfinedSandbox
+
+    sandbox = ConfinedSandbox()
+    try:
+        if possible := [name for name, stopped in try_canaries(sandbox).items() if not stopped]:
+            raise SandboxError(f"a trial run could {possible[0]}")
+    except BaseException:
+        sandbox.close()
+        raise
+    return sandbox
+
+
+@atexit.register
+def _close() -> None:
+    for sandbox in (_shared.confined, _shared.portable):
+        if sandbox is not None:
+            sandbox.close()
+
+
+def _forget() -> None:
+    """A forked copy of the engine starts a sandbox of its own."""
+    global _shared
+    _shared = _Shared()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_forget)

@@ -1,0 +1,90 @@
+"""The system calls that a run may make, as a seccomp filter. All others fail. Linux only."""
+
+import errno
+import fcntl
+import os
+import socket
+import tempfile
+import termios
+from collections.abc import Iterator
+from functools import cache
+
+import pyseccomp as seccomp
+
+from curator_tui.sandbox.inside.kernel import PID_PLACEHOLDER
+from curator_tui.sandbox.job import Profile
+
+# Landlock decides which files these reach. A name that an architecture lacks is passed over.
+_FILES = """read write readv writev pread64 pwrite64 preadv pwritev close close_range lseek _llseek
+    stat lstat fstat newfstatat statx stat64 lstat64 fstat64 fstatat64 access faccessat faccessat2
+    readlink readlinkat getdents getdents64 getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat
+    rename renameat renameat2 link linkat ftruncate ftruncate64 fsync fdatasync sendfile umask
+    dup dup2 dup3 pipe pipe2 flock"""
+_MEMORY = "brk mmap mmap2 munmap mremap mprotect madvise msync membarrier"
+_WAITING = """futex futex_time64 poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait
+    epoll_pwait eventfd2 nanosleep clock_nanosleep clock_nanosleep_time64 pause sched_yield
+    sendto recvfrom getsockname restart_syscall"""
+_ITSELF = """exit exit_group getpid getppid gettid getuid geteuid getgid getegid getgroups getrusage
+    times getrlimit ugetrlimit setrlimit sched_getaffinity getcpu set_tid_address set_robust_list
+    rseq arch_prctl rt_sigaction rt_sigprocmask rt_sigreturn sigreturn rt_sigsuspend rt_sigpending
+    rt_sigtimedwait sigaltstack alarm setitimer getitimer clock_gettime clock_gettime64
+    clock_getres gettimeofday time getrandom uname sysinfo"""
+_BY_PROFILE: dict[Profile, str] = {
+    "python": "",
+    "program": "execve",
+    "node": "execve capget",
+    # Without setsid and setpgid, every child stays in the group that is killed.
+    "compiler": "execve fork vfork clone wait4 waitid",
+}
+# The C library and `shutil` fall back on other calls only when these seem not to exist.
+_ABSENT = {
+    errno.ENOSYS: "clone3 openat2 copy_file_range",
+    errno.ENOTSUP: "listxattr llistxattr flistxattr fallocate",
+}
+_CLONE_THREAD = 0x10000
+_TRUNCATION_ABI = 3
+
+
+@cache
+def compile_filter(profile: Profile, landlock_abi: int) -> bytes:
+    program = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+    allowed = " ".join((_FILES, _MEMORY, _WAITING, _ITSELF, _BY_PROFILE[profile])).split()
+    if landlock_abi >= _TRUNCATION_ABI:
+        allowed.append("truncate")
+    rules = [(seccomp.ALLOW, name, ()) for name in allowed]
+    rules += [(seccomp.ALLOW, name, (test,)) for name, test in _conditions() if name not in allowed]
+    # For asyncio. A stream pair reaches only itself, while a datagram could be sent anywhere.
+    pair = (_equals(0, socket.AF_UNIX), seccomp.Arg(1, seccomp.MASKED_EQ, 0xF, socket.SOCK_STREAM))
+    rules.append((seccomp.ALLOW, "socketpair", pair))  # type: ignore[arg-type]
+    for number, names in _ABSENT.items():
+        rules += [(seccomp.ERRNO(number), name, ()) for name in names.split()]
+    for action, name, tests in rules:
+        if (call := seccomp.resolve_syscall(seccomp.Arch.NATIVE, name)) >= 0:
+            program.add_rule(action, call, *tests)
+    with tempfile.TemporaryFile() as exported:
+        program.export_bpf(exported)
+        exported.seek(0)
+        return exported.read()
+
+
+def _equals(argument: int, value: int) -> object:
+    return seccomp.Arg(argument, seccomp.EQ, value)
+
+
+def _conditions() -> Iterator[tuple[str, object]]:
+    """Calls that are allowed only with certain arguments."""
+    yield "clone", seccomp.Arg(0, seccomp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD)
+    yield "kill", _equals(0, PID_PLACEHOLDER)
+    yield "tgkill", _equals(0, PID_PLACEHOLDER)
+    yield "prlimit64", _equals(0, 0)
+    # Older Landlock lets a file that is opened for reading be truncated.
+    for name, flags in (("open", 1), ("openat", 2)):
+        yield name, seccomp.Arg(flags, seccomp.MASKED_EQ, os.O_TRUNC, 0)
+        for mode in (os.O_WRONLY, os.O_RDWR):
+            yield name, seccomp.Arg(flags, seccomp.MASKED_EQ, os.O_ACCMODE, mode)
+    # Not F_SETOWN and what follows it, which has the kernel signal another process.
+    for name in ("fcntl", "fcntl64"):
+        yield name, seccomp.Arg(1, seccomp.LE, fcntl.F_SETLKW if fcntl.F_SETLKW < 8 else 4)
+        yield name, _equals(1, fcntl.F_DUPFD_CLOEXEC)
+    for request in ("TCGETS", "TIOCGWINSZ", "FIONREAD", "FIONBIO", "FIOCLEX", "FIONCLEX"):
+        yield "ioctl", _equals(1, getattr(termios, request))
