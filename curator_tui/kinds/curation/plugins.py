@@ -1,0 +1,73 @@
+"""Load a task's own Python files. They are trusted code, and run in this process."""
+
+import builtins
+import itertools
+import sys
+import threading
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from curator_tui.errors import CuratorError, InputError
+from curator_tui.readers import read_text
+
+_serial = itertools.count()
+
+
+class Plugins:
+    """The modules of one task. They import each other by name, and no other task sees them."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._modules: dict[str, ModuleType] = {}
+        self._lock = threading.RLock()
+
+    def call(self, name: str, *arguments: object) -> Any:
+        """Call the function `name` of the file `name.py`."""
+        with self.blamed(name):
+            function = getattr(self._load(name), name, None)
+            if not callable(function):
+                raise InputError(f"defines no function {name}()", self._folder / f"{name}.py")
+            return function(*arguments)
+
+    @contextmanager
+    def blamed(self, name: str) -> Iterator[None]:
+        """Turn an exception into an error that names the task's own line."""
+        try:
+            yield
+        except CuratorError:
+            raise
+        except (Exception, SystemExit) as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            places = [(frame.filename, frame.lineno) for frame in frames]
+            cause = str(error)
+            if isinstance(error, SyntaxError):
+                places.append((error.filename or "", error.lineno))
+                cause = error.msg
+            own = [place for place in places if Path(place[0]).parent == self._folder]
+            path, line = own[-1] if own else (self._folder / f"{name}.py", None)
+            raise InputError(f"{type(error).__name__}: {cause}", path, line) from None
+
+    def _load(self, name: str) -> ModuleType:
+        with self._lock:
+            if name not in self._modules:
+                path = self._folder / f"{name}.py"
+                module = ModuleType(f"_curator_task_{next(_serial)}_{name}")
+                module.__file__ = str(path)
+                vars(module)["__builtins__"] = vars(builtins) | {"__import__": self._import}
+                # Dataclasses look their module up by name.
+                self._modules[name] = sys.modules[module.__name__] = module
+                try:
+                    exec(compile(read_text(path), path, "exec", dont_inherit=True), vars(module))
+                except BaseException:
+                    del self._modules[name], sys.modules[module.__name__]
+                    raise
+            return self._modules[name]
+
+    def _import(self, name: str, *arguments: Any, **options: Any) -> ModuleType:
+        if (self._folder / f"{name}.py").is_file():
+            return self._load(name)
+        return builtins.__import__(name, *arguments, **options)

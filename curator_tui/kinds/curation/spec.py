@@ -1,0 +1,167 @@
+"""`task.toml`."""
+
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, Field, StrictBool, StrictInt, model_validator
+
+from curator_tui.errors import InputError
+from curator_tui.readers import read_toml, validated
+from curator_tui.sandbox.job import Limits
+from curator_tui.schema import Difficulty, Layout, Strict
+
+FORMAT = 1
+ORDER = "order"
+STRAY = "stray rows"
+EVERY_CLASS = "*"
+BUILT_IN_CLASSES = {
+    ORDER: "Rows come in the right order.",
+    STRAY: "No row is unknown, repeated or unreadable.",
+}
+
+
+def inside_workspace(name: str) -> str:
+    path = PurePosixPath(name)
+    if path.is_absolute() or ".." in path.parts or "\\" in name or name != str(path) or name == ".":
+        raise ValueError(f"{name!r} must be a relative path such as shards/first.jsonl")
+    return name
+
+
+FileName = Annotated[str, AfterValidator(inside_workspace)]
+Count = Annotated[StrictInt, Field(ge=1)]
+Words = Annotated[str, Field(min_length=1)]
+
+
+class Edit(Strict):
+    old: Words
+    """Text that occurs exactly once in the code."""
+    new: str
+    file: FileName | None = None
+    """Needed only when `old` occurs in several files."""
+
+
+class NearMiss(Strict):
+    """A plausible but wrong solution, as edits to the correct code."""
+
+    name: Words
+    edits: tuple[Edit, ...] = Field(min_length=1)
+
+
+class Fault(Strict):
+    name: Words
+    edits: tuple[Edit, ...] = Field(min_length=1)
+    breaks: tuple[str, ...] = Field(min_length=1)
+    """The classes that it breaks alone, on every seed. `*` is all of them, as for a crash."""
+    sometimes_breaks: tuple[str, ...] = ()
+    """Classes that it breaks on some seeds. They count neither as repaired nor as newly broken."""
+    symptom: str = ""
+    hint: str = ""
+    always: StrictBool = False
+    """Planted on every seed, although `planted` picks among the rest."""
+
+
+class Interaction(Strict):
+    """How faults that are planted together differ from the sum of their `breaks`."""
+
+    faults: tuple[str, ...] = Field(min_length=2)
+    hides: tuple[str, ...] = ()
+    breaks: tuple[str, ...] = ()
+
+
+class Files(Strict):
+    entry: FileName = "pipeline.py"
+    input: FileName = "raw_dataset.jsonl"
+    output: FileName = "processed_dataset.jsonl"
+    other_outputs: tuple[FileName, ...] = ()
+    locked: tuple[FileName, ...] = ()
+
+
+class Rows(Strict):
+    key: Words | tuple[Words, ...] = ()
+    """The field or fields that identify an output row. Without any, rows align by sequence."""
+    ordered: StrictBool = True
+
+    @property
+    def key_fields(self) -> tuple[str, ...]:
+        return (self.key,) if isinstance(self.key, str) else self.key
+
+
+class RunLimits(Strict):
+    steps: Count = 15
+    seconds: float = Field(default=10, gt=0, le=3600)
+    memory_mb: Count = 1024
+    disk_mb: Count = 128
+
+
+class Spec(Strict):
+    format: Count = FORMAT
+    title: Words
+    difficulty: Difficulty
+    version: Count = 1
+    hints: tuple[str, ...] = ()
+    packages: tuple[str, ...] = ()
+    planted: tuple[Count, Count] | None = None
+    """The fewest and the most faults that a seed plants. By default, all of them."""
+    files: Files = Field(default_factory=Files)
+    rows: Rows = Field(default_factory=Rows)
+    limits: RunLimits = Field(default_factory=RunLimits)
+    classes: dict[str, str] = Field(min_length=1)
+    """Each case class, with a sentence for the result screen."""
+    faults: tuple[Fault, ...] = Field(min_length=1)
+    interactions: tuple[Interaction, ...] = ()
+    near_misses: tuple[NearMiss, ...] = ()
+
+    @property
+    def all_classes(self) -> dict[str, str]:
+        built_in = {n: s for n, s in BUILT_IN_CLASSES.items() if n != ORDER or self.rows.ordered}
+        return self.classes | built_in
+
+    @property
+    def layout(self) -> Layout:
+        fields = self.rows.key_fields
+        return Layout(**dict(self.files), key=fields[0] if len(fields) == 1 else None)
+
+    @property
+    def run_limits(self) -> Limits:
+        return Limits(
+            seconds=self.limits.seconds,
+            memory_bytes=self.limits.memory_mb << 20,
+            disk_bytes=self.limits.disk_mb << 20,
+        )
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        if taken := [name for name in self.classes if name in (*BUILT_IN_CLASSES, EVERY_CLASS)]:
+            raise ValueError(f"classes.{taken[0]}: this name is built in")
+        faults, classes = [fault.name for fault in self.faults], [*self.all_classes, EVERY_CLASS]
+        _check_once("faults", faults)
+        _check_once("near_misses", [miss.name for miss in self.near_misses])
+        for index, fault in enumerate(self.faults):
+            _check_among(f"faults[{index}].breaks", fault.breaks, classes)
+            _check_among(f"faults[{index}].sometimes_breaks", fault.sometimes_breaks, classes)
+        for index, interaction in enumerate(self.interactions):
+            _check_among(f"interactions[{index}].faults", interaction.faults, faults)
+            _check_among(f"interactions[{index}].hides", interaction.hides, classes)
+            _check_among(f"interactions[{index}].breaks", interaction.breaks, classes)
+        if self.planted and not self.planted[0] <= self.planted[1] <= len(faults):
+            raise ValueError(f"planted: must be [fewest, most], with at most {len(faults)}")
+        return self
+
+
+def _check_once(key: str, names: list[str]) -> None:
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise ValueError(f"{key}: the name {repeated[0]!r} is used twice")
+
+
+def _check_among(key: str, names: Iterable[str], known: list[str]) -> None:
+    if unknown := [name for name in names if name not in known]:
+        raise ValueError(f"{key}: {unknown[0]!r} is not one of: {', '.join(known)}")
+
+
+def read_spec(path: Path) -> Spec:
+    values = read_toml(path)
+    if isinstance(found := values.get("format"), int) and found > FORMAT:
+        raise InputError(f"format: {found} needs a newer curator-tui; this reads {FORMAT}", path)
+    return validated(Spec, values, path)

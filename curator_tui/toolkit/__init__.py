@@ -1,0 +1,40 @@
+"""What a task's `generate.py` and `grade.py` import. `docs/authoring.md` is the reference.
+
+Recordings are replayed from their seeds, so what a function here returns for a seed never changes.
+"""
+
+from curator_tui.toolkit.cases import Case, Dataset, Trial, arrange, dropped, kept
+from curator_tui.toolkit.files import csv_text, jsonl
+from curator_tui.toolkit.rng import Rng
+from curator_tui.toolkit.templates import fill
+from curator_tui.toolkit.text import (
+    chat,
+    code_exchange,
+    document,
+    exchange,
+    exchanges,
+    foreign_exchange,
+    paragraph,
+    sentence,
+)
+
+__all__ = [
+    "Case",
+    "Dataset",
+    "Rng",
+    "Trial",
+    "arrange",
+    "chat",
+    "code_exchange",
+    "csv_text",
+    "document",
+    "dropped",
+    "exchange",
+    "exchanges",
+    "fill",
+    "foreign_exchange",
+    "jsonl",
+    "kept",
+    "paragraph",
+    "sentence",
+]

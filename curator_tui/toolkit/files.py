@@ -1,0 +1,35 @@
+"""Rows to the text of a file."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False)
+_GAP = "\x00gap between rows\x00"
+_ENCODED_GAP = f", {_ENCODER.encode(_GAP)}, "
+
+
+def json_lines(rows: Sequence[Any]) -> list[str]:
+    """Each row as JSON, without a line feed."""
+    if not rows:
+        return []
+    # One call for all the rows takes under half the time of a call for each.
+    spaced = [_GAP] * (2 * len(rows) - 1)
+    spaced[::2] = rows
+    return _ENCODER.encode(spaced)[1:-1].split(_ENCODED_GAP)
+
+
+def jsonl(rows: Iterable[Any]) -> str:
+    """JSON Lines, with characters outside ASCII written as they are."""
+    return "\n".join([*json_lines(list(rows)), ""])
+
+
+def csv_text(rows: Sequence[Mapping[str, object]]) -> str:
+    """CSV whose header is the keys of the first row."""
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(rows[0]), lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue()
