@@ -60,3 +60,23 @@ def cli(tmp_path):
         return done
 
     return run
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Start a recorded session: a person's on `task_1_bias`, unless told otherwise."""
+    from curator_tui.catalog import Catalog
+    from curator_tui.play.session import Session
+    from curator_tui.sandbox import shared_sandbox
+
+    sessions = []
+
+    def start_session(task_id="task_1_bias", seed=0, **options):
+        options.setdefault("record_to", tmp_path / "trajectories")
+        sandbox = shared_sandbox(trusted=True)
+        sessions.append(Session.start(Catalog().find(task_id), seed, sandbox=sandbox, **options))
+        return sessions[-1]
+
+    yield start_session
+    for session in sessions:
+        session.close()

@@ -85,7 +85,7 @@ def _set_up_worker() -> None:
 def _threads(
     function: Callable[[Job], Result], workers: int
 ) -> Iterator[Callable[[Job], Future[Result]]]:
-    # Not a ThreadPoolExecutor: at exit it waits for its threads, so Ctrl-C would wait on a provider.
+    # Not a ThreadPoolExecutor: it joins its threads at exit, so Ctrl-C would wait on a provider.
     seats, stopped = threading.Semaphore(workers), threading.Event()
 
     def work(job: Job, future: Future[Result]) -> None:
