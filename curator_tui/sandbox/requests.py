@@ -5,9 +5,9 @@ import os
 from collections.abc import Sequence
 
 from curator_tui.sandbox.folders import encode_name
+from curator_tui.sandbox.inside.script import RESERVE_BYTES
 from curator_tui.sandbox.job import Job
 
-_RESERVE_BYTES = 32 << 20
 _OPEN_FILES = 256
 
 
@@ -28,7 +28,7 @@ def encode(job: Job, import_paths: Sequence[bytes]) -> bytes:
     return marshal.dumps((arguments, environment, _limits(job), modules, list(import_paths)))
 
 
-def _limits(job: Job) -> list[tuple[str, int, int]]:
+def _limits(job: Job) -> list[tuple[str, int]]:
     limits = job.limits
     # node reserves far more address space than it uses.
     memory = "RLIMIT_DATA" if job.profile == "node" else "RLIMIT_AS"
@@ -36,8 +36,8 @@ def _limits(job: Job) -> list[tuple[str, int, int]]:
     given = sum(len(c.source) for c in job.files.values() if isinstance(c.source, bytes))
     file_bytes = max(limits.disk_bytes + given, limits.printed_bytes) + 1
     return [
-        (memory, limits.memory_bytes, limits.memory_bytes + _RESERVE_BYTES),
-        ("RLIMIT_FSIZE", file_bytes, file_bytes),
-        ("RLIMIT_NOFILE", _OPEN_FILES, _OPEN_FILES),
-        ("RLIMIT_CORE", 0, 0),
+        (memory, limits.memory_bytes + RESERVE_BYTES),
+        ("RLIMIT_FSIZE", file_bytes),
+        ("RLIMIT_NOFILE", _OPEN_FILES),
+        ("RLIMIT_CORE", 0),
     ]

@@ -43,6 +43,7 @@ _ABSENT = {
 }
 _CLONE_THREAD = 0x10000
 _TRUNCATION_ABI = 3
+_LAST_PLAIN_FCNTL = 7
 
 
 @cache
@@ -51,11 +52,12 @@ def compile_filter(profile: Profile, landlock_abi: int) -> bytes:
     allowed = " ".join((_FILES, _MEMORY, _WAITING, _ITSELF, _BY_PROFILE[profile])).split()
     if landlock_abi >= _TRUNCATION_ABI:
         allowed.append("truncate")
+    rules: list[tuple[int, str, tuple[object, ...]]]
     rules = [(seccomp.ALLOW, name, ()) for name in allowed]
     rules += [(seccomp.ALLOW, name, (test,)) for name, test in _conditions() if name not in allowed]
     # For asyncio. A stream pair reaches only itself, while a datagram could be sent anywhere.
     pair = (_equals(0, socket.AF_UNIX), seccomp.Arg(1, seccomp.MASKED_EQ, 0xF, socket.SOCK_STREAM))
-    rules.append((seccomp.ALLOW, "socketpair", pair))  # type: ignore[arg-type]
+    rules.append((seccomp.ALLOW, "socketpair", pair))
     for number, names in _ABSENT.items():
         rules += [(seccomp.ERRNO(number), name, ()) for name in names.split()]
     for action, name, tests in rules:
@@ -84,7 +86,7 @@ def _conditions() -> Iterator[tuple[str, object]]:
             yield name, seccomp.Arg(flags, seccomp.MASKED_EQ, os.O_ACCMODE, mode)
     # Not F_SETOWN and what follows it, which has the kernel signal another process.
     for name in ("fcntl", "fcntl64"):
-        yield name, seccomp.Arg(1, seccomp.LE, fcntl.F_SETLKW if fcntl.F_SETLKW < 8 else 4)
+        yield name, seccomp.Arg(1, seccomp.LE, _LAST_PLAIN_FCNTL)
         yield name, _equals(1, fcntl.F_DUPFD_CLOEXEC)
     for request in ("TCGETS", "TIOCGWINSZ", "FIONREAD", "FIONBIO", "FIOCLEX", "FIONCLEX"):
         yield "ioctl", _equals(1, getattr(termios, request))

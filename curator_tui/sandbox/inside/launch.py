@@ -17,9 +17,9 @@ def launch(request: bytes) -> int:
     """Carry out what `requests.encode` wrote, and return the exit code."""
     arguments, environment, limits, modules, import_paths = marshal.loads(request)
     if sys.platform != "win32":
-        for name, soft, hard in limits:
+        for name, limit in limits:
             try:  # noqa: SIM105
-                resource.setrlimit(getattr(resource, name), (soft, hard))
+                resource.setrlimit(getattr(resource, name), (limit, limit))
             except (ValueError, OSError):
                 pass  # The user's own limit is lower, or this system has no such limit.
     if environment is None:

@@ -5,6 +5,7 @@ import builtins
 import contextlib
 import gc
 import marshal
+import mmap
 import os
 import site
 import sys
@@ -13,6 +14,7 @@ from _io import _IOBase
 
 from . import AT_START
 
+RESERVE_BYTES = 16 << 20
 _Module = type(sys)
 _PYC_HEADER_BYTES = 16
 _preloaded: set[str] = set()
@@ -56,6 +58,7 @@ def _execute(path: str) -> int:
     except OSError as error:
         print(f"python: can't open file {path!r}: {error.strerror}", file=sys.stderr)
         return 2
+    reserve = mmap.mmap(-1, RESERVE_BYTES)
     sys.setrecursionlimit(sys.getrecursionlimit() + _depth())
     try:
         if path.endswith(".pyc"):
@@ -65,6 +68,8 @@ def _execute(path: str) -> int:
     except SystemExit as request:
         return _exit_code(request.code)
     except BaseException as error:
+        # Printing a traceback takes memory, even when a lack of it is what ended the script.
+        reserve.close()
         failure = error
     else:
         return 0
@@ -88,8 +93,6 @@ def _exit_code(code: object) -> int:
 
 
 def _report(error: BaseException) -> int:
-    if isinstance(error, MemoryError):
-        _use_reserve()
     traceback = error.__traceback__ and error.__traceback__.tb_next
     error.__traceback__ = traceback
     try:
@@ -99,15 +102,6 @@ def _report(error: BaseException) -> int:
     except BaseException:
         sys.__excepthook__(type(error), error, traceback)
     return 1
-
-
-def _use_reserve() -> None:
-    """Printing a traceback takes memory, which the hard limit has kept back."""
-    with contextlib.suppress(Exception):
-        import resource
-
-        hard = resource.getrlimit(resource.RLIMIT_AS)[1]
-        resource.setrlimit(resource.RLIMIT_AS, (hard, hard))
 
 
 def _shut_down(known_modules: int) -> None:
@@ -139,5 +133,6 @@ def _flush_files() -> bool:
                 unfinished = True
             elif not thing.closed:
                 unfinished = True
-                thing.flush()
+                if type(thing).__module__ == "_io":
+                    thing.flush()
     return unfinished

@@ -1,0 +1,63 @@
+import textwrap
+import time
+from pathlib import Path
+
+import pytest
+
+from curator_tui.content import Content
+from curator_tui.sandbox import Job, Limits, shared_sandbox, why_unconfined
+from curator_tui.sandbox.portable import PortableSandbox
+
+
+@pytest.fixture
+def confined():
+    if obstacle := why_unconfined():
+        pytest.skip(obstacle)
+    return shared_sandbox()
+
+
+@pytest.fixture(scope="session")
+def portable():
+    sandbox = PortableSandbox()
+    yield sandbox
+    sandbox.close()
+
+
+@pytest.fixture(params=["confined", "portable"])
+def sandbox(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def job():
+    """Make a job from a script. Other keywords are limits."""
+
+    def make(script, inputs=None, collect=(), packages=(), **limits):
+        texts = {"pipeline.py": textwrap.dedent(script), **(inputs or {})}
+        contents = {k: Content.of(v) if isinstance(v, str) else v for k, v in texts.items()}
+        return Job(contents, "pipeline.py", collect, Limits(**{"seconds": 60, **limits}), packages)
+
+    return make
+
+
+@pytest.fixture
+def eventually():
+    def wait(condition):
+        deadline = time.monotonic() + 30
+        while not (value := condition()):
+            assert time.monotonic() < deadline, "the condition never held"
+            time.sleep(0.01)
+        return value
+
+    return wait
+
+
+@pytest.fixture
+def is_running():
+    def check(pid):
+        try:
+            return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+        except OSError:
+            return False
+
+    return check
