@@ -1,0 +1,1 @@
+"""HumanEval-style problems: load them, grade completions, and play them."""
