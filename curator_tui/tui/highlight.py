@@ -100,14 +100,19 @@ def highlight_diff(diff: str, theme: Theme, name: str = "python") -> Text:
 
 
 def safe_text(
-    source: str, marks: Iterable[Mark], styles: Palette, *, keep_lines: bool = False
+    source: str,
+    marks: Iterable[Mark],
+    styles: Palette,
+    *,
+    keep_lines: bool = False,
+    over: Iterable[Mark] = (),
 ) -> Text:
-    """Style `source`, with its invisible characters and control tokens standing out."""
+    """Style `source`. Pictures and control tokens stand out from `marks`, but not from `over`."""
     shown = visible(source, keep_lines=keep_lines)
     head = source[:MAX_LEXED_CHARS]
     marks = [*marks, *((*found.span(), styles.special) for found in _CONTROL_TOKEN.finditer(head))]
     if shown == source:
-        return Text(shown, spans=[Span(*mark) for mark in marks])
+        return Text(shown, spans=[Span(*mark) for mark in (*marks, *over)])
     # A picture may be longer than its character, which moves all that comes after it.
     lengths = [1] * len(head)
     for found in _UNUSUAL.finditer(head):
@@ -117,7 +122,7 @@ def safe_text(
     moved = [0, *accumulate(lengths)]
     spans = [
         Span(moved[start], moved[min(end, len(head))], style)
-        for start, end, style in marks
+        for start, end, style in (*marks, *over)
         if start < len(head)
     ]
     return Text(shown, spans=spans)

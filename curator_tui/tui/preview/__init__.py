@@ -1,0 +1,16 @@
+"""The dataset preview: a run's input, its output, and what changed between them.
+
+    preview = DatasetPreview()
+    preview.key = layout.key             the field that pairs rows; None for a sequence diff
+    preview.show_input(name, content)
+    preview.show_output(name, content)   turns to the changes; None when there is no output
+    preview.show_file(name, content)     any data file, the input and the output included
+    preview.find(), preview.go_to_row()  focus it and ask
+
+It posts `DatasetPreview.Viewed` and `DatasetPreview.Searched` for what a person does in it, and
+never for the calls above. It draws no border, and all slow work is done in Textual workers.
+"""
+
+from curator_tui.tui.preview.widget import DatasetPreview
+
+__all__ = ["DatasetPreview"]

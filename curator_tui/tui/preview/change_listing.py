@@ -1,0 +1,176 @@
+"""The rows that a run dropped, altered or added."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from rich.style import Style
+from rich.text import Text
+
+from curator_tui.tui.preview.bars import clickable
+from curator_tui.tui.preview.columns import SHIFT_CHARS, cell
+from curator_tui.tui.preview.compare import Comparison, Kind
+from curator_tui.tui.preview.document import Line, compared_lines, row_lines
+from curator_tui.tui.preview.file_listing import FileListing
+from curator_tui.tui.preview.forms import Row
+from curator_tui.tui.preview.jobs import Job
+from curator_tui.tui.preview.listing import Listing
+from curator_tui.tui.preview.marked import Look, Marked, merged
+from curator_tui.tui.preview.search import Query
+from curator_tui.tui.preview.values import ABSENT, differences, one_line
+from curator_tui.tui.themes import Palette
+
+SIGNS: dict[Kind, str] = {"dropped": "-", "altered": "~", "added": "+"}
+
+_MOST_DIFFERENCES = 8
+
+
+class ChangeListing(Listing):
+    def __init__(self, before: FileListing, after: FileListing, key: str | None) -> None:
+        super().__init__(after.summary)
+        self.comparison = Comparison(before.dataset, after.dataset, key)
+        self._before, self._after = before, after
+
+    @property
+    def total(self) -> int:
+        return len(self.comparison)
+
+    def why_none(self) -> str:
+        comparison = self.comparison
+        if not comparison.done:
+            return f"Comparing… {comparison.progress:.0%}" if comparison.progress else ""
+        if comparison.reordered and not comparison.problem:
+            return "The output has the input's rows, in another order."
+        return comparison.problem or "The output has the same rows as the input."
+
+    def status(self, styles: Palette) -> Text:
+        before = f"{self._before.dataset.row_count:,} → "
+        return Text().append(before, styles.text).append_text(self._after.status(styles))
+
+    def heading(self, look: Look) -> Text:
+        comparison, text = self.comparison, Text()
+        if not comparison.done or comparison.problem:
+            return text
+        for kind, sign in SIGNS.items():
+            count = comparison.counts[kind]
+            style = _style(kind, look.styles) + Style(bold=True) if count else look.styles.muted
+            text.append_text(clickable(f"{sign}{count:,} {kind}", style, f"only('{kind}')"))
+            text.append("  ")
+        return text.append("↕ reordered" if comparison.reordered else "", look.styles.primary)
+
+    def draw(self, position: int, look: Look) -> Text:
+        kind, styles = self.comparison.kind(position), look.styles
+        digits = len(str(max(self._before.dataset.last_line, self.dataset.last_line)))
+        text = Text().append(f"{SIGNS[kind]} ", _style(kind, styles) + Style(bold=True))
+        text.append(f"{self._lines(position)[0]:>{digits}}  ", styles.muted)
+        inner = replace(look, width=look.width - len(text))
+        old, new = self.comparison.rows(position)
+        row = new or old
+        assert row
+        label, body = _altered(old, new, inner) if old and new else (Marked(), _whole(row, inner))
+        if look.pattern and not look.pattern.search(body.source):
+            found = old if old and not look.pattern.search(row.text) else row
+            label, body = Marked(), _whole(found, inner)
+        if label.source:
+            text.append_text(label.clip(max(inner.width // 2, 4), inner)).append(" ")
+        text.append_text(body.clip(look.width - text.cell_len, inner, look.shift * SHIFT_CHARS))
+        if kind != "altered":
+            text.pad_right(look.width - text.cell_len)
+            text.stylize_before(styles.added_line if new else styles.removed_line)
+        return text
+
+    def title(self, position: int) -> str:
+        kind, lines = self.comparison.kind(position), self._lines(position)
+        files = {"dropped": ["input"], "altered": ["input", "output"], "added": ["output"]}[kind]
+        places = (f"{file} line {line:,}" for file, line in zip(files, lines, strict=True))
+        return f"{kind.capitalize()} · {' → '.join(places)}"
+
+    def row(self, position: int) -> Row:
+        listing, at = self._sides(position)[-1]
+        return listing.row(at)
+
+    def size_of(self, position: int) -> int:
+        return sum(listing.size_of(at) for listing, at in self._sides(position))
+
+    def lines(self, position: int, look: Look) -> list[Line]:
+        old, new = self.comparison.rows(position)
+        language = self.dataset.form.language
+        if old and new:
+            return compared_lines(old, new, language, look)
+        return row_lines(self.row(position), language, look, "+" if new else "-")
+
+    def position_of(self, line: int) -> int:
+        return self.comparison.first_from(self._before.position_of(line))
+
+    def matching(self, query: Query, job: Job) -> Iterator[int]:
+        for position in self._positions(job):
+            if any(row and query.matches(row) for row in self.comparison.rows(position)):
+                yield position
+
+    def broken(self, job: Job) -> Iterator[int]:
+        return (position for position in self._positions(job) if self.row(position).problem)
+
+    def of_kind(self, kind: Kind, job: Job) -> Iterator[int]:
+        return (at for at in self._positions(job) if self.comparison.kind(at) == kind)
+
+    def _positions(self, job: Job) -> Iterator[int]:
+        while not self.comparison.done:
+            job.tick(0.01)
+        for position in range(self.total):
+            if not position % 64:
+                job.tick()
+            yield position
+
+    def _lines(self, position: int) -> list[int]:
+        """The row's line in each file that holds it."""
+        return [listing.dataset.line(at) for listing, at in self._sides(position)]
+
+    def _sides(self, position: int) -> list[tuple[FileListing, int]]:
+        sides = zip((self._before, self._after), self.comparison.positions(position), strict=True)
+        return [(listing, at) for listing, at in sides if at is not None]
+
+
+def _style(kind: Kind, styles: Palette) -> Style:
+    return {"dropped": styles.error, "altered": styles.warning, "added": styles.success}[kind]
+
+
+def _whole(row: Row, look: Look) -> Marked:
+    """A row's values, without their names, which would take most of a narrow pane."""
+    if row.problem:
+        return Marked().add("✗ broken ", look.styles.error).add(row.text)
+    if look.raw or not row.fields:
+        return Marked(row.text)
+    line = Marked()
+    for value in islice(row.fields.values(), 50):
+        line.add(" │ " if line.source else "", look.styles.muted).extend(cell(value, look))
+    return line
+
+
+def _altered(old: Row, new: Row, look: Look) -> tuple[Marked, Marked]:
+    """The first field that differs, and how it and the others do."""
+    longest = max(look.width // 3, 8)
+    if look.raw or not (old.parsed and new.parsed):
+        return Marked(), merged(old.text, new.text, look.styles, longest)
+    found = list(islice(differences(old.value, new.value), 100))
+    both = [each for each in found if ABSENT not in each[1:]]
+    gone = [path for path, _, after in found if after is ABSENT]
+    come = [(path, after) for path, before, after in found if before is ABSENT]
+    parts = [
+        (Marked().add(path, look.styles.key), _difference(before, after, look, longest))
+        for path, before, after in both[:_MOST_DIFFERENCES]
+    ]
+    for path, value in come[:_MOST_DIFFERENCES]:
+        parts.append((Marked().add(f"+{path}", look.styles.success), cell(value, look)))
+    if gone:
+        parts.append((Marked().add(f"-{' -'.join(gone)}", look.styles.error), Marked()))
+    label, body = parts[0] if parts else (Marked(), _whole(new, look))
+    for other_label, other_body in parts[1:]:
+        body.add(" │ ", look.styles.muted).extend(other_label).add(" ").extend(other_body)
+    return label, body
+
+
+def _difference(old: Any, new: Any, look: Look, longest: int) -> Marked:
+    if not (isinstance(old, str) and isinstance(new, str)):
+        old, new = one_line(old), one_line(new)
+    return merged(old, new, look.styles, longest)

@@ -1,0 +1,159 @@
+"""How a file's bytes divide into rows, and what each row holds: JSON Lines, a table or text."""
+
+import csv
+import re
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Any, NamedTuple
+
+from curator_tui.errors import InputError
+from curator_tui.readers import parse_json
+from curator_tui.readers.text import MAX_LINE_CHARS
+
+MAX_ROW_BYTES = 2 << 20
+
+_UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
+_TABLE_START = re.compile(rb"(?:[ \t\r]*\n)*(?:sep=([!-~\t])\r?\n)?", re.IGNORECASE)
+_BLANK_LINE = re.compile(rb"\n[ \t\r]*+(?=\n)")
+
+
+class Row(NamedTuple):
+    text: str
+    """As it stands in the file, without its line ending."""
+    value: Any
+    """What it holds; its text, unless it is `parsed`."""
+    parsed: bool = False
+    problem: str | None = None
+    """Why it is broken."""
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        return self.value if isinstance(self.value, dict) else {}
+
+
+@dataclass(frozen=True)
+class TextForm:
+    """Each line is a row, blank or not. The other forms build on this."""
+
+    language: str = ""
+    noun = "line"
+
+    def whole_rows(self, block: bytes) -> int:
+        """How many bytes of a block, which ends with a line, hold whole rows."""
+        return len(block)
+
+    def split(self, block: bytes) -> list[bytes]:
+        return block.removesuffix(b"\n").split(b"\n")
+
+    def count(self, block: bytes) -> tuple[int, int]:
+        """The number of records, and how many of them are blank and so are no rows."""
+        return block.count(b"\n") + (not block.endswith(b"\n")), 0
+
+    def is_blank(self, record: bytes) -> bool:
+        return False
+
+    def read(self, record: bytes) -> Row:
+        text = record.removesuffix(b"\r").decode(errors="surrogateescape")
+        if len(record) >= MAX_ROW_BYTES or self.is_blank(record):
+            return Row(text, text)
+        if not text.isascii() and (found := _UNDECODED_BYTE.search(text)):
+            return Row(text, text, problem=f"byte 0x{ord(found[0]) - 0xDC00:02X} is not UTF-8")
+        return self._parse(text)
+
+    def _parse(self, text: str) -> Row:
+        return Row(text, text)
+
+
+@dataclass(frozen=True)
+class JsonForm(TextForm):
+    language: str = "json"
+    noun = "row"
+
+    def count(self, block: bytes) -> tuple[int, int]:
+        lines = b"\n" + block.removesuffix(b"\n") + b"\n"
+        return lines.count(b"\n") - 1, len(_BLANK_LINE.findall(lines))
+
+    def is_blank(self, record: bytes) -> bool:
+        return not record.strip(b" \t\r")
+
+    def _parse(self, text: str) -> Row:
+        try:
+            return Row(text, parse_json(text), True)
+        except InputError as error:
+            return Row(text, text, problem=error.cause.removeprefix("is "))
+
+
+@dataclass(frozen=True)
+class TableForm(JsonForm):
+    """A quoted cell may hold line feeds, so a row may span lines."""
+
+    language: str = ""
+    separator: str = ","
+    header: tuple[str, ...] = ()
+
+    def whole_rows(self, block: bytes) -> int:
+        if b'"' not in block:
+            return len(block)
+        found = re.match(rb"(?:%s(?:\n|\Z))*+" % self._record(closed=True), block)
+        return found.end() if found else 0
+
+    def split(self, block: bytes) -> list[bytes]:
+        if b'"' not in block:
+            return super().split(block)
+        return re.findall(rb"(%s)\n" % self._record(), block.removesuffix(b"\n") + b"\n")
+
+    def count(self, block: bytes) -> tuple[int, int]:
+        records = self.split(block)
+        return len(records), sum(map(self.is_blank, records))
+
+    def cells(self, text: str) -> list[str]:
+        return next(csv.reader([text], delimiter=self.separator, strict=True), [])
+
+    def _parse(self, text: str) -> Row:
+        try:
+            cells = self.cells(text)
+        except csv.Error as error:
+            cause = str(error).replace("unexpected end of data", "a quote is never closed")
+            return Row(text, text, problem=cause.partition(" - ")[0])
+        if any(cell.strip() for cell in cells[len(self.header) :]):
+            return Row(text, text, problem=f"{len(cells)} cells, not {len(self.header)}")
+        return Row(text, dict(zip(self.header, cells, strict=False)), True)
+
+    def _record(self, *, closed: bool = False) -> bytes:
+        """A pattern for one record. Unless `closed`, a quote that never closes is plain text."""
+        separator = re.escape(self.separator.encode())
+        quoted = rb'"(?:[^"]++|"")*+"'
+        opening = rb'(?:%s|(?!"))' % quoted if closed else rb"(?:%s)?+" % quoted
+        cell = rb"%s[^%s\n]*+" % (opening, separator)
+        return rb"%s(?:%s%s)*+" % (cell, separator, cell)
+
+
+def detect_form(name: str, head: bytes) -> tuple[TextForm, int]:
+    """The form of a file that starts with `head`, and the offset of its first row."""
+    suffix = PurePath(name.lower().removesuffix(".gz")).suffix
+    if suffix in (".csv", ".tsv"):
+        return _detect_table(head)
+    first = head.lstrip().partition(b"\n")[0].rstrip()
+    looks_like_rows = suffix != ".txt" and first.startswith(b'{"') and first.endswith(b"}")
+    if suffix in (".jsonl", ".ndjson") or looks_like_rows:
+        return JsonForm(), 0
+    return TextForm(suffix), 0
+
+
+def _detect_table(head: bytes) -> tuple[TextForm, int]:
+    csv.field_size_limit(MAX_LINE_CHARS)
+    start = _TABLE_START.match(head)
+    assert start  # All of the pattern is optional.
+    rest = head[start.end() :]
+    unquoted = re.sub(rb'"[^"]*"', b"", rest).partition(b"\n")[0].decode(errors="replace")
+    hint = (start[1] or b"").decode().strip('"')
+    form = TableForm(separator=hint or max(",\t;|", key=unquoted.count))
+    record = form.split(rest)[0]
+    try:
+        cells = form.cells(record.decode(errors="surrogateescape"))
+    except csv.Error:
+        return TextForm(), 0
+    names: dict[str, None] = {}
+    for number, cell in enumerate(map(str.strip, cells), 1):
+        names[cell if cell and cell not in names else f"{cell}#{number}"] = None
+    return TableForm("", form.separator, tuple(names)), start.end() + len(record) + 1

@@ -1,0 +1,124 @@
+"""Data with styles on it, before it is made safe and cut down to the part that fits."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Self
+
+from rich.cells import cell_len
+from rich.style import Style
+from rich.text import Text
+
+from curator_tui.display import visible
+from curator_tui.tui.highlight import Mark, safe_text, syntax_marks
+from curator_tui.tui.spans import changed_spans
+from curator_tui.tui.themes import Palette
+
+_MOST_LEXED = 4000
+_MATCH_MARGIN = 200
+
+
+@dataclass(frozen=True)
+class Look:
+    """All that decides how a row is drawn."""
+
+    styles: Palette
+    width: int
+    height: int = 0
+    raw: bool = False
+    """Show rows as the file spells them."""
+    shift: int = 0
+    """Steps scrolled to the right."""
+    pattern: re.Pattern[str] | None = None
+    """What was searched for."""
+
+
+@dataclass
+class Marked:
+    source: str = ""
+    marks: list[Mark] = field(default_factory=list)
+    stops: list[tuple[int, int]] = field(default_factory=list)
+    """The spans worth bringing into view."""
+    language: str = ""
+    """Highlighted when first drawn, so that lines never seen cost nothing."""
+
+    def add(self, text: str, style: Style | None = None) -> Self:
+        if style and text:
+            self.marks.append((len(self.source), len(self.source) + len(text), style))
+        self.source += text
+        return self
+
+    def extend(self, other: "Marked") -> Self:
+        at = len(self.source)
+        self.marks += [(at + start, at + end, style) for start, end, style in other.marks]
+        self.stops += [(at + start, at + end) for start, end in other.stops]
+        return self.add(other.source)
+
+    def draw(self, start: int, end: int, look: Look) -> Text:
+        if self.language:
+            self.marks[:0] = syntax_marks(self.source[:_MOST_LEXED], self.language, look.styles)
+            self.language = ""
+        piece = self.source[start:end]
+
+        def within(marks: list[Mark]) -> list[Mark]:
+            return [
+                (max(left - start, 0), min(right - start, len(piece)), style)
+                for left, right, style in marks
+                if left < end and right > start
+            ]
+
+        matches = []
+        if look.pattern:
+            near = max(start - _MATCH_MARGIN, 0), end + _MATCH_MARGIN
+            found = look.pattern.finditer(self.source, *near)
+            matches = within([(*match.span(), look.styles.match) for match in found])
+        return safe_text(piece, within(self.marks), look.styles, over=matches)
+
+    def clip(self, width: int, look: Look, skip: int = 0) -> Text:
+        """One line of at most `width` cells, moved along to the first match or stop."""
+        match = look.pattern.search(self.source) if look.pattern else None
+        left, right = match.span() if match else self.stops[0] if self.stops else (0, 0)
+        start = 0
+        if right > self.fit(0, width - 1):
+            lead = max(min((width - (right - left)) // 2, 24), 4)
+            start = max(min(left - lead, len(self.source) - width + 1), 0)
+            if right > self.fit(start, width - 2):  # Wide characters and pictures took the room.
+                start = max(left - 2, 0)
+        start = min(start + skip, len(self.source))
+        text = Text()
+        if start:
+            text.append("…", look.styles.muted)
+        end = self.fit(start, width - len(text))
+        if end == len(self.source):
+            return text.append_text(self.draw(start, end, look))
+        end = self.fit(start, width - len(text) - 1)
+        return text.append_text(self.draw(start, end, look)).append("…", look.styles.muted)
+
+    def fit(self, start: int, width: int) -> int:
+        """The end of the longest piece from `start` that takes at most `width` cells."""
+        piece = self.source[start : start + max(width, 0)]
+        while piece and (over := cell_len(visible(piece)) - width) > 0:
+            piece = piece[: -max(over // 8, 1)]
+        return start + len(piece)
+
+
+def merged(old: str, new: str, styles: Palette, longest: int | None = None) -> Marked:
+    """Both texts in one, each change as `«old→new»`. `longest` shortens what is not new."""
+    line, reached = Marked(), 0
+    for change in changed_spans(old, new):
+        kept = old[reached : change.old_start]
+        line.add(_shortened(kept, longest and 2 * longest) if line.stops else kept)
+        start = len(line.source)
+        line.add("«", styles.warning)
+        line.add(_shortened(old[change.old_start : change.old_end], longest), styles.deleted)
+        line.add("→", styles.warning).add(new[change.new_start : change.new_end], styles.inserted)
+        line.add("»", styles.warning)
+        line.stops.append((start, len(line.source)))
+        reached = change.old_end
+    return line.add(old[reached:])
+
+
+def _shortened(text: str, longest: int | None) -> str:
+    if longest is None or len(text) <= longest:
+        return text
+    half = max(longest // 2, 1)
+    return f"{text[:half]}…{text[-half:]}"

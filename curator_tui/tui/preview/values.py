@@ -1,0 +1,53 @@
+"""Walk and print JSON values. Parsing has already refused those nested too deeply."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, Final
+
+ABSENT: Final = object()
+
+_MOST_LAID_OUT = 5000
+_ESCAPE = re.compile(r'\\(?:u00[01][0-9a-f]|[bfnrt"\\])')
+_LIST_OF_NUMBERS = re.compile(r"\[\n[-+.,\de\s]++\]")
+
+one_line = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+
+
+def leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, dict | list):
+        for child in value.values() if isinstance(value, dict) else value:
+            yield from leaves(child)
+    else:
+        yield value
+
+
+def differences(old: Any, new: Any, path: str = "") -> Iterator[tuple[str, Any, Any]]:
+    """Each path at which two values differ, with both sides. One side may be `ABSENT`."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        for name in old | new:
+            inner = f"{path}.{name}" if path else name
+            yield from differences(old.get(name, ABSENT), new.get(name, ABSENT), inner)
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new) <= 200:
+        for number, (one, other) in enumerate(zip(old, new, strict=True)):
+            yield from differences(one, other, f"{path}[{number}]")
+    elif old is ABSENT or new is ABSENT or one_line(old) != one_line(new):  # As 1 == True.
+        yield path, old, new
+
+
+def pretty_lines(value: Any) -> list[str]:
+    """Indented JSON in which control characters, line feeds too, stand as themselves."""
+    text = one_line(value)
+    separators = len(text) - len(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
+    if separators <= _MOST_LAID_OUT:
+        text = json.dumps(value, ensure_ascii=False, indent=2)
+        text = _LIST_OF_NUMBERS.sub(lambda found: f"[{' '.join(found[0][1:-1].split())}]", text)
+    return [unescaped(line) for line in text.split("\n")]
+
+
+def unescaped(text: str) -> str:
+    return _ESCAPE.sub(_character, text)
+
+
+def _character(escape: re.Match[str]) -> str:
+    return escape[0] if escape[0][1] in '"\\' else str(json.loads(f'"{escape[0]}"'))
