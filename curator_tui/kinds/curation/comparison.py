@@ -72,14 +72,11 @@ def _compare_file(part: Part, name: str, rows: list[Any], comparison: Comparison
                 found.append(Difference(cases[owner].name, "changed", name, cases[owner], row))
             elif not is_document(name):
                 comparison.right_rows += 1
-    present = set(owners)
-    for index, case in enumerate(cases):
-        if wanted[index] is not None and index not in present:
-            found.append(Difference(case.name, "missing", name, case))
-    if spec.rows.ordered:
-        for (before, _), (owner, row) in pairwise(placed):
-            if owner < before:
-                found.append(Difference(ORDER, "out of order", name, cases[owner], row))
+    absent = {index for index, row in enumerate(wanted) if row is not None}.difference(owners)
+    found += (Difference(cases[i].name, "missing", name, cases[i]) for i in sorted(absent))
+    for (before, _), (owner, row) in pairwise(placed if spec.rows.ordered else []):
+        if owner < before:
+            found.append(Difference(ORDER, "out of order", name, cases[owner], row))
 
 
 def _align(part: Part, name: str, wanted: list[Any], rows: list[Any]) -> list[int | None]:

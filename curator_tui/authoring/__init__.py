@@ -1,0 +1,1 @@
+"""Make, import, check and inspect curation tasks."""

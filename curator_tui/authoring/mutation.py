@@ -1,0 +1,67 @@
+"""Find the mutants of a task's code that its hidden data does not catch."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+from pathlib import Path
+
+from curator_tui.authoring.checking import loaded_task
+from curator_tui.authoring.mutants import Mutant, mutants_of
+from curator_tui.batch.pool import run_jobs
+from curator_tui.kinds.curation import CurationTask
+from curator_tui.kinds.curation.instance import CurationInstance
+from curator_tui.sandbox import Job, RunResult, Sandbox, shared_sandbox
+
+
+@dataclass(frozen=True)
+class _Hurried:
+    """A sandbox with a shorter time limit, since many mutants loop for ever."""
+
+    inner: Sandbox
+    seconds: float
+
+    @property
+    def confined(self) -> bool:
+        return self.inner.confined
+
+    def run(self, job: Job) -> RunResult:
+        seconds = min(job.limits.seconds, self.seconds)
+        return self.inner.run(replace(job, limits=replace(job.limits, seconds=seconds)))
+
+    def close(self) -> None:
+        self.inner.close()
+
+
+def list_mutants(task: CurationTask) -> list[Mutant]:
+    return [
+        mutant
+        for name, text in task.definition.correct_code.items()
+        if name.endswith(".py") and name not in task.spec.files.locked
+        for mutant in mutants_of(name, text)
+    ]
+
+
+def try_mutants(
+    task: CurationTask, mutants: Sequence[Mutant], seeds: Sequence[int], workers: int = 1
+) -> Iterator[bool]:
+    """For each mutant in turn, whether it scores 1 on every seed."""
+    reference = task.instance(seeds[0]).judge(
+        task.definition.correct_code, shared_sandbox(trusted=True)
+    )
+    seconds = 1 + 5 * reference.trial.result.seconds
+    survives = partial(_survives, task.folder, task.content_hash, tuple(seeds), seconds)
+    return run_jobs(survives, mutants, workers=min(workers, len(mutants)))
+
+
+def _survives(
+    folder: Path, content_hash: str, seeds: Sequence[int], seconds: float, mutant: Mutant
+) -> bool:
+    task = loaded_task(folder, content_hash)
+    code = {**task.definition.correct_code, mutant.file: mutant.text}
+    sandbox = _Hurried(shared_sandbox(trusted=True), seconds)
+    return not any(_instance(task, seed).judge(code, sandbox).failed for seed in seeds)
+
+
+@lru_cache(maxsize=20)
+def _instance(task: CurationTask, seed: int) -> CurationInstance:
+    return task.instance(seed)
