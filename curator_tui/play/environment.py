@@ -65,18 +65,18 @@ class DataCuratorEnvironment:
 
         `info` holds `episode_id`, `step`, `score`, `outcome` and `trajectory` (the file's path).
         """
-        if self._session is None:
-            raise EpisodeOverError("No episode has started; call reset first.")
-        step = self._session.step(action)
-        recording = self._session.recording
-        info = {
-            "episode_id": recording.start.episode_id,
-            "step": step.number,
-            "score": recording.end.score if recording.end else 0.0,
-            "outcome": recording.end.outcome if recording.end else None,
-            "trajectory": str(recording.path) if recording.path else None,
-        }
-        return step.observation, step.reward, self._session.done, info
+        session = self._started()
+        step = session.step(action)
+        path = session.recording.path
+        info = session.info | {"trajectory": str(path) if path else None}
+        return step.observation, step.reward, session.done, info
+
+    def finish(self) -> float:
+        """The score. An episode that is still in play ends, graded as it stands."""
+        session = self._started()
+        if not session.done:
+            session.end("out_of_time")
+        return session.state.current_score
 
     def get_state(self) -> DataCuratorState:
         return self._session.state if self._session else DataCuratorState()
@@ -90,3 +90,8 @@ class DataCuratorEnvironment:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _started(self) -> Session:
+        if self._session is None:
+            raise EpisodeOverError("No episode has started; call reset first.")
+        return self._session

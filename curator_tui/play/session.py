@@ -125,6 +125,17 @@ class Session:
             done=end is not None,
         )
 
+    @property
+    def info(self) -> dict[str, object]:
+        """The `info` that trainers expect with each step."""
+        state, end = self.state, self.recording.end
+        return {
+            "episode_id": state.episode_id,
+            "step": state.step_count,
+            "score": state.current_score,
+            "outcome": end.outcome if end else None,
+        }
+
     def reference_code(self) -> Code:
         """The author's fix, once the episode is over."""
         if not self.done:

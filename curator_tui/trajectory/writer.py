@@ -4,6 +4,7 @@ import io
 import json
 import secrets
 import sys
+import tempfile
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -62,6 +63,14 @@ class Writer:
 
     def close(self) -> None:
         self._file.close()
+
+
+def check_writable(folder: Path) -> None:
+    """Make the folder, and raise `RecordingError` now if recording there would fail later."""
+    with _reported(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
+            probe.write(b"\n")
 
 
 def new_file_name() -> str:
