@@ -59,7 +59,7 @@ class Comparison:
 
     def first_from(self, position: int) -> int:
         """The first change at or after a position in the input."""
-        return bisect_left(self._olds, position, key=lambda old: old if old >= 0 else ~old - 0.5)
+        return bisect_left(self._olds, position, key=lambda old: old if old >= 0 else ~old - 1)
 
     def run(self, job: Job) -> None:
         self.before.wait(job)

@@ -104,7 +104,8 @@ def compared_lines(old: Row, new: Row, language: str, look: Look) -> list[Line]:
     # The order of fields is no change, so the new row is laid out in the old one's.
     in_order = {name: None for name in old.fields if name in new.fields} | new.fields
     olds, news = pretty_lines(old.value), pretty_lines(in_order or new.value)
-    matcher = SequenceMatcher(None, *([line.rstrip(",") for line in side] for side in (olds, news)))
+    bare_olds, bare_news = ([line.rstrip(",") for line in side] for side in (olds, news))
+    matcher = SequenceMatcher(None, bare_olds, bare_news)
     lines: list[Line] = []
     for tag, i, i_end, j, j_end in matcher.get_opcodes():
         if tag == "equal":

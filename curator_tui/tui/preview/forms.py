@@ -106,6 +106,9 @@ class TableForm(JsonForm):
         records = self.split(block)
         return len(records), sum(map(self.is_blank, records))
 
+    def is_blank(self, record: bytes) -> bool:
+        return not record.strip(b" \r")  # Tabs may be separators.
+
     def cells(self, text: str) -> list[str]:
         return next(csv.reader([text], delimiter=self.separator, strict=True), [])
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal
+from textual.widget import Widget
 from textual.widgets import Input, Label
 
 
@@ -40,8 +41,8 @@ class PreviewPrompt(Horizontal):
         self.screen.set_focus(self._input)
 
     def close(self) -> None:
-        if self.screen.focused is self._input:
-            self.screen.set_focus(self.query_ancestor("DatasetPreview"))  # type: ignore[arg-type]
+        if self.screen.focused is self._input and isinstance(self.parent, Widget):
+            self.screen.set_focus(self.parent)
         self.display = self._input.can_focus = False
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
