@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Protocol
 
 from curator_tui.engine.task import Instance
@@ -39,3 +40,5 @@ class AgentSpec:
     """A new one can go on where another stopped."""
     waits_on_network: bool = False
     """Threads serve it as well as processes would."""
+    own_modules: tuple[Path, ...] = ()
+    """The user's code that it imports, which a worker on another machine would lack."""

@@ -32,6 +32,12 @@ def find_class(target: str) -> type[Agent]:
     return found
 
 
+def own_modules(target: str) -> tuple[Path, ...]:
+    """The file or package of an agent that is in the current folder rather than installed."""
+    top = target.rpartition(":")[0].partition(".")[0]
+    return tuple(path.absolute() for path in (Path(top), Path(f"{top}.py")) if path.exists())
+
+
 def make_imported(target: str, briefing: Briefing) -> Agent:
     """It is told nothing but its observations."""
     return find_class(target)()

@@ -5,7 +5,9 @@ from functools import partial
 from pathlib import Path
 
 from curator_tui.agents.agent import AgentSpec
-from curator_tui.agents.imported import find_class, make_imported
+from curator_tui.agents.imported import find_class, make_imported, own_modules
+from curator_tui.agents.model.agent import model_agent
+from curator_tui.agents.model.settings import ModelOptions
 from curator_tui.agents.oracle import Oracle
 from curator_tui.agents.scripted import Scripted, read_script
 from curator_tui.errors import InputError
@@ -14,7 +16,7 @@ from curator_tui.trajectory.events import Player
 SPEC_FORMS = "oracle, noop, script:FILE, openai[:MODEL] or python:module:Class"
 
 
-def load_agent(spec: str) -> AgentSpec:
+def load_agent(spec: str, model_options: ModelOptions | None = None) -> AgentSpec:
     kind, _, argument = spec.partition(":")
     if spec == "oracle":
         return AgentSpec(Player(name=spec, actor="script"), Oracle)
@@ -22,10 +24,17 @@ def load_agent(spec: str) -> AgentSpec:
         return AgentSpec(Player(name=spec, actor="script"), partial(Scripted, ()))
     if kind == "script" and argument:
         return _script(Path(argument).expanduser())
+    if kind == "openai":
+        return model_agent(argument, model_options or ModelOptions())
     if kind == "python":
         find_class(argument)
-        player = Player(name=spec, actor="script")
-        return AgentSpec(player, partial(make_imported, argument), trusted=False, resumable=False)
+        return AgentSpec(
+            Player(name=spec, actor="script"),
+            partial(make_imported, argument),
+            trusted=False,
+            resumable=False,
+            own_modules=own_modules(argument),
+        )
     raise InputError(f"{spec!r} is not an agent; use {SPEC_FORMS}", "--agent")
 
 

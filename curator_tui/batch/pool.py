@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import TypeVar
 
+from curator_tui.batch.cluster import cluster
 from curator_tui.errors import CuratorError
 
 Job = TypeVar("Job")
@@ -27,18 +28,23 @@ def run_jobs(
     workers: int,
     ordered: bool = True,
     threads: bool = False,
+    ray_address: str | None = None,
 ) -> Iterator[Result]:
     """Yield each job's result. A job's exception is raised here, and stops the rest.
 
     Workers are new processes, so the function, jobs and results must pickle. With `threads`, for
-    work that mostly waits, they are threads instead. One worker is this very thread.
+    work that mostly waits, they are threads instead. One worker is this very thread. With
+    `ray_address`, the workers are that cluster's.
     """
-    if workers <= 1:
+    queued = _QUEUED_PER_WORKER if ordered else 2
+    if ray_address:
+        with cluster(function, ray_address) as (submit, workers):
+            yield from _collect(submit, iter(jobs), workers * queued, ordered)
+    elif workers <= 1:
         yield from map(function, jobs)
-        return
-    with (_threads if threads else _processes)(function, workers) as submit:
-        window = workers * (_QUEUED_PER_WORKER if ordered else 1 if threads else 2)
-        yield from _collect(submit, iter(jobs), window, ordered)
+    else:
+        with (_threads if threads else _processes)(function, workers) as submit:
+            yield from _collect(submit, iter(jobs), workers * queued, ordered)
 
 
 def _collect(

@@ -26,6 +26,9 @@ Seeds = Annotated[
     typer.Option("--seeds", metavar="SEEDS", help="A number, a range or a list: 3, 0-9, 1,4-6."),
 ]
 Workers = Annotated[int, typer.Option("--workers", min=1, help="How many to run at once.")]
+RayAddress = Annotated[
+    str | None, typer.Option("--ray", metavar="ADDRESS", help="Spread the work over a Ray cluster.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
 AllowUnconfined = Annotated[
     bool,

@@ -5,14 +5,18 @@ from typing import Annotated
 
 import typer
 
+from curator_tui.agents.model.settings import ModelOptions
 from curator_tui.agents.specs import SPEC_FORMS, load_agent
-from curator_tui.batch.episodes import Batch, plan_jobs, play_batch, split_off_played
+from curator_tui.batch.episodes import Batch, EpisodeResult, plan_jobs, play_batch, split_off_played
+from curator_tui.batch.remote_episodes import play_on_cluster
 from curator_tui.cli.catalogs import open_catalog
+from curator_tui.cli.model_options import with_model_options
 from curator_tui.cli.options import (
     DEFAULT_OUT,
     AllowUnconfined,
     AsJson,
     Out,
+    RayAddress,
     Seeds,
     TaskPaths,
     Workers,
@@ -23,6 +27,7 @@ from curator_tui.cli.scoreboard import LogFormat, show_results
 from curator_tui.errors import InputError
 
 
+@with_model_options
 def command(
     agent: Annotated[str, typer.Option("--agent", metavar="SPEC", help=f"{SPEC_FORMS}.")],
     names: Annotated[
@@ -32,6 +37,7 @@ def command(
     seeds: Seeds = "0",
     attempts: Annotated[int, typer.Option(min=1, help="Tries of each task and seed.")] = 1,
     workers: Workers = 1,
+    ray: RayAddress = None,
     out: Out = DEFAULT_OUT,
     tasks: TaskPaths = None,
     resume: Annotated[bool, typer.Option("--resume", help="Play only what --out lacks.")] = False,
@@ -40,6 +46,8 @@ def command(
         LogFormat, typer.Option(help="openenv prints [START], [STEP] and [END] lines.")
     ] = LogFormat.TABLE,
     allow_unconfined: AllowUnconfined = False,
+    *,
+    model_options: ModelOptions,
 ) -> None:
     """Let an agent play each task at each seed, and record every episode."""
     if bool(names) == every_task:
@@ -49,12 +57,15 @@ def command(
     seed_list = parse_seeds(seeds)
     catalog = open_catalog(tasks, names or ())
     chosen = [catalog.find(name) for name in dict.fromkeys(names)] if names else catalog.tasks
-    batch = Batch(load_agent(agent), out, catalog.paths, allow_unconfined)
+    batch = Batch(load_agent(agent, model_options), out, catalog.paths, allow_unconfined)
     jobs, total = plan_jobs(chosen, seed_list, attempts), len(chosen) * len(seed_list) * attempts
+    played: list[EpisodeResult] = []
     if resume:
         played, missing = split_off_played(batch, jobs, lambda error: warn(str(error)))
         tell(f"{len(played)} of {total} episodes are already in {out}.")
-        results = chain(played, play_batch(batch, missing, min(workers, len(missing))))
+        jobs = iter(missing)
+    if ray:
+        results = play_on_cluster(batch, jobs, ray)
     else:
-        results = chain(play_batch(batch, jobs, min(workers, total)))
-    show_results(results, total, as_json, log_format)
+        results = play_batch(batch, jobs, min(workers, total - len(played)))
+    show_results(chain(played, results), total, as_json, log_format)

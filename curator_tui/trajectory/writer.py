@@ -30,11 +30,7 @@ class Writer:
     @classmethod
     def create(cls, folder: Path, recording: Recording) -> Self:
         """Start a new file that holds the recording so far."""
-        path = folder / new_file_name()
-        with _reported(folder):
-            folder.mkdir(parents=True, exist_ok=True)
-            write_whole(path, encode([recording.start, *recording.events]))
-        return cls(path)
+        return cls(store(folder, encode([recording.start, *recording.events])))
 
     def continuing(self, recording: Recording) -> Self:
         """Make the file hold exactly what was read from it, ready for more."""
@@ -73,8 +69,13 @@ def check_writable(folder: Path) -> None:
             probe.write(b"\n")
 
 
-def new_file_name() -> str:
-    return f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{secrets.token_hex(6)}.jsonl"
+def store(folder: Path, data: bytes) -> Path:
+    """Write a recording under a new name, which owes nothing to its task or its id."""
+    path = folder / f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{secrets.token_hex(6)}.jsonl"
+    with _reported(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        write_whole(path, data)
+    return path
 
 
 def encode(events: Iterable[Start | Event]) -> bytes:
