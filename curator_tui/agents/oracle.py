@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from curator_tui.agents.agent import SUBMIT, Briefing
+from curator_tui.agents.agent import SUBMIT, Briefing, Choice
+from curator_tui.engine.moves import as_move
 from curator_tui.engine.saves import edit_between
 from curator_tui.engine.task import Code
 from curator_tui.schema import DataCuratorAction, DataCuratorObservation
@@ -15,10 +16,10 @@ class Oracle:
         self._instance, self._recording = briefing.instance, briefing.recording
         self._plan = self._make_plan()
 
-    def act(self, observation: DataCuratorObservation) -> DataCuratorAction:
+    def act(self, observation: DataCuratorObservation) -> Choice:
         return next(self._plan, SUBMIT)
 
-    def _make_plan(self) -> Iterator[DataCuratorAction]:
+    def _make_plan(self) -> Iterator[Choice]:
         solution = self._instance.solution()
         if solution.actions is not None:
             yield from solution.actions[self._count_already_taken(solution.actions) :]
@@ -46,10 +47,10 @@ class Oracle:
         budget = self._recording.start.budgets.steps
         return budget is None or len(self._recording.steps) + steps_needed + 2 <= budget
 
-    def _count_already_taken(self, actions: Sequence[DataCuratorAction]) -> int:
+    def _count_already_taken(self, actions: Sequence[Choice]) -> int:
         count = 0
         for step in self._recording.steps:
-            if count < len(actions) and step.action == actions[count].model_dump(exclude_none=True):
+            if count < len(actions) and step.action == as_move(actions[count]).fields:
                 count += 1
         return count
 

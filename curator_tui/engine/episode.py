@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from curator_tui.engine import commands
+from curator_tui.engine import commands, own_tools
 from curator_tui.engine.commands import Effect
 from curator_tui.engine.moves import Move
 from curator_tui.engine.rewards import RefusalError, invalid_action
@@ -40,11 +40,22 @@ class Episode:
     def steps_left(self) -> int | None:
         return None if self.step_budget is None else self.step_budget - len(self.actions)
 
+    @property
+    def tools(self) -> own_tools.Tools | None:
+        return own_tools.tools_of(self.instance)
+
     def first_observation(self) -> DataCuratorObservation:
+        if self.tools is not None:
+            return self._observe(Effect(self.workspace, own_tools.OPENING, "reset"))
         files = "\n".join(self.workspace.paths())
         return self._observe(Effect(self.workspace, f"The workspace holds:\n{files}", "reset"))
 
+    def as_read_here(self, move: Move) -> Move:
+        """What is no command may still be a call to one of the instance's own tools."""
+        return move if self.tools is None else own_tools.as_move(move.fields)
+
     def step(self, move: Move, recorded_text: str | None = None) -> Transition:
+        move = self.as_read_here(move)
         try:
             effect = self._perform(move, recorded_text)
         except RefusalError as refusal:
@@ -52,7 +63,8 @@ class Episode:
                 self.workspace, refusal.advice, refusal.reason, refusal.penalty, succeeded=False
             )
         after = replace(self.passing_over(move), workspace=effect.workspace)
-        if move.action and move.action.command == "submit":
+        is_submit = move.action and move.action.command == "submit"
+        if is_submit or (self.tools is not None and own_tools.is_last(move)):
             return after._finish(effect, "submitted")
         if after.steps_left == 0:
             return after._finish(effect, "out_of_steps")
@@ -67,6 +79,8 @@ class Episode:
         return self.instance.grade(Attempt(self.workspace.code, self.actions), self.sandbox)
 
     def _perform(self, move: Move, recorded_text: str | None) -> Effect:
+        if self.tools is not None:
+            return own_tools.perform(move, self.tools, self.workspace)
         if move.action is None:
             raise invalid_action(move.problem or "")
         match move.action.command:

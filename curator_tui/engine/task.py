@@ -39,12 +39,15 @@ class Solution:
 
     stages: Sequence[Code] = ()
     """All the code after each repair in turn; the last stage is the reference fix."""
-    actions: Sequence[DataCuratorAction] | None = None
+    actions: Sequence[DataCuratorAction | Mapping[str, Any]] | None = None
     """The exact steps to take instead, for a task that grades steps rather than code."""
 
 
 class Instance(Protocol):
-    """A task at one seed. It never changes, so episodes may share it."""
+    """A task at one seed. It never changes, so episodes may share it.
+
+    One that has no workspace also has `tools`; see `own_tools`.
+    """
 
     @property
     def objective(self) -> str: ...

@@ -51,6 +51,7 @@ def start_event(
         layout=workspace.layout,
         code=dict(workspace.code),
         data=_excerpts(workspace.data, first=workspace.layout.input),
+        tools=None if episode.tools is None else list(episode.tools),
     )
 
 

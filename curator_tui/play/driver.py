@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from curator_tui.agents.agent import Agent, AgentSpec, Briefing
+from curator_tui.engine import own_tools
 from curator_tui.engine.moves import as_plain_data, moves_of
 from curator_tui.errors import AgentError, CuratorError, FatalAgentError, SandboxError
 from curator_tui.play.session import Session
@@ -53,6 +54,7 @@ def _turn(agent: Agent, session: Session) -> Iterator[Step]:
         yield session.step(choice)
         return
     reply = Reply.model_validate(as_plain_data(choice.model_dump()))
-    for index, move in enumerate(moves_of(reply)):
+    read = moves_of if session.recording.start.tools is None else own_tools.moves_of
+    for index, move in enumerate(read(reply)):
         if not session.done:
             yield session.play(move, None if index else reply, index)

@@ -156,6 +156,7 @@ class Session:
     def play(self, move: Move, reply: Reply | None = None, call_index: int | None = None) -> Step:
         with self._in_play():
             self.set_paused(False)
+            move = self._episode.as_read_here(move)
             result = self._episode.step(move)
             step = Step(
                 number=len(result.episode.actions),

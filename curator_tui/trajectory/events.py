@@ -111,6 +111,9 @@ class Start(Strict):
     layout: Layout
     code: dict[str, str]
     data: dict[str, Excerpt]
+    tools: list[dict[str, Any]] | None = None
+    """The tools on offer, in OpenAI's form, where they are not the five commands. There is then no
+    workspace, and an answer in plain text ends the episode."""
 
 
 class Timed(Strict):

@@ -1,0 +1,86 @@
+"""Episodes whose instance declares its own tools, in place of a workspace and the five commands.
+
+A call is only acknowledged, and an answer in plain text ends the episode. They are recorded as the
+actions `{"name": ..., "arguments": {...}}` and `{"answer": ...}`.
+"""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from curator_tui.engine.commands import Effect
+from curator_tui.engine.moves import Move
+from curator_tui.engine.rewards import invalid_action
+from curator_tui.engine.task import Instance
+from curator_tui.engine.workspace import Workspace
+from curator_tui.errors import InputError
+from curator_tui.readers import parse_json
+from curator_tui.schema import COMMANDS, Reply
+
+Tools = Sequence[dict[str, Any]]
+"""Function tools, in OpenAI's form."""
+
+OPENING = "There is no workspace. An answer in plain text ends the episode."
+ACKNOWLEDGEMENT = "The call was received."
+
+
+def tools_of(instance: Instance) -> Tools | None:
+    """An instance's optional `tools`. None stands for the five commands."""
+    return getattr(instance, "tools", None)
+
+
+def moves_of(reply: Reply) -> list[Move]:
+    """A move for each call, or one for the answer. Text beside the calls goes with the first."""
+    actions: list[dict[str, Any]] = [
+        {"name": call.name, "arguments": read_arguments(call.arguments)} for call in reply.calls
+    ]
+    if not actions:
+        actions = [{"answer": reply.text or ""}]
+    elif reply.text:
+        actions[0]["text"] = reply.text
+    return [as_move(action) for action in actions]
+
+
+def as_move(action: dict[str, Any]) -> Move:
+    problem = None
+    if (call := call_in(action)) is None:
+        if not isinstance(action.get("answer"), str):
+            problem = "an action is a call with a name and arguments, or an answer."
+    elif call[1] is None:
+        problem = "the arguments must be a JSON object."
+    return Move(action, None, problem)
+
+
+def call_in(action: Mapping[str, Any]) -> tuple[str, dict[str, Any] | None] | None:
+    """A recorded action's function and arguments; those are None if they are not an object."""
+    if isinstance(action.get("command"), str):
+        return action["command"], {key: item for key, item in action.items() if key != "command"}
+    if not isinstance(action.get("name"), str):
+        return None
+    arguments = read_arguments(action.get("arguments", {}))
+    return action["name"], arguments if isinstance(arguments, dict) else None
+
+
+def read_arguments(given: object) -> object:
+    """An object written as JSON is parsed. Anything else stays as it came."""
+    if isinstance(given, str):
+        with suppress(InputError):
+            if isinstance(parsed := parse_json(given.strip() or "{}"), dict):
+                return parsed
+    return given
+
+
+def is_last(move: Move) -> bool:
+    call = call_in(move.fields)
+    return move.problem is None and (call is None or call[0] == "submit")
+
+
+def perform(move: Move, tools: Tools, workspace: Workspace) -> Effect:
+    if move.problem:
+        raise invalid_action(move.problem)
+    call = call_in(move.fields)
+    if call is None or is_last(move):
+        return Effect(workspace, "Submitted.", "submitted")
+    if call[0] not in (*COMMANDS, *(tool["function"]["name"] for tool in tools)):
+        raise invalid_action(f"there is no tool {call[0]!r:.100}.")
+    return Effect(workspace, ACKNOWLEDGEMENT, "called a tool")
