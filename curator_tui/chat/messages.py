@@ -1,0 +1,168 @@
+"""A recording as messages, in either of the two styles in which a model can act."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any, TypeVar
+
+from curator_tui.chat import wording
+from curator_tui.chat.tools import TOOL_SCHEMAS
+from curator_tui.engine.own_tools import call_in
+from curator_tui.schema import Call
+from curator_tui.trajectory.events import Hint, Note, Step
+from curator_tui.trajectory.recording import Recording
+
+Message = dict[str, Any]
+Data = TypeVar("Data")
+
+_NOT_IN_A_FUNCTION_NAME = re.compile(r"[^A-Za-z0-9_-]")
+
+
+class Style(Enum):
+    JSON = "json"
+    """Each reply is one action, written as JSON."""
+    TOOL_CALLS = "tool_calls"
+
+
+@dataclass
+class Turn:
+    """One assistant message, and what came back."""
+
+    steps: list[Step]
+    said: Message
+    said_with_notes: Message
+    """The same, with the player's notes as its reasoning."""
+    notes: str
+    heard: list[Message] = field(default_factory=list)
+    """Empty for the step that was graded: a grader's words are never part of a chat."""
+
+
+@dataclass(frozen=True)
+class Chat:
+    opening: list[Message]
+    turns: list[Turn]
+    tools: list[dict[str, Any]]
+    """Function schemas. The JSON style has none; its system prompt lists the commands."""
+
+    def prompt(self, turns: int | None = None) -> list[Message]:
+        """What a model is sent after that many turns, or after all of them."""
+        later = (message for turn in self.turns[:turns] for message in (turn.said, *turn.heard))
+        return [*self.opening, *later]
+
+
+def render(recording: Recording, style: Style = Style.JSON) -> Chat:
+    start, tool_calls = recording.start, style is Style.TOOL_CALLS
+    opening = [
+        _message("system", wording.system_prompt(start, tool_calls)),
+        _message("user", wording.opening(start.observation)),
+    ]
+    turns: list[Turn] = []
+    call_ids: set[str] = set()
+    notes: list[str] = []
+    for event in _grouped(recording, by_reply=tool_calls):
+        if isinstance(event, Note):
+            notes.append(event.text)
+        elif isinstance(event, Hint):
+            _add_hint(turns[-1].heard if turns else opening, event.text)
+        else:
+            reasoning, notes = "\n".join(notes), []
+            if tool_calls and call_in(event[0].action):
+                turns.append(_turn_of_calls(event, reasoning, call_ids))
+            else:
+                turns += [_turn_of_text(step, reasoning) for step in event]
+    tools = TOOL_SCHEMAS if start.tools is None else start.tools
+    return Chat(opening, turns, encodable(list(tools)) if tool_calls else [])
+
+
+def for_the_wire(messages: Sequence[Message]) -> list[Message]:
+    """Chat templates take a call's arguments as an object, but the HTTP API as JSON text."""
+
+    def written(call: dict[str, Any]) -> dict[str, Any]:
+        arguments = wording.as_json(call["function"]["arguments"])
+        return {**call, "function": {**call["function"], "arguments": arguments}}
+
+    return [
+        {**message, "tool_calls": list(map(written, message["tool_calls"]))}
+        if "tool_calls" in message
+        else message
+        for message in messages
+    ]
+
+
+def encodable(value: Data) -> Data:
+    """Spell out lone surrogates, which neither a request nor a data set can hold."""
+    result: Any = value
+    if isinstance(value, str) and not value.isascii():
+        result = value.encode(errors="backslashreplace").decode()
+    elif isinstance(value, dict):
+        result = {encodable(key): encodable(item) for key, item in value.items()}
+    elif isinstance(value, list):
+        result = [encodable(item) for item in value]
+    return result  # type: ignore[no-any-return]
+
+
+def _grouped(recording: Recording, by_reply: bool) -> Iterator[Note | Hint | list[Step]]:
+    """Steps come singly, or together with the others that one reply became."""
+    steps: list[Step] = []
+    held: list[Note | Hint] = []  # Nothing may come between a reply's calls and their answers.
+    for event in recording.events:
+        if isinstance(event, Note | Hint):
+            held.append(event)
+        elif isinstance(event, Step):
+            if not (by_reply and event.call_index and steps):
+                yield from filter(None, [steps, *held])
+                steps, held = [], []
+            steps.append(event)
+    yield from filter(None, [steps, *held])
+
+
+def _turn_of_text(step: Step, notes: str) -> Turn:
+    said = _message("assistant", wording.action_text(step))
+    with_notes = _message("assistant", wording.action_text(step, notes)) if notes else said
+    heard = (
+        [] if _was_graded(step) else [_message("user", wording.observation_text(step.observation))]
+    )
+    return Turn([step], said, with_notes, encodable(notes), heard)
+
+
+def _turn_of_calls(steps: list[Step], notes: str, used_ids: set[str]) -> Turn:
+    made = steps[0].reply.calls if steps[0].reply else []
+    calls, heard = [], []
+    for index, step in enumerate(steps):
+        call_id = _call_id(step, made[index] if index < len(made) else None, used_ids)
+        name, arguments = call_in(step.action) or ("", None)
+        # Providers refuse a history that holds a name which no function could have.
+        name = _NOT_IN_A_FUNCTION_NAME.sub("_", name)[:64] or "_"
+        function = {"name": name, "arguments": arguments or {}}
+        calls.append({"id": call_id, "type": "function", "function": function})
+        if not _was_graded(step):
+            heard.append(
+                _message("tool", wording.observation_text(step.observation), tool_call_id=call_id)
+            )
+    said = _message("assistant", "", tool_calls=calls)
+    notes = encodable(notes)
+    return Turn(steps, said, {**said, "content": notes}, notes, heard)
+
+
+def _call_id(step: Step, call: Call | None, used: set[str]) -> str:
+    """The provider's own id where it gave a fresh one."""
+    # Nine letters and digits: some providers take no other form.
+    call_id = call.id if call and call.id and call.id not in used else f"call{step.number:05}"
+    used.add(call_id)
+    return call_id
+
+
+def _add_hint(messages: list[Message], hint: str) -> None:
+    """It joins the latest message, so that roles still alternate."""
+    if messages:
+        messages[-1]["content"] += encodable(f"\n\nHint: {hint}")
+
+
+def _was_graded(step: Step) -> bool:
+    ends = step.command == "submit" or step.observation.steps_left == 0
+    return ends or "; score " in step.reward.reason
+
+
+def _message(role: str, content: str, **more: Any) -> Message:
+    return encodable({"role": role, "content": content, **more})

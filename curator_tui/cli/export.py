@@ -1,0 +1,92 @@
+"""`export`"""
+
+from collections.abc import Callable, Iterable, Iterator
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from curator_tui.cli.output import progress_bar, say, warn
+from curator_tui.export.exporter import export
+from curator_tui.export.options import ExportOptions, Format, SplitBy
+from curator_tui.trajectory.reader import find_recordings
+
+
+class ActorName(StrEnum):
+    HUMAN = "human"
+    SCRIPT = "script"
+    MODEL = "model"
+
+
+def command(
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", help="Recordings, or folders of them.")
+    ],
+    output: Annotated[
+        Path,
+        typer.Option(
+            "-o", "--output", metavar="FILE", help="The file to write; for atif, a folder."
+        ),
+    ],
+    row_format: Annotated[
+        Format, typer.Option("--format", case_sensitive=False, help="The shape of the rows.")
+    ] = Format.MESSAGES,
+    min_score: Annotated[
+        float | None,
+        typer.Option(metavar="SCORE", help="The lowest score to learn from. [default: solved]"),
+    ] = None,
+    actors: Annotated[
+        list[ActorName] | None, typer.Option("--actor", help="Only this actor. May be repeated.")
+    ] = None,
+    tasks: Annotated[
+        list[str] | None,
+        typer.Option("--task", metavar="ID", help="Only this task or glob. May be repeated."),
+    ] = None,
+    no_hints: Annotated[
+        bool, typer.Option("--no-hints", help="Leave out episodes in which a hint was taken.")
+    ] = False,
+    no_mistakes: Annotated[
+        bool,
+        typer.Option("--no-mistakes", help="Leave out episodes with a refusal or a take-over."),
+    ] = False,
+    no_control_tokens: Annotated[
+        bool, typer.Option("--no-control-tokens", help="Leave out rows that hold turn markers.")
+    ] = False,
+    keep_duplicates: Annotated[
+        bool, typer.Option("--keep-duplicates", help="Keep rows whose messages are identical.")
+    ] = False,
+    notes: Annotated[
+        bool, typer.Option("--notes", help="Put players' notes before actions, as reasoning.")
+    ] = False,
+    validation: Annotated[
+        float, typer.Option(metavar="SHARE", help="Hold out this share of seeds or tasks.")
+    ] = 0.0,
+    split_by: Annotated[SplitBy, typer.Option(help="What --validation holds out.")] = SplitBy.SEED,
+) -> None:
+    """Turn recordings into training data, with a dataset card beside it."""
+    options = ExportOptions(
+        format=row_format,
+        min_score=min_score,
+        actors=tuple(actors or ()),
+        tasks=tuple(tasks or ()),
+        allow_hints=not no_hints,
+        allow_mistakes=not no_mistakes,
+        allow_control_tokens=not no_control_tokens,
+        keep_duplicates=keep_duplicates,
+        notes=notes,
+        validation=validation,
+        split_by=split_by,
+    )
+    files = find_recordings(paths)
+    with progress_bar("Exporting", len(files)) as advance:
+        summary = export(_counting(files, advance), output, options, warn)
+    say("\n".join([*summary.written(), *summary.kept()]))
+    for warning in summary.warnings():
+        warn(warning)
+
+
+def _counting(files: Iterable[Path], advance: Callable[[], None]) -> Iterator[Path]:
+    for path in files:
+        yield path
+        advance()

@@ -1,0 +1,1 @@
+"""Recordings to training data."""

@@ -1,0 +1,143 @@
+"""Preference pairs: what a better and a worse attempt did at the step where they first differ."""
+
+import hashlib
+import json
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from curator_tui.chat import render
+from curator_tui.export import selection
+from curator_tui.export.options import ExportOptions
+from curator_tui.export.rows import Row, origin, target
+from curator_tui.trajectory.reader import read_recording
+from curator_tui.trajectory.recording import Recording
+
+_TABLES = """
+CREATE TABLE episodes (
+    id TEXT PRIMARY KEY, path BLOB, parent TEXT, failed INTEGER, left_out TEXT, paired INTEGER
+);
+-- A trie of the solved attempts: `history` hashes an instance and the actions so far.
+CREATE TABLE solved (
+    history BLOB, next BLOB, path BLOB, is_target INTEGER, PRIMARY KEY (history, next)
+) WITHOUT ROWID;
+"""
+_ADD_SOLVED = """
+INSERT INTO solved VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE
+SET path = excluded.path, is_target = 1 WHERE excluded.is_target > is_target
+"""
+_NO_RIVAL = "no better or worse attempt to pair with"
+_NO_PARENT = "a take-over whose original is not among the inputs"
+
+
+@dataclass(frozen=True)
+class Pair:
+    better: Recording
+    worse: Recording
+    row: Row
+
+
+class Pairing:
+    """Indexes episodes on disk as they pass, and then reads them again two at a time.
+
+    Each take-over and each failed attempt gives at most one pair, so the work is linear.
+    """
+
+    def __init__(self, database: sqlite3.Connection, options: ExportOptions) -> None:
+        self._database, self._options = database, options
+        database.executescript(_TABLES)
+
+    def add(self, recording: Recording) -> bool:
+        """False for a second copy of an episode."""
+        start, path = recording.start, os.fsencode(recording.path or "")
+        unscored = selection.why_unscored(recording)
+        failed = not unscored and bool(selection.why_too_low(recording, self._options))
+        unwanted = unscored or (not failed and selection.why_unwanted(recording, self._options))
+        parent = start.parent and ascii(start.parent.episode_id)
+        added = self._database.execute(
+            "INSERT OR IGNORE INTO episodes VALUES (?, ?, ?, ?, ?, 0)",
+            (ascii(start.episode_id), path, parent, failed, unwanted or None),
+        ).rowcount
+        if added and not (failed or unwanted):
+            targets = selection.target_numbers(recording, self._options)
+            edges = enumerate(_edges(recording), 1)
+            rows = ((*edge, path, number in targets) for number, edge in edges)
+            self._database.executemany(_ADD_SOLVED, rows)
+        return bool(added)
+
+    def pairs(self) -> Iterator[Pair]:
+        take_overs = self._database.execute(
+            "SELECT fork.path, original.path FROM episodes fork"
+            " JOIN episodes original ON fork.parent = original.id ORDER BY fork.rowid"
+        )
+        yield from self._marked(self._of_take_over(*map(_read, paths)) for paths in take_overs)
+        failures = self._database.execute(
+            "SELECT path FROM episodes WHERE failed AND NOT paired ORDER BY rowid"
+        )
+        yield from self._marked(self._of_failure(_read(path)) for (path,) in failures)
+
+    def reasons_unpaired(self) -> Iterator[str]:
+        unpaired = self._database.execute(
+            "SELECT left_out, parent NOT NULL AND parent NOT IN (SELECT id FROM episodes)"
+            " FROM episodes WHERE NOT paired"
+        )
+        for reason, is_orphan in unpaired:
+            yield reason or (_NO_PARENT if is_orphan else _NO_RIVAL)
+
+    def _marked(self, pairs: Iterable[Pair | None]) -> Iterator[Pair]:
+        for pair in filter(None, pairs):
+            ids = [ascii(side.start.episode_id) for side in (pair.better, pair.worse)]
+            self._database.execute("UPDATE episodes SET paired = 1 WHERE id IN (?, ?)", ids)
+            yield pair
+
+    def _of_take_over(self, fork: Recording, original: Recording) -> Pair | None:
+        if selection.why_unscored(original):
+            # Nobody knows how it would have gone, so only a solve counts as better.
+            is_solved = not selection.why_too_low(fork, self._options)
+            return self._pair(fork, original) if is_solved else None
+        worse, better = sorted((fork, original), key=selection.score_of)
+        score = selection.score_of(better)
+        if score == selection.score_of(worse) or score < (self._options.min_score or 0):
+            return None
+        return None if selection.why_unscored(fork) else self._pair(better, worse)
+
+    def _of_failure(self, failure: Recording) -> Pair | None:
+        """Pair it at its first action that no solved attempt took from the same history."""
+        for history, following in _edges(failure):
+            taken = "SELECT 1 FROM solved WHERE history = ? AND next = ?"
+            if not self._database.execute(taken, (history, following)).fetchone():
+                rival = "SELECT path FROM solved WHERE history = ? AND is_target LIMIT 1"
+                found = self._database.execute(rival, (history,)).fetchone()
+                return self._pair(_read(found[0]), failure) if found else None
+        return None
+
+    def _pair(self, better: Recording, worse: Recording) -> Pair | None:
+        if selection.why_unscored(better) or selection.why_unwanted(better, self._options):
+            return None
+        edges = enumerate(zip(_edges(better), _edges(worse), strict=False))
+        index = next((index for index, (ours, theirs) in edges if ours != theirs), None)
+        if index is None or index + 1 not in selection.target_numbers(better, self._options):
+            return None
+        chat = render(better)
+        prompt, chosen = chat.prompt(index), target(chat.turns[index], self._options)
+        rejected = target(render(worse).turns[index], self._options)
+        fields = {"prompt": prompt, "chosen": [chosen], "rejected": [rejected]}
+        fields |= origin(better, better.steps[index])
+        row = Row({**fields, "step": index + 1}, [*prompt, chosen, rejected])
+        return Pair(better, worse, row)
+
+
+def _edges(recording: Recording) -> Iterator[tuple[bytes, bytes]]:
+    """For each step, a hash of the history before it and of the history after it."""
+    start = recording.start
+    history = hashlib.sha256(ascii((start.task_id, start.task.content_hash, start.seed)).encode())
+    for step in recording.steps:
+        before = history.digest()
+        history.update(json.dumps(step.action, sort_keys=True).encode())
+        yield before, history.digest()
+
+
+def _read(path: bytes) -> Recording:
+    return read_recording(Path(os.fsdecode(path)))

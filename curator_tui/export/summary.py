@@ -1,0 +1,88 @@
+"""What an export kept and left out, in words for the terminal, the dialog and the card."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from curator_tui.export.options import WHOLE_EPISODE_CHATS, ExportOptions, Format
+
+CHARS_PER_TOKEN = 3
+"""A cautious figure for code and JSON, since no tokenizer is at hand."""
+TRL_MAX_LENGTH = 1024
+
+
+@dataclass(frozen=True)
+class Lengths:
+    """In characters."""
+
+    shortest: int
+    median: int
+    longest: int
+    too_long: int
+    """How many rows would probably be cut at TRL's default length."""
+
+
+@dataclass
+class Summary:
+    options: ExportOptions
+    recordings: int = 0
+    rows: int = 0
+    tasks: Counter[str] = field(default_factory=Counter)
+    """The episodes that were kept, by task."""
+    actors: Counter[str] = field(default_factory=Counter)
+    episodes_left_out: Counter[str] = field(default_factory=Counter)
+    rows_left_out: Counter[str] = field(default_factory=Counter)
+    over_budget: int = 0
+    with_mistakes: int = 0
+    control_tokens: Counter[str] = field(default_factory=Counter)
+    """The rows that were kept, by the first such token in each."""
+    lengths: Lengths | None = None
+    files: dict[Path, int] = field(default_factory=dict)
+    """The training file and then any validation file, with the rows of each."""
+    card: Path | None = None
+
+    def written(self) -> Iterator[str]:
+        unit = "file" if self.options.format is Format.ATIF else "row"
+        for path, count in self.files.items():
+            yield f"Wrote {counted(count, unit)} to {path}"
+        yield f"Wrote the dataset card to {self.card}"
+
+    def kept(self) -> Iterator[str]:
+        yield f"Kept {self.tasks.total():,} of {counted(self.recordings, 'recording')}."
+        yield from self.left_out()
+        if lengths := self.lengths:
+            yield (
+                f"Row lengths: {lengths.shortest:,} to {lengths.longest:,} characters, median"
+                f" {lengths.median:,}. The longest is about"
+                f" {lengths.longest // CHARS_PER_TOKEN:,} tokens."
+            )
+        yield f"{counted(self.over_budget, 'episode')} ran past an agent's step budget."
+
+    def left_out(self) -> Iterator[str]:
+        for unit, reasons in (("recording", self.episodes_left_out), ("row", self.rows_left_out)):
+            for reason, count in reasons.most_common():
+                yield f"Left out {counted(count, unit)}: {reason}."
+
+    def warnings(self) -> Iterator[str]:
+        if self.control_tokens:
+            yield (
+                f"Control tokens such as {self.control_tokens.most_common(1)[0][0]} are in"
+                f" {counted(self.control_tokens.total(), 'row')}. A tokenizer that has them reads"
+                " them as turn breaks; --no-control-tokens leaves those rows out."
+            )
+        if self.with_mistakes and self.options.format in WHOLE_EPISODE_CHATS:
+            yield (
+                "Refused actions, or steps from which a person took over, are in"
+                f" {counted(self.with_mistakes, 'row')}, and a trainer would learn them too."
+                " --format steps keeps them as context only."
+            )
+        if self.lengths and self.lengths.too_long and self.options.format is not Format.ATIF:
+            yield (
+                f"TRL's default max_length of {TRL_MAX_LENGTH:,} tokens would cut the end off about"
+                f" {counted(self.lengths.too_long, 'row')}; set max_length=None."
+            )
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
