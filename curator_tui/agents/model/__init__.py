@@ -1,0 +1,1 @@
+"""Play through any OpenAI-compatible endpoint. Only `agent.py` knows about episodes."""
