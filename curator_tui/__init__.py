@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from curator_tui.errors import CuratorError
     from curator_tui.play.environment import DataCuratorEnvironment
+    from curator_tui.play.tools import CuratorTools
     from curator_tui.schema import (
         Call,
         DataCuratorAction,
@@ -24,6 +25,7 @@ __version__ = "0.1.0"
 __all__ = [
     "Call",
     "CuratorError",
+    "CuratorTools",
     "DataCuratorAction",
     "DataCuratorEnvironment",
     "DataCuratorObservation",
@@ -35,6 +37,7 @@ __all__ = [
 _HOMES = {
     "Call": "schema",
     "CuratorError": "errors",
+    "CuratorTools": "play.tools",
     "DataCuratorAction": "schema",
     "DataCuratorEnvironment": "play.environment",
     "DataCuratorObservation": "schema",

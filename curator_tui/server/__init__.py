@@ -1,0 +1,1 @@
+"""The environment over the network: OpenEnv, MCP and the earlier HTTP dialect."""

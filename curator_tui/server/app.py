@@ -1,0 +1,148 @@
+"""Wires the routes together, and runs them."""
+
+import asyncio
+import signal
+import socket
+import sys
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import asdict
+
+import uvicorn
+from fastapi import APIRouter, FastAPI, Request, Response, WebSocket
+from fastapi.responses import HTMLResponse
+from starlette.requests import ClientDisconnect
+
+from curator_tui import __version__
+from curator_tui.catalog import Catalog
+from curator_tui.errors import CuratorError
+from curator_tui.sandbox import shared_sandbox
+from curator_tui.schema import DataCuratorAction, DataCuratorObservation, DataCuratorState
+from curator_tui.server import mcp
+from curator_tui.server.guard import Guard
+from curator_tui.server.http import episode_routes, error_response, json_response, read_body
+from curator_tui.server.messages import Json
+from curator_tui.server.page import home_page
+from curator_tui.server.seats import Seats
+from curator_tui.server.settings import ProtocolError, ServerSettings
+from curator_tui.server.websocket import serve_socket
+from curator_tui.trajectory.writer import check_writable
+
+_OPENENV_STANDARD = "1.0.0"
+_DESCRIPTION = "Repair broken data-curation pipelines, graded on hidden data."
+# A message this many times over the limit is not read just to be refused: the socket closes.
+_HARD_LIMIT_FACTOR = 8
+
+
+def serve(settings: ServerSettings, catalog: Catalog, announce: Callable[[str], object]) -> None:
+    """Serve until interrupted. `announce` gets the address once clients can connect."""
+    sandbox = shared_sandbox(allow_unconfined=settings.allow_unconfined)
+    if settings.out:
+        check_writable(settings.out)
+    config = uvicorn.Config(
+        create_app(settings, catalog),
+        log_level="warning",
+        ws_max_size=settings.max_message_bytes * _HARD_LIMIT_FACTOR,
+        ws_per_message_deflate=False,
+        timeout_graceful_shutdown=15,
+    )
+    # uvicorn raises the signal again when it has stopped; exiting properly then cleans up.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    with _listen(settings.host, settings.port) as listener:
+        host = f"[{settings.host}]" if ":" in settings.host else settings.host
+        announce(f"http://{host}:{listener.getsockname()[1]}")
+        try:
+            uvicorn.Server(config).run([listener])
+        finally:
+            sandbox.close()
+
+
+def create_app(settings: ServerSettings, catalog: Catalog) -> FastAPI:
+    seats = Seats(settings, catalog)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        reaper = asyncio.create_task(_keep_releasing_idle(seats))
+        yield
+        reaper.cancel()
+        seats.close()
+
+    # No /docs: FastAPI's page loads its scripts from the internet.
+    app = FastAPI(
+        title="curator-tui",
+        description=_DESCRIPTION,
+        version=_OPENENV_STANDARD,
+        lifespan=lifespan,
+        docs_url=None,
+        redoc_url=None,
+    )
+    app.add_middleware(Guard, settings=settings)
+    app.exception_handler(ProtocolError)(lambda _, error: error_response(error))
+    app.exception_handler(ClientDisconnect)(lambda *_: Response(status_code=400))
+    for router in (episode_routes(seats), _about_routes(catalog)):
+        app.include_router(router)
+        app.include_router(router, prefix="/api", include_in_schema=False)
+
+    @app.websocket("/ws")
+    async def websocket(socket: WebSocket) -> None:
+        await serve_socket(socket, seats)
+
+    @app.post("/mcp")
+    async def json_rpc(request: Request) -> Response:
+        """The five commands as MCP tools."""
+        try:
+            call = await read_body(request, settings.max_message_bytes)
+        except ProtocolError as error:
+            return json_response(mcp.refusal(error))
+        if str(call.get("method")).startswith("notifications/"):
+            return Response(status_code=202)
+        return json_response(await mcp.answer(call, seats))
+
+    return app
+
+
+def _about_routes(catalog: Catalog) -> APIRouter:
+    router = APIRouter()
+
+    @router.get("/", include_in_schema=False)
+    @router.get("/web", include_in_schema=False)
+    async def page(request: Request) -> Response:
+        return HTMLResponse(home_page(catalog.tasks, str(request.base_url).rstrip("/")))
+
+    @router.get("/health")
+    async def health() -> Json:
+        return {"status": "healthy"}
+
+    @router.get("/metadata")
+    async def metadata() -> Json:
+        return {"name": "curator-tui", "description": _DESCRIPTION, "version": __version__}
+
+    @router.get("/schema")
+    async def schema() -> Json:
+        return {
+            "action": DataCuratorAction.model_json_schema(),
+            "observation": DataCuratorObservation.model_json_schema(),
+            "state": DataCuratorState.model_json_schema(),
+        }
+
+    @router.get("/tasks")
+    async def tasks() -> Response:
+        return json_response([asdict(task.info) for task in catalog.tasks])
+
+    return router
+
+
+async def _keep_releasing_idle(seats: Seats) -> None:
+    while True:
+        await asyncio.sleep(min(seats.settings.idle_seconds / 2, 30))
+        seats.release_idle()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise CuratorError(f"cannot listen on {host}:{port}: {error.strerror}") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

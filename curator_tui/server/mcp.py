@@ -1,0 +1,99 @@
+"""The five commands as MCP tools, over JSON-RPC."""
+
+from uuid import uuid4
+
+from curator_tui import __version__
+from curator_tui.chat import COMMAND_TOOLS
+from curator_tui.server.messages import Json, as_object, reset_request, step_answer, valid_move
+from curator_tui.server.seats import Seat, Seats
+from curator_tui.server.settings import ProtocolError
+
+_PROTOCOL_VERSION = "2025-06-18"
+_INVALID_REQUEST, _METHOD_NOT_FOUND, _SERVER_ERROR = -32600, -32601, -32000
+_RPC_CODES = {"INVALID_JSON": -32700, "VALIDATION_ERROR": -32602, "SESSION_ERROR": -32602}
+
+_TOOLS = [
+    {"name": tool["name"], "description": tool["description"], "inputSchema": tool["parameters"]}
+    for tool in (schema["function"] for schema in COMMAND_TOOLS)
+]
+
+
+async def answer(request: Json, seats: Seats, own_seat: Seat | None = None) -> Json:
+    """The response to a JSON-RPC request. A socket's requests act on its `own_seat`."""
+    request_id, method = request.get("id"), request.get("method")
+    if not isinstance(method, str):
+        return _failure(request_id, _INVALID_REQUEST, "A request needs a method.")
+    try:
+        result = await _result(method, as_object(request.get("params"), "params"), seats, own_seat)
+    except ProtocolError as error:
+        return refusal(error, request_id)
+    if result is None:
+        return _failure(request_id, _METHOD_NOT_FOUND, f"There is no method {method!r:.100}.")
+    return {"jsonrpc": "2.0", "id": request_id, "result": result}
+
+
+def refusal(error: ProtocolError, request_id: object = None) -> Json:
+    return _failure(request_id, _RPC_CODES.get(error.code, _SERVER_ERROR), str(error))
+
+
+async def answer_as_step(action: Json, seat: Seat) -> Json:
+    """OpenEnv's tool client wraps the same two requests in steps."""
+    if action["type"] == "list_tools":
+        return {"observation": {"tools": _TOOLS}, "reward": None, "done": seat.done}
+    result = await _call_tool(action | {"name": action.get("tool_name")}, seat)
+    return result["data"] | {"observation": {"tool_name": action["tool_name"], "result": result}}
+
+
+async def _result(method: str, params: Json, seats: Seats, own_seat: Seat | None) -> Json | None:
+    match method:
+        case "initialize":
+            server = {"name": "curator-tui", "version": __version__}
+            offer = {"protocolVersion": _PROTOCOL_VERSION, "capabilities": {"tools": {}}}
+            return offer | {"serverInfo": server}
+        case "ping":
+            return {}
+        case "tools/list":
+            return {"tools": _TOOLS}
+        case "tools/call":
+            return await _call_tool(params, own_seat or _seat_of(params, seats))
+        case "openenv/session/create":
+            return await _create_session(params, seats)
+        case "openenv/session/close":
+            seats.release(seats.named(params.get("session_id")))
+            return {"session_id": params["session_id"], "closed": True}
+    return None
+
+
+def _seat_of(params: Json, seats: Seats) -> Seat:
+    if params.get("session_id"):
+        return seats.named(params["session_id"])
+    return seats.shared() or seats.take(str(uuid4()), claimed=False)
+
+
+async def _create_session(params: Json, seats: Seats) -> Json:
+    wanted = reset_request(params)
+    seat = seats.take(str(uuid4()))
+    if not wanted.model_fields_set:  # OpenEnv's client goes on to reset it over a socket.
+        return {"session_id": seat.key}
+    try:
+        return {"session_id": seat.key, "observation": await seat.reset(wanted)}
+    except ProtocolError:
+        seats.release(seat)
+        raise
+
+
+async def _call_tool(params: Json, seat: Seat) -> Json:
+    arguments = as_object(params.get("arguments"), "arguments")
+    move = valid_move(arguments | {"command": params.get("name")})
+    step, session = await seat.play(move, starting=reset_request({}))
+    data = step_answer(step, session.done)
+    return {
+        "content": [{"type": "text", "text": step.observation.terminal_output}],
+        "isError": step.observation.last_command_status == "Error",
+        "structuredContent": data,
+        "data": data,  # Where OpenEnv's client looks.
+    }
+
+
+def _failure(request_id: object, code: int, message: str) -> Json:
+    return {"jsonrpc": "2.0", "id": request_id, "error": {"code": code, "message": message}}

@@ -1,0 +1,137 @@
+"""A two-node cluster, in namespaces of its own: only loopback, and no process outlives it."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+
+from curator_tui.paths import bundled
+
+BIN = Path(sys.executable).parent
+ADDRESS = "127.0.0.1:6390"
+SLOW_AGENT = """
+import time
+
+class Slow:
+    def act(self, observation):
+        time.sleep(0.2)
+        return {"command": "execute_pipeline" if observation.steps_left > 13 else "submit"}
+"""
+
+
+class Cluster:
+    def __init__(self, holder, callers_folder):
+        self._holder, self.folder = holder, callers_folder
+
+    def command(self, *words, private=False):
+        """Run inside the cluster's network. Unless `private`, the caller's folder is hidden."""
+        held = f"/proc/{self._holder}/ns"
+        spaces = [f"--net={held}/net", f"--pid={held}/pid_for_children"]
+        hide = "" if private else f"mount -t tmpfs none {self.folder} && cd / && "
+        shell = ["unshare", "--mount-proc", "sh", "-c", f'{hide}exec "$@"', "sh"]
+        return ["nsenter", *spaces, *shell, *map(str, words)]
+
+    def run(self, *words, private=False):
+        done = subprocess.run(
+            self.command(*words, private=private), cwd=self.folder, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    def curator(self, *arguments):
+        return self.run(BIN / "curator-tui", *arguments, private=True)
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    if os.geteuid() != 0 or not shutil.which("ip"):
+        pytest.skip("namespaces need root and iproute2")
+    hold = ["sh", "-c", "ip link set lo up && echo ready && exec cat"]
+    spaces = ["unshare", "--net", "--pid", "--fork", "--kill-child"]
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        tempfile.TemporaryDirectory() as callers_folder,
+        tempfile.TemporaryDirectory(dir="/tmp") as scratch,  # Short, for Ray's socket names.
+        subprocess.Popen([*spaces, *hold], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder,
+    ):
+        assert holder.stdout.readline() == b"ready\n"
+        for name, value in {"RAY_USAGE_STATS_ENABLED": "0", "RAY_TMPDIR": scratch}.items():
+            patch.setenv(name, value)
+        made = Cluster(holder.pid, Path(callers_folder))
+        node = ["start", "--num-cpus=1", "--node-ip-address=127.0.0.1", "--disable-usage-stats"]
+        node.append("--object-store-memory=200000000")
+        for role in (
+            ["--head", "--port=6390", "--include-dashboard=false"],
+            ["--address", ADDRESS],
+        ):
+            start = made.command("env", f"TMPDIR={scratch}", BIN / "ray", *node, *role)
+            subprocess.run(start, check=True, stdout=subprocess.DEVNULL)
+        count = f"import ray; ray.init({ADDRESS!r}); print(len(ray.nodes()))"
+        assert made.run(sys.executable, "-c", count).split()[-1] == "2"
+        yield made
+
+
+def results(printed):
+    rows = map(json.loads, printed.splitlines())
+    return sorted((r["task_id"], r["seed"], r["outcome"], r["score"], r["steps"]) for r in rows)
+
+
+def test_a_users_own_task_gives_the_same_results_as_a_local_run(cluster):
+    shutil.copytree(bundled("tasks") / "task_1_bias", cluster.folder / "mine" / "my_task")
+    run = [
+        "run",
+        "my_task",
+        "task_2_format",
+        "--tasks=mine",
+        "--agent=oracle",
+        "--seeds=0-5",
+        "--json",
+    ]
+    remote = results(cluster.curator(*run, "--ray", ADDRESS, "--out=remote"))
+    assert remote == results(cluster.curator(*run, "--out=local")) and len(remote) == 12
+    assert cluster.curator("verify", "remote", "--tasks=mine", "--strict").count("verified") == 12
+
+
+def test_code_samples_get_the_same_verdicts_as_in_a_local_run(cluster):
+    problems = bundled("tasks") / "data_cleaning.jsonl"
+    rows = [json.loads(line) for line in problems.read_text().splitlines()]
+    samples = [
+        {"task_id": row["task_id"], "completion": completion}
+        for row in rows
+        for completion in (row["canonical_solution"], "    return None\n")
+    ]
+    (cluster.folder / "samples.jsonl").write_text("\n".join(map(json.dumps, samples)))
+    shutil.copy(problems, cluster.folder / "problems.jsonl")
+    score = ["code-eval", "score", "problems.jsonl", "samples.jsonl", "--json", "--results"]
+    assert json.loads(cluster.curator(*score, "a.jsonl", "--ray", ADDRESS))["pass@1"] == 0.5
+    cluster.curator(*score, "b.jsonl")
+    assert (cluster.folder / "a.jsonl").read_text() == (cluster.folder / "b.jsonl").read_text()
+
+
+def test_killing_workers_midway_loses_and_doubles_nothing(cluster):
+    (cluster.folder / "slow.py").write_text(SLOW_AGENT)
+    run = [
+        "run",
+        "task_1_bias",
+        "--agent=python:slow:Slow",
+        "--seeds=0-19",
+        "--json",
+        "--out=killed",
+    ]
+    command = cluster.command(BIN / "curator-tui", *run, "--ray", ADDRESS, private=True)
+    with subprocess.Popen(command, cwd=cluster.folder, stdout=subprocess.PIPE, text=True) as batch:
+        printed = batch.stdout.readline()
+        time.sleep(0.3)
+        # The cluster's process namespace holds nothing that this test did not start.
+        busy = cluster.run("pgrep", "-f", "^ray::_work").split()
+        cluster.run("sh", "-c", f"kill -9 {' '.join(busy)}")
+        printed += batch.stdout.read()
+    assert batch.returncode == 0
+    assert results(printed) == [("task_1_bias", seed, "submitted", 0, 3) for seed in range(20)]
+    assert len(list((cluster.folder / "killed").iterdir())) == 20
