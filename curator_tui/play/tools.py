@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from curator_tui.chat.wording import feedback, opening
+from curator_tui.chat.wording import observation_text, opening
 from curator_tui.play.environment import DataCuratorEnvironment
 
 
@@ -10,7 +10,7 @@ class CuratorTools:
     """The five commands as tools, and the score as the reward.
 
     TRL offers the model every public method but `reset` and `get_reward`, and shows it their
-    docstrings. Keyword arguments go to `DataCuratorEnvironment`; bind them with `functools.partial`.
+    docstrings. Keyword arguments go to `DataCuratorEnvironment`; bind them with `partial`.
     """
 
     def __init__(self, **options: Any) -> None:
@@ -21,7 +21,7 @@ class CuratorTools:
             environment.close()
 
     def reset(self, task_id: str | None = None, seed: int | None = None, **row: object) -> str:
-        """Start the episode that a data set's row names, and return the text to add to its prompt."""
+        """Start the episode that a row names, and return the text to add to its prompt."""
         observation = self._environment.reset(task_id or "task_1_bias", seed or 0)
         return f"\n\n{opening(observation)}"
 
@@ -70,4 +70,4 @@ class CuratorTools:
             return "The episode is over."
         observation, _, done, _ = self._environment.step({"command": command, **fields})
         # The grader's feedback stays out of what a model is trained on.
-        return "The episode is over." if done else feedback(observation)
+        return "The episode is over." if done else observation_text(observation)

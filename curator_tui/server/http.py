@@ -33,7 +33,7 @@ def episode_routes(seats: Seats) -> APIRouter:
 
     @router.post("/step")
     async def step(request: Request) -> Response:
-        """Play `{"action": {…}}`, or a flat action. Pass `episode_id` for an episode of your own."""
+        """Play `{"action": {…}}`, or a flat action. An `episode_id` picks the episode."""
         fields = await _fields(request, seats)
         move, seat = valid_move(fields.get("action", fields)), seat_of(fields)
         if seat is None:

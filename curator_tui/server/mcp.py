@@ -3,7 +3,7 @@
 from uuid import uuid4
 
 from curator_tui import __version__
-from curator_tui.chat import COMMAND_TOOLS
+from curator_tui.chat import TOOL_SCHEMAS
 from curator_tui.server.messages import Json, as_object, reset_request, step_answer, valid_move
 from curator_tui.server.seats import Seat, Seats
 from curator_tui.server.settings import ProtocolError
@@ -14,7 +14,7 @@ _RPC_CODES = {"INVALID_JSON": -32700, "VALIDATION_ERROR": -32602, "SESSION_ERROR
 
 _TOOLS = [
     {"name": tool["name"], "description": tool["description"], "inputSchema": tool["parameters"]}
-    for tool in (schema["function"] for schema in COMMAND_TOOLS)
+    for tool in (schema["function"] for schema in TOOL_SCHEMAS)
 ]
 
 
@@ -41,7 +41,8 @@ async def answer_as_step(action: Json, seat: Seat) -> Json:
     if action["type"] == "list_tools":
         return {"observation": {"tools": _TOOLS}, "reward": None, "done": seat.done}
     result = await _call_tool(action | {"name": action.get("tool_name")}, seat)
-    return result["data"] | {"observation": {"tool_name": action["tool_name"], "result": result}}
+    data: Json = result["data"]
+    return data | {"observation": {"tool_name": action["tool_name"], "result": result}}
 
 
 async def _result(method: str, params: Json, seats: Seats, own_seat: Seat | None) -> Json | None:
