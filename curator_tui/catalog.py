@@ -10,12 +10,14 @@ from curator_tui.config import load_config
 from curator_tui.engine.task import Task
 from curator_tui.errors import InputError, UnknownTaskError
 from curator_tui.kinds.curation import load_task
+from curator_tui.kinds.eval_sets.loader import is_eval_set
+from curator_tui.kinds.eval_sets.task import UnboundEntry, lacks_workspace, load_entries
 from curator_tui.paths import bundled
 from curator_tui.schema import Difficulty, TaskKind
 
 _TASK_FILE_SUFFIXES = (".jsonl", ".json", ".gz", ".csv", ".tsv", ".xml")
 
-_Loaded = Task | InputError
+_Loaded = Task | UnboundEntry | InputError
 
 
 class Catalog:
@@ -29,10 +31,10 @@ class Catalog:
 
     @cached_property
     def tasks(self) -> list[Task]:
-        """Every task that loads, by kind and then from easy to hard."""
+        """Every task that loads and has a workspace, by kind and then from easy to hard."""
         kinds, difficulties = get_args(TaskKind), get_args(Difficulty)
         return sorted(
-            (namesakes[0] for namesakes in self._by_id.values()),
+            (first for first, *_ in self._by_id.values() if not lacks_workspace(first)),
             key=lambda task: (
                 kinds.index(task.info.kind),
                 difficulties.index(task.info.difficulty),
@@ -47,11 +49,14 @@ class Catalog:
     def find(self, id_or_folder: str) -> Task:
         """The task that a user named. Names from a file or the network go to `by_id` instead."""
         try:
-            return self.by_id(id_or_folder)
+            task = self.by_id(id_or_folder)
         except UnknownTaskError:
             if not is_task_folder(Path(id_or_folder)):
                 raise
-        return load_task(Path(id_or_folder))
+            return load_task(Path(id_or_folder))
+        if lacks_workspace(task):
+            raise InputError(f"{task.info.id} names no task, so only `eval-set run` can play it")
+        return task
 
     def by_id(self, task_id: str, content_hash: str | None = None) -> Task:
         """Among several tasks of that id, one with `content_hash` is preferred."""
@@ -62,9 +67,12 @@ class Catalog:
         return next(same, namesakes[0])
 
     @cached_property
-    def _entries(self) -> list[_Loaded]:
+    def _entries(self) -> list[Task | InputError]:
         own = [entry for path in (*self.paths, *load_config().tasks) for entry in _load(path)]
-        return own + _bundled_entries()
+        loaded = own + _bundled_entries()
+        tasks = (entry for entry in loaded if not isinstance(entry, UnboundEntry | InputError))
+        hosts = {task.info.id: task for task in reversed(list(tasks))}
+        return [one.bind(hosts.get) if isinstance(one, UnboundEntry) else one for one in loaded]
 
     @cached_property
     def _by_id(self) -> dict[str, list[Task]]:
@@ -121,5 +129,7 @@ def _holds_tasks(path: Path) -> bool:
     return not path.name.startswith(".") and (is_task_file or is_task_folder(path))
 
 
-def _load_file(path: Path) -> Sequence[Task]:
+def _load_file(path: Path) -> Sequence[_Loaded]:
+    if is_eval_set(path):
+        return load_entries(path)
     raise InputError("is neither a code-eval file nor an eval set", path)

@@ -5,12 +5,14 @@ from functools import partial
 from pathlib import Path
 
 from curator_tui.agents.agent import AgentSpec
+from curator_tui.agents.entry_script import play_entry, read_entries
 from curator_tui.agents.imported import find_class, make_imported, own_modules
 from curator_tui.agents.model.agent import model_agent
 from curator_tui.agents.model.settings import ModelOptions
 from curator_tui.agents.oracle import Oracle
 from curator_tui.agents.scripted import Scripted, read_script
 from curator_tui.errors import InputError
+from curator_tui.kinds.eval_sets.loader import is_eval_set
 from curator_tui.trajectory.events import Player
 
 SPEC_FORMS = "oracle, noop, script:FILE, openai[:MODEL] or python:module:Class"
@@ -39,8 +41,11 @@ def load_agent(spec: str, model_options: ModelOptions | None = None) -> AgentSpe
 
 
 def _script(path: Path) -> AgentSpec:
-    actions = read_script(path)
+    entries = read_entries(path) if is_eval_set(path) else None
+    actions = [entry.as_record() for entry in entries] if entries else read_script(path)
     # The hash tells two scripts of one name apart; the folder would give the host away.
     settings = {"sha256": hashlib.sha256(ascii(actions).encode()).hexdigest()}
     player = Player(name=f"script:{path.name}", actor="script", settings=settings)
-    return AgentSpec(player, partial(Scripted, actions))
+    return AgentSpec(
+        player, partial(play_entry, entries) if entries else partial(Scripted, actions)
+    )

@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 from curator_tui.errors import InputError
@@ -12,11 +12,15 @@ from curator_tui.readers.text import MAX_LINE_CHARS, read_lines
 
 _SEPARATORS = ",\t;|"
 _EXCEL_HINT = re.compile(r"sep=(.)\n?", re.IGNORECASE)
+_MAX_TITLE_LINES = 20
 
 
-def read_table(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    """Stream each row, keyed by the header, with the line that it starts on."""
-    rows = _read_cells(path)
+def read_table(path: Path, column: str = "") -> Iterator[tuple[int, dict[str, str]]]:
+    """Stream each row, keyed by the header, with the line that it starts on.
+
+    Given the name of a `column`, title rows above the header that holds it are passed over.
+    """
+    rows = _read_cells(path, column)
     header_line, header = next(rows, (1, []))
     names = [name.strip() for name in header]
     if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
@@ -29,8 +33,20 @@ def read_table(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
         yield line, {name: cell for name, cell in zip(names, padded, strict=False) if name}
 
 
-def _read_cells(path: Path) -> Iterator[tuple[int, list[str]]]:
+def _from_header(path: Path, column: str) -> Iterator[tuple[int, str]]:
+    def letters(name: str) -> str:
+        return re.sub(r"[\W_]", "", name).casefold()
+
     lines = read_lines(path)
+    top = list(islice(lines, _MAX_TITLE_LINES if column else 0))
+    for index, (_, line) in enumerate(top):
+        if letters(column) in map(letters, re.split(f"[{_SEPARATORS}]", line)):
+            return chain(top[index:], lines)
+    return chain(top, lines)
+
+
+def _read_cells(path: Path, column: str) -> Iterator[tuple[int, list[str]]]:
+    lines = _from_header(path, column)
     first_number, first = next(((n, line) for n, line in lines if line.strip()), (1, ""))
     if hint := _EXCEL_HINT.fullmatch(first):
         separator, first = hint[1], "\n"

@@ -1,0 +1,1 @@
+"""Eval sets: instructions, each with the actions that a good player takes."""

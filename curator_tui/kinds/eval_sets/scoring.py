@@ -1,0 +1,153 @@
+"""Score what was taken against an entry, and say why each miss is one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from curator_tui.kinds.eval_sets.assignment import best_in_any_order, best_in_order
+from curator_tui.kinds.eval_sets.comparing import Comparer, Comparison
+from curator_tui.kinds.eval_sets.entry import Entry
+from curator_tui.kinds.eval_sets.expected import CODE_WRITING, ExpectedAction
+from curator_tui.kinds.eval_sets.taken import Taken
+from curator_tui.sandbox.job import Sandbox
+from curator_tui.schema import Grade, Verdict
+
+_MODE_WORDS = {"any_order": "in any order", "in_order": "in order", "exact": "as an exact sequence"}
+_COMPARED_CHARS = 300
+
+_Row = list[Comparison | None]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """How one expected action fared."""
+
+    expected: ExpectedAction
+    credit: float
+    detail: str
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    entry: Entry
+    findings: list[Finding]
+    extras: list[Taken]
+    """What was taken and stands for no expected action."""
+    slow_patterns: Sequence[str] = ()
+    timed_out: bool = False
+
+    @property
+    def matched(self) -> int:
+        return sum(finding.credit == 1 for finding in self.findings)
+
+    @property
+    def score(self) -> float:
+        """The share of expected actions that was taken. In exact mode, extras add to the whole."""
+        whole = len(self.findings)
+        if self.entry.mode == "exact":
+            whole = max(whole, len(self.extras) + sum(f.credit > 0 for f in self.findings))
+        return sum(finding.credit for finding in self.findings) / whole if whole else 1.0
+
+    @property
+    def is_full_match(self) -> bool:
+        return self.score == 1
+
+    @property
+    def is_partial_match(self) -> bool:
+        return self.is_full_match or any(finding.credit for finding in self.findings)
+
+    def verdicts(self) -> list[Verdict]:
+        verdicts = [
+            Verdict(name=f"{n}. {f.expected.describe()}", passed=f.credit == 1, detail=f.detail)
+            for n, f in enumerate(self.findings, 1)
+        ]
+        if self.entry.mode == "exact":
+            extras = (f"step {extra.step}, {extra.describe()}" for extra in self.extras[:5])
+            detail = f"Also taken: {'; '.join(extras)}." if self.extras else ""
+            verdicts.append(Verdict(name="no other action", passed=not self.extras, detail=detail))
+        return verdicts
+
+    def grade(self, remark: str = "") -> Grade:
+        summary = (
+            f"Took {self.matched} of {len(self.findings)} expected actions"
+            f" {_MODE_WORDS[self.entry.mode]}, and {len(self.extras)} more. {remark}"
+        )
+        return Grade(
+            score=self.score,
+            summary=summary.strip(),
+            verdicts=tuple(self.verdicts()),
+            timed_out=self.timed_out,
+        )
+
+
+def score_entry(entry: Entry, taken: Sequence[Taken], sandbox: Sandbox) -> Scorecard:
+    comparer = Comparer(sandbox)
+    table = _compare_all(entry, taken, comparer)
+    if comparer.patterns.settle():
+        table = _compare_all(entry, taken, comparer)
+    # Among pairings of equal credit, the one with more whole matches is worth a little more.
+    scale = 2 * (len(table) + 1)
+    credits = [[cell.credit if cell else 0 for cell in row] for row in table]
+    weights = [[int(credit * scale) + (credit == 1) for credit in row] for row in credits]
+    pairs = (best_in_any_order if entry.mode == "any_order" else best_in_order)(weights)
+    owners = {column: row for row, column in pairs.items()}
+    findings = [
+        _finding(expected, table[row], pairs.get(row), taken, owners)
+        for row, expected in enumerate(entry.expected_actions)
+    ]
+    slow = comparer.patterns.too_slow
+    timed_out = bool(slow) or any(value.timed_out for value in comparer.values.values())
+    return Scorecard(entry, findings, _extras(entry, taken, owners), slow, timed_out)
+
+
+def expects_code(entry: Entry) -> bool:
+    return any(expected.kind == CODE_WRITING for expected in entry.expected_actions)
+
+
+def _compare_all(entry: Entry, taken: Sequence[Taken], comparer: Comparer) -> list[_Row]:
+    return [[comparer.compare(wanted, one) for one in taken] for wanted in entry.expected_actions]
+
+
+def _extras(entry: Entry, taken: Sequence[Taken], owners: dict[int, int]) -> list[Taken]:
+    counted = ("call", "code") if expects_code(entry) else ("call",)
+    extras = [one for n, one in enumerate(taken) if n not in owners and one.kind in counted]
+    # Submitting is how an episode ends, so it is not held against an entry that leaves it out.
+    return (
+        extras[:-1]
+        if extras and extras[-1] is taken[-1] and extras[-1].name == "submit"
+        else extras
+    )
+
+
+def _finding(
+    expected: ExpectedAction,
+    row: _Row,
+    paired: int | None,
+    taken: Sequence[Taken],
+    owners: dict[int, int],
+) -> Finding:
+    cells = {column: cell for column, cell in enumerate(row) if cell}
+    # An action of another name that has its own place says nothing about this miss.
+    candidates = [column for column in cells if cells[column].related or column not in owners]
+    if not candidates:
+        return Finding(expected, 0, "Not taken, and nothing like it was.")
+    wanted = expected.describe()[:_COMPARED_CHARS]
+
+    def distance(column: int) -> tuple[float, ...]:
+        cell, text = cells[column], taken[column].describe()[:_COMPARED_CHARS]
+        likeness = SequenceMatcher(None, wanted, text).quick_ratio()
+        return (not cell.related, column in owners, len(cell.differences), -likeness)
+
+    column = min(candidates, key=distance) if paired is None else paired
+    cell, action = cells[column], f"step {taken[column].step}, {taken[column].describe()}"
+    if paired is not None and cell.credit == 1:
+        return Finding(expected, 1, f"Taken at {action}.")
+    if paired is not None or not cell.credit:
+        reason = "; ".join(cell.differences)
+    elif column in owners:
+        reason = f"it already counts for expected action {owners[column] + 1}"
+    else:
+        reason = "it is out of order"
+    return Finding(
+        expected, 0 if paired is None else cell.credit, f"Closest is {action}: {reason}."
+    )
