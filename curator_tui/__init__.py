@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from curator_tui.errors import CuratorError
+    from curator_tui.kinds.eval_sets.loader import AgentEvalSetLoader
+    from curator_tui.kinds.eval_sets.templates import format_values
     from curator_tui.play.environment import DataCuratorEnvironment
     from curator_tui.play.tools import CuratorTools
     from curator_tui.schema import (
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 __all__ = [
+    "AgentEvalSetLoader",
     "Call",
     "CuratorError",
     "CuratorTools",
@@ -32,9 +35,11 @@ __all__ = [
     "DataCuratorReward",
     "DataCuratorState",
     "Reply",
+    "format_values",
 ]
 
 _HOMES = {
+    "AgentEvalSetLoader": "kinds.eval_sets.loader",
     "Call": "schema",
     "CuratorError": "errors",
     "CuratorTools": "play.tools",
@@ -44,6 +49,7 @@ _HOMES = {
     "DataCuratorReward": "schema",
     "DataCuratorState": "schema",
     "Reply": "schema",
+    "format_values": "kinds.eval_sets.templates",
 }
 
 
