@@ -1,0 +1,124 @@
+"""Everyday exchanges with phone numbers, other numbers and repeats added to them."""
+
+from itertools import product
+
+from curator_tui.toolkit import Case, Dataset, Rng, arrange, dropped, exchanges, fill, kept
+
+# A is an area code, and N ends a number from 555-0100 to 555-0199, which no one has.
+FULL = ["A-555-01N", "A.555.01N", "A 555 01N", "(A) 555-01N"]
+SHAPES = {
+    "local numbers": ["555-01N"],
+    "area codes": FULL,
+    "country codes": ["+1A55501N", *(p + s for p in ("+1 ", "+1-", "1-") for s in FULL)],
+}
+EVERY_SHAPE = [shape for shapes in SHAPES.values() for shape in shapes]
+AREAS = ["202", "212", "305", "312", "415", "503", "617", "702", "808", "919"]
+
+# Where a number stands: at the start, at the end, before a full stop and in the middle.
+PLACES = [
+    {
+        "prompt": ["# is my number, if that helps. @", "# gave no answer, so I will ask here. @"],
+        "completion": ["# is the number for more help. @", "# can confirm this. @"],
+    },
+    {
+        "prompt": ["@ Call or text #", "@ My mobile: #", "@\nTel:#"],
+        "completion": ["@ Helpline: #", "@ If in doubt, ring #"],
+    },
+    {
+        "prompt": ["@ You can reach me on #.", "@ My number is #. Thank you!"],
+        "completion": ["@ For more advice, call #.", "@ The desk is on #. It opens at nine."],
+    },
+    {
+        "prompt": ["@ Ring me (#) if that is easier.", "@ I am on #, mornings only."],
+        "completion": ["@ Try # if you get stuck.", "@ Is # still the best number for you?"],
+    },
+]
+LONGER_CODES = [
+    "order ORD-555-01N",
+    "invoice INV-A-555-01N",
+    "part X555-01N",
+    "serial 555-01NB",
+    "file scan_555-01N",
+    "batch 555-01N_old",
+    "ticket 555-01N-2",
+    "section 555-01N.4",
+    "account 7.A.555.01N",
+    "parcel A-555-01N7",
+    "case 88-555-01N",
+    "voucher +1A55501N99",
+]
+OTHER_NUMBERS = [
+    "I first asked on {2019-2025}-{10-12}-{10-28}.",
+    "It is needed by {10-28}.{10-12}.{2026-2029} at {10-23}:{10-59}.",
+    "My notes cover {1980-1999}-{2000-2024}.",
+    "I am writing from {192.0.2|198.51.100|203.0.113}.{100-254}.",
+    "My budget is ${1-9},{100-999}.{10-99}.",
+    "I use version {1-9}.{100-999}.{1000-9999} of the app.",
+    "I have the book with ISBN 978-{0-1}-{100-999}-{10000-99999}-{0-9}.",
+    "My postal code is {10000-99999}-{1000-9999}.",
+    "My customer number is {200-999}55501{10-99}.",
+    "My locker code is 55501{10-99}.",
+]
+
+
+def generate(rng: Rng, hidden: bool) -> Dataset:
+    rows = iter([{"prompt": p, "completion": c} for p, c in exchanges(rng, 200 if hidden else 70)])
+    cases: list = [kept("ordinary rows", next(rows)) for _ in range(22 if hidden else 6)]
+    for name, shapes in SHAPES.items():
+        every = list(product(shapes, PLACES))
+        few = zip(shapes * (2 if len(shapes) == 1 else 1), rng.cover(PLACES, 13), strict=False)
+        for shape, place in every if hidden else few:
+            cases += with_numbers(rng, name, next(rows), place, [shape])
+    for field in rng.cover(["prompt", "completion"], 8 if hidden else 2):
+        row, first, second = next(rows), *rng.sample(EVERY_SHAPE, 2)
+        text = row[field] + rng.pick([" Try {} or {}.", " Daytime: {}, evenings: {}"])
+        numbers = text.format(number(rng, first), number(rng, second))
+        redacted = text.format("[REDACTED]", "[REDACTED]")
+        cases.append(Case("two numbers", row | {field: numbers}, row | {field: redacted}))
+    codes = LONGER_CODES if hidden else [*LONGER_CODES[:2], *rng.sample(LONGER_CODES[2:], 3)]
+    for code in codes:
+        remark = f"This is about {number(rng, code)}{rng.pick(['.', ', by the way.'])}"
+        cases.append(kept("longer codes", with_remark(next(rows), remark)))
+    for template in rng.cover(OTHER_NUMBERS, 20 if hidden else 5):
+        cases.append(kept("other numbers", with_remark(next(rows), fill(rng, template))))
+    for copies in rng.cover([1, 2], 8 if hidden else 2):
+        row = next(rows)
+        cases.append([kept("exact duplicates", row), *[dropped("exact duplicates", row)] * copies])
+    for place in rng.cover(PLACES, 10 if hidden else 2):
+        shapes = rng.sample(EVERY_SHAPE, 2)
+        cases.append(with_numbers(rng, "duplicates once redacted", next(rows), place, shapes))
+    for change in rng.cover(range(5), 10 if hidden else 5):
+        row = next(rows)
+        cases.append([kept("near duplicates", twin) for twin in (row, near_copy(row, change))])
+    return Dataset(arrange(rng, cases))
+
+
+def number(rng: Rng, shape: str) -> str:
+    return shape.replace("01N", "01" + rng.digits(2)).replace("A", rng.pick(AREAS))
+
+
+def with_numbers(rng: Rng, name: str, row: dict, place: dict, shapes: list[str]) -> list[Case]:
+    """The same row once for each shape. All but the first are duplicates once redacted."""
+    field = rng.pick(["prompt", "completion"])
+    text = rng.pick(place[field]).replace("@", row[field])
+    cases = [Case(name, row | {field: text.replace("#", number(rng, shape))}) for shape in shapes]
+    cases[0].expected = row | {field: text.replace("#", "[REDACTED]")}
+    return cases
+
+
+def with_remark(row: dict, remark: str) -> dict:
+    return row | {"prompt": f"{row['prompt']} {remark}"}
+
+
+def near_copy(row: dict, change: int) -> dict:
+    prompt, completion = row["prompt"], row["completion"]
+    return (
+        row
+        | [
+            {"completion": f"Happy to help. {completion}"},
+            {"prompt": f"One more question. {prompt}"},
+            {"prompt": prompt.lower()},
+            {"completion": completion + " "},
+            {"prompt": prompt.replace(" ", "  ", 1)},
+        ][change]
+    )
