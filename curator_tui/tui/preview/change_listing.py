@@ -65,19 +65,18 @@ class ChangeListing(Listing):
         text = Text().append(f"{SIGNS[kind]} ", _style(kind, styles) + Style(bold=True))
         text.append(f"{self._lines(position)[0]:>{digits}}  ", styles.muted)
         inner = replace(look, width=look.width - len(text))
-        old, new = self.comparison.rows(position)
-        row = new or old
-        assert row
-        label, body = _altered(old, new, inner) if old and new else (Marked(), _whole(row, inner))
+        rows = [listing.glance(at) for listing, at in self._sides(position)]
+        old, new = rows[0], rows[-1]
+        label, body = _altered(old, new, inner) if rows[1:] else (Marked(), _whole(new, inner))
         if look.pattern and not look.pattern.search(body.source):
-            found = old if old and not look.pattern.search(row.text) else row
+            found = new if look.pattern.search(new.text) else old
             label, body = Marked(), _whole(found, inner)
         if label.source:
             text.append_text(label.clip(max(inner.width // 2, 4), inner)).append(" ")
         text.append_text(body.clip(look.width - text.cell_len, inner, look.shift * SHIFT_CHARS))
         if kind != "altered":
             text.pad_right(look.width - text.cell_len)
-            text.stylize_before(styles.added_line if new else styles.removed_line)
+            text.stylize_before(styles.added_line if kind == "added" else styles.removed_line)
         return text
 
     def title(self, position: int) -> str:

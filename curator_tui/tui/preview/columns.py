@@ -17,7 +17,7 @@ SHIFT_CHARS = 16
 
 _LEAST_WIDTH, _MOST_WIDTH = 14, 400
 _GAP = 2
-_MOST_COLUMNS = 200
+_MOST_COLUMNS = _MOST_TURNS = 200
 _NEEDS_QUOTES = re.compile(r"null|true|false|-?\d[\d.]*|| .*|.* ", re.DOTALL)
 
 
@@ -29,6 +29,11 @@ def cell(value: Any, look: Look, *, typed: bool = True) -> Marked:
     if isinstance(value, str):
         quoted = typed and _NEEDS_QUOTES.fullmatch(value[:40] + value[40:][-1:])
         return Marked(f'"{value}"' if quoted else value)
+    if isinstance(value, list) and 0 < len(value) <= _MOST_TURNS and all(map(_turn, value)):
+        line = Marked()
+        for speaker, words in filter(None, map(_turn, value)):
+            line.add("  " if line.source else "").add(f"{speaker}: ", styles.type).add(words)
+        return line
     if isinstance(value, dict | list):
         return Marked(one_line(value), language="json")
     return Marked().add(one_line(value), styles.number)
@@ -88,6 +93,16 @@ class Columns:
             room -= widths[name] + _GAP
         widths[shown[-1]] += max(room, 0)
         return widths
+
+
+def _turn(value: Any) -> tuple[str, str] | None:
+    """Who says what, for a plain chat message: as JSON, its field names would fill the cell."""
+    if isinstance(value, dict) and len(value) == 2:
+        speaker = value.get("role", value.get("from"))
+        words = value.get("content", value.get("value"))
+        if isinstance(speaker, str) and isinstance(words, str):
+            return speaker, words
+    return None
 
 
 def _width(value: Any) -> int:

@@ -88,7 +88,7 @@ class Comparison:
 
     def _both_have_key(self) -> bool:
         return all(
-            any(self.key in row.fields for row in dataset.first_rows(50))
+            any(self.key in row.fields for row in map(dataset.form.read, dataset.first_records(50)))
             for dataset in (self.before, self.after)
         )
 

@@ -8,7 +8,7 @@ import weakref
 import zlib
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import accumulate, islice
+from itertools import accumulate, filterfalse, islice
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -106,11 +106,10 @@ class Dataset:
             else:
                 job.tick(0.005)
 
-    def first_rows(self, count: int) -> list[Row]:
-        """Up to `count` rows, all from the first block."""
+    def first_records(self, count: int) -> list[bytes]:
+        """Up to `count` that are not blank, all from the first block."""
         records = self._block_at(0)[0] if len(self) else []
-        rows = (self.form.read(record) for record in records if not self.form.is_blank(record))
-        return list(islice(rows, count))
+        return list(islice(filterfalse(self.form.is_blank, records), count))
 
     def _block_number(self, position: int) -> int:
         return bisect_right(self._boundaries, position, key=lambda block: block.position) - 1

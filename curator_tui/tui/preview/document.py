@@ -123,7 +123,7 @@ def _replaced(olds: list[str], news: list[str], styles: Palette) -> list[Line]:
     for old in olds:
         label = _label(old)
         near = labels[reached : reached + 20]
-        if label not in near or old.rstrip(",").endswith(("{", "[", "}")):
+        if label not in near or old[len(label) :].rstrip(",") in ("{", "[", "}", "]"):
             lines.append(Line(Marked(old, language="json"), "-"))
             continue
         partner = reached + near.index(label)

@@ -36,7 +36,8 @@ class FileListing(Listing):
         dataset = self.dataset
         known = (self.total > 0, dataset.indexed)
         if known != self._sampled and self.total:
-            sample = [*dataset.first_rows(_SAMPLED_ROWS), dataset.row(self.total - 1)]
+            records = [*dataset.first_records(_SAMPLED_ROWS), dataset.record(self.total - 1)]
+            sample = [dataset.form.glance(record) for record in records]
             header = dataset.form.header if isinstance(dataset.form, TableForm) else ()
             self._columns, self._sampled = Columns(sample, header), known
         return self._columns
@@ -73,7 +74,7 @@ class FileListing(Listing):
         return gutter.append_text(name.clip(inner.width, inner))
 
     def draw(self, position: int, look: Look) -> Text:
-        row, styles = self.row(position), look.styles
+        row, styles = self.glance(position), look.styles
         text = Text().append(f"{self.dataset.line(position):>{self._digits}}", styles.muted)
         text.append("  ")
         inner = replace(look, width=look.width - len(text))
@@ -94,6 +95,9 @@ class FileListing(Listing):
 
     def row(self, position: int) -> Row:
         return self.dataset.row(position)
+
+    def glance(self, position: int) -> Row:
+        return self.dataset.form.glance(self.dataset.record(position))
 
     def size_of(self, position: int) -> int:
         return len(self.dataset.record(position))

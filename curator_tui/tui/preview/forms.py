@@ -11,7 +11,9 @@ from curator_tui.readers import parse_json
 from curator_tui.readers.text import MAX_LINE_CHARS
 
 MAX_ROW_BYTES = 2 << 20
+MAX_COLUMNS = 10_000
 
+_MOST_PARTS_AT_A_GLANCE = 20_000
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 _TABLE_START = re.compile(rb"(?:[ \t\r]*\n)*(?:sep=([!-~\t])\r?\n)?", re.IGNORECASE)
 _BLANK_LINE = re.compile(rb"\n[ \t\r]*+(?=\n)")
@@ -59,6 +61,12 @@ class TextForm:
         if not text.isascii() and (found := _UNDECODED_BYTE.search(text)):
             return Row(text, text, problem=f"byte 0x{ord(found[0]) - 0xDC00:02X} is not UTF-8")
         return self._parse(text)
+
+    def glance(self, record: bytes) -> Row:
+        """As `read`, but quick enough to draw with: a row of very many parts stays unparsed."""
+        if record.count(b",") > _MOST_PARTS_AT_A_GLANCE:
+            return TextForm().read(record)
+        return self.read(record)
 
     def _parse(self, text: str) -> Row:
         return Row(text, text)
@@ -155,6 +163,8 @@ def _detect_table(head: bytes) -> tuple[TextForm, int]:
     try:
         cells = form.cells(record.decode(errors="surrogateescape"))
     except csv.Error:
+        return TextForm(), 0
+    if len(cells) > MAX_COLUMNS:
         return TextForm(), 0
     names: dict[str, None] = {}
     for number, cell in enumerate(map(str.strip, cells), 1):

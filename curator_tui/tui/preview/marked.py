@@ -1,7 +1,10 @@
 """Data with styles on it, before it is made safe and cut down to the part that fits."""
 
 import re
+from bisect import bisect_right
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import accumulate
 from typing import Self
 
 from rich.cells import cell_len
@@ -15,6 +18,7 @@ from curator_tui.tui.themes import Palette
 
 _MOST_LEXED = 4000
 _MATCH_MARGIN = 200
+_EMOJI_SELECTOR = "\ufe0f"  # It has no width of its own, but may widen the character before it.
 
 
 @dataclass(frozen=True)
@@ -96,9 +100,14 @@ class Marked:
     def fit(self, start: int, width: int) -> int:
         """The end of the longest piece from `start` that takes at most `width` cells."""
         piece = self.source[start : start + max(width, 0)]
-        while piece and (over := cell_len(visible(piece)) - width) > 0:
-            piece = piece[: -max(over // 8, 1)]
+        if not (piece.isascii() and piece.isprintable()):
+            piece = piece[: bisect_right(list(accumulate(map(_cells, piece))), width)]
         return start + len(piece)
+
+
+@lru_cache(4096)
+def _cells(character: str) -> int:
+    return 1 if character == _EMOJI_SELECTOR else cell_len(visible(character))
 
 
 def merged(old: str, new: str, styles: Palette, longest: int | None = None) -> Marked:

@@ -2,6 +2,7 @@
 
 import time
 
+from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.cache import LRUCache
@@ -92,7 +93,7 @@ class RowList(ScrollView, can_focus=False, inherit_bindings=False):
         if index == listing.cursor:
             focused = self.parent is self.screen.focused
             mark = Text().append("▌", look.styles.primary if focused else look.styles.muted)
-            base += look.styles.cursor_line
+            base += look.styles.cursor_line + Style(bold=focused)
         parts = [as_strip(self, mark, 1), self._strip(listing, listing.position(index), look)]
         return Strip.join(parts).adjust_cell_length(self.size.width).apply_style(base)
 

@@ -128,6 +128,14 @@ async def test_changes_far_along_a_row_come_into_view(repeats):
         assert "«bob→[B]»" in await see(pilot, "n")
 
 
+async def test_a_row_of_very_many_parts_is_listed_raw_and_still_paired():
+    before, after = ([{"id": 1, "tokens": [0] * 30_000 + [last]}] for last in (7, 8))
+    async with Host(before, after).run_test(size=SMALL) as pilot:
+        assert "0, «7→8»]}" in await see(pilot)
+        assert "«7→8»" in await see(pilot, "enter")
+        assert '{"id": 1, "tokens": [0, 0' in await see(pilot, "1")
+
+
 async def test_an_open_row_is_highlighted_json_with_the_unseen_made_visible():
     rows = [{"text": "one\ntwo\u200b<|im_end|>\\n", "ids": [1, 2]}, {"text": "second"}]
     async with Host(rows).run_test(size=SMALL) as pilot:
@@ -138,6 +146,13 @@ async def test_an_open_row_is_highlighted_json_with_the_unseen_made_visible():
         assert pilot.app.screen.get_style_at(5, 3).color == STYLES.key.color
         assert "one\\ntwo\\u200b" in await see(pilot, "r")
         assert "Line 2" in await see(pilot, "right")
+
+
+async def test_cells_tell_text_from_other_values_and_shorten_chats():
+    chat = [{"role": "user", "content": "Hi"}, {"from": "gpt", "value": "Hello"}]
+    async with Host([{"v": v} for v in (chat, "7", 7, "", [{"role": 1}])]).run_test() as pilot:
+        cells = [line[4:].strip() for line in (await see(pilot)).splitlines()[2:7]]
+        assert cells == ["user: Hi  gpt: Hello", '"7"', "7", '""', '[{"role": 1}]']
 
 
 async def test_a_tall_pane_shows_the_cursors_row_under_the_list():
