@@ -25,7 +25,8 @@ as `«old→new»`, `+` added. `✗` marks a broken line.
 
 
 def _key(keys: str, action: str, description: str, name: str, *, show: bool = False) -> Binding:
-    return Binding(keys, action, description, show=show, id=f"preview.{name}")
+    # With priority, a prompt has the focus before the next key is routed, however fast it comes.
+    return Binding(keys, action, description, show=show, priority=True, id=f"preview.{name}")
 
 
 BINDINGS: list[BindingType] = [

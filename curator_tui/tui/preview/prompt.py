@@ -30,6 +30,10 @@ class PreviewPrompt(Horizontal):
         yield self._label
         yield self._input
 
+    @property
+    def is_asking(self) -> bool:
+        return self.display and self.screen.focused is self._input
+
     def ask(
         self, label: str, hint: str, answer: Callable[[str], None], allowed: str | None = None
     ) -> None:
@@ -41,7 +45,7 @@ class PreviewPrompt(Horizontal):
         self.screen.set_focus(self._input)
 
     def close(self) -> None:
-        if self.screen.focused is self._input and isinstance(self.parent, Widget):
+        if self.is_asking and isinstance(self.parent, Widget):
             self.screen.set_focus(self.parent)
         self.display = self._input.can_focus = False
 
@@ -56,5 +60,5 @@ class PreviewPrompt(Horizontal):
 
     def on_input_blurred(self, event: Input.Blurred) -> None:
         event.stop()
-        if self.screen.focused is not self._input:
+        if not self.is_asking:
             self.close()

@@ -156,7 +156,7 @@ class DatasetPreview(Widget, can_focus=True):
         if action == "close":  # Otherwise Escape is left to the screen.
             filtered = self.listing and self.listing.filter
             return bool(self._prompt.display or self._mode != "list" or filtered)
-        return True
+        return not self._prompt.is_asking
 
     def action_find(self) -> None:
         self.find()

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 from textual.app import App
+from textual.events import Key
 from textual.widgets import Button
 
 from curator_tui.content import Content
@@ -178,6 +179,15 @@ async def test_search_filters_and_escape_closes_one_thing_at_a_time():
         await pilot.press("escape")
         assert pilot.app.heard[-1] == "escape"
         assert "Nothing found" in await see(pilot, "slash", *"[/x]", "enter", "enter", "end")
+
+
+async def test_keys_that_arrive_all_at_once_reach_the_prompt():
+    async with Host().run_test(size=SMALL) as pilot:
+        await see(pilot)
+        for key, character in [("slash", "/"), *zip("says", "says", strict=True), ("enter", "\r")]:
+            pilot.app.post_message(Key(key, character))
+        await see(pilot)
+        assert "40 with “says”" in await see(pilot)
 
 
 async def test_a_match_is_in_view_wherever_it_is_in_its_row():
