@@ -1,0 +1,61 @@
+"""`play`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from curator_tui.agents.specs import SPEC_FORMS
+from curator_tui.cli.catalogs import open_catalog
+from curator_tui.cli.options import DEFAULT_OUT, AllowUnconfined, Out, TaskPaths, ThemeName
+from curator_tui.cli.output import warn
+from curator_tui.cli.picker import open_picker, show
+from curator_tui.errors import InputError
+from curator_tui.trajectory.reader import read_recording
+from curator_tui.tui.launch import check_out_folder, require_terminal
+
+
+def command(
+    task: Annotated[
+        str | None, typer.Argument(metavar="TASK", help="A task id, or a task folder.")
+    ] = None,
+    seed: Annotated[int | None, typer.Option(min=0, help="Makes the data.  [default: 0]")] = None,
+    agent: Annotated[
+        str | None, typer.Option("--agent", metavar="SPEC", help=f"Watch {SPEC_FORMS}.")
+    ] = None,
+    resume: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Go on with an unfinished recording.")
+    ] = None,
+    out: Out = DEFAULT_OUT,
+    theme: ThemeName = None,
+    tasks: TaskPaths = None,
+    allow_unconfined: AllowUnconfined = False,
+) -> None:
+    """Play a task, go on with an unfinished episode, or watch an agent play."""
+    if resume and (task or seed is not None):
+        raise InputError("--resume takes its task and seed from the recording; give neither")
+    if not (task or resume):
+        if agent or seed is not None:
+            raise InputError("name a task; `curator-tui tasks` lists them")
+        open_picker(tasks or (), out, theme)
+        return
+    from curator_tui.tui.app import EpisodeApp
+
+    catalog = open_catalog(tasks, [task] if task else ())
+    app = EpisodeApp(
+        task_paths=catalog.paths, out=out, theme=theme, allow_unconfined=allow_unconfined
+    )
+    playground = app.playground
+    spec = playground.load_agent(agent) if agent else None
+    if not resume:
+        check_out_folder(out)
+    elif warning := read_recording(resume).warning:
+        warn(warning)
+    require_terminal()  # Before the episode begins, or it would leave a recording behind.
+    if resume:
+        app.stage = playground.resume(resume, spec)
+    elif spec:
+        app.stage = playground.watch(catalog.find(task or ""), seed or 0, spec)
+    else:
+        app.stage = playground.play(catalog.find(task or ""), seed or 0)
+    show(app)

@@ -1,0 +1,39 @@
+"""`replay`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from curator_tui.agents.specs import SPEC_FORMS
+from curator_tui.catalog import Catalog
+from curator_tui.cli.options import DEFAULT_OUT, AllowUnconfined, Out, TaskPaths, ThemeName
+from curator_tui.cli.output import warn
+from curator_tui.cli.picker import show
+from curator_tui.trajectory.reader import read_recording
+from curator_tui.tui.stages import Replay
+
+
+def command(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A recording.")],
+    agent: Annotated[
+        str | None,
+        typer.Option("--agent", metavar="SPEC", help=f"Whom to hand back to: {SPEC_FORMS}."),
+    ] = None,
+    out: Out = DEFAULT_OUT,
+    theme: ThemeName = None,
+    tasks: TaskPaths = None,
+    allow_unconfined: AllowUnconfined = False,
+) -> None:
+    """Step through a recording. That runs no code; taking over does, in a new recording."""
+    recording = read_recording(file)
+    if recording.warning:
+        warn(recording.warning)
+    from curator_tui.tui.app import EpisodeApp
+
+    paths = Catalog(tasks or ()).paths
+    app = EpisodeApp(task_paths=paths, out=out, theme=theme, allow_unconfined=allow_unconfined)
+    if agent:
+        app.playground.load_agent(agent)
+    app.stage = Replay(recording)
+    show(app)

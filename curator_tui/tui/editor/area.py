@@ -1,0 +1,184 @@
+"""A text area for code: it indents, comments, and draws any character harmlessly."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import ClassVar
+
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.widgets import TextArea
+from textual.widgets.text_area import EditResult, Location, Selection
+
+from curator_tui.display import visible
+from curator_tui.tui.editor import lines
+from curator_tui.tui.highlight import syntax_marks
+from curator_tui.tui.spans import changed_spans
+from curator_tui.tui.themes import palette
+from curator_tui.tui.themes.editor import follow_app_theme
+
+# TextArea would turn each of these into a line feed, so it is given private characters instead.
+_SEPARATORS = "\r\x0b\x0c\x1c\x1d\x1e\x85\u2028\u2029"
+_STAND_INS = "".join(chr(0x10FFF0 + number) for number in range(len(_SEPARATORS)))
+_HIDE, _RESTORE = str.maketrans(_SEPARATORS, _STAND_INS), str.maketrans(_STAND_INS, _SEPARATORS)
+_UNUSUAL = re.compile(r"[^\t\n -~]")
+
+
+class CodeArea(TextArea):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("shift+tab", "dedent", show=False)]
+    DEFAULT_CSS = "CodeArea, CodeArea:focus { border: none; padding: 0; height: 1fr; }"
+
+    def __init__(self, path: str, code: str, *, read_only: bool, yields: Iterable[str]) -> None:
+        """`yields` are keys that the screen's commands have, and that it therefore lets by."""
+        self.path = path
+        self.sought: re.Pattern[str] | None = None
+        self._coloured: tuple[object, list[Text]] = (None, [])
+        super().__init__(
+            code.translate(_HIDE),
+            language="python" if path.endswith(".py") and not read_only else None,
+            read_only=read_only,
+            show_line_numbers=True,
+            max_checkpoints=1000,
+        )
+        self.cursor_blink = False
+        for key in yields:
+            self._bindings.key_to_bindings.pop(key, None)
+
+    def on_mount(self) -> None:
+        follow_app_theme(self)
+
+    @property
+    def code(self) -> str:
+        return self.text.translate(_RESTORE)
+
+    def put(self, code: str) -> None:
+        """Make this the text, as one edit that can be undone. The cursor keeps its place."""
+        old, new = self.text, code.translate(_HIDE)
+        if old == new:
+            return
+        cursor = self.offset_of(self.cursor_location)
+        changes = changed_spans(old, new)
+        start, old_end, new_end = changes[0].old_start, changes[-1].old_end, changes[-1].new_end
+        self.history.checkpoint()
+        self.replace(new[start:new_end], self.location_of(start), self.location_of(old_end))
+        self.history.checkpoint()
+        self.move_cursor(self.location_of(lines.same_place(cursor, changes)))
+
+    def offset_of(self, location: Location) -> int:
+        return len(self.get_text_range((0, 0), location))
+
+    def location_of(self, offset: int) -> Location:
+        before = self.text[:offset]
+        return before.count("\n"), len(before.rpartition("\n")[2])
+
+    def go_to_line(self, number: int) -> None:
+        row = max(0, min(number, self.document.line_count) - 1)
+        self.move_cursor((row, len(lines.indent_of(self.document[row]))))
+        self.call_after_refresh(self.scroll_cursor_visible, center=True)
+
+    def mark(self, pattern: re.Pattern[str] | None) -> None:
+        self.sought = pattern
+        self.notify_style_update()  # Forgets the lines that it has drawn.
+        self.refresh()
+
+    def toggle_comment(self) -> None:
+        mark = lines.comment_mark(self.path)
+        self._change_lines(lambda chosen: lines.toggled_comments(chosen, mark))
+
+    def action_dedent(self) -> None:
+        self._change_lines(lambda chosen: list(map(lines.dedented, chosen)))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return not (self.read_only and action in ("dedent", "undo", "redo"))
+
+    def action_delete_left(self) -> None:
+        row, column = self.cursor_location
+        before = self.document[row][:column]
+        if self.selection.is_empty and before and not before.strip(" "):
+            self._delete_via_keyboard((row, (column - 1) // 4 * 4), (row, column))
+        else:
+            super().action_delete_left()
+
+    def get_line(self, line_index: int) -> Text:
+        source, styles = self.document[line_index], palette(self.app.current_theme)
+        line = Text(_pictured(source), end="", no_wrap=True)
+        if not self.language:
+            line.spans = list(self._lexed()[line_index].spans)
+        for found in _UNUSUAL.finditer(source):
+            if line.plain[found.start()] != found[0]:
+                line.stylize(styles.special, *found.span())
+        for found in self.sought.finditer(source) if self.sought else ():
+            line.stylize(styles.selection + Style(underline=True), *found.span())
+        return line
+
+    async def _on_key(self, event: events.Key) -> None:
+        # Left to itself, TextArea types at once but runs a binding only after the key has gone
+        # up to the app, so keys that arrive together (over SSH, say) would overtake each other.
+        if event.is_printable:
+            return
+        event.prevent_default()
+        if self._type(event.key) or await self._run_binding(event.key):
+            event.stop()
+
+    async def _run_binding(self, key: str) -> bool:
+        active = self.screen.active_bindings.get(key)
+        return active is not None and await self.app.run_action(active.binding.action, active.node)
+
+    def _replace_via_keyboard(
+        self, insert: str, start: Location, end: Location
+    ) -> EditResult | None:
+        # A terminal pastes line ends as carriage returns.
+        text = re.sub(r"\r\n?", "\n", insert).translate(_HIDE)
+        return super()._replace_via_keyboard(text, start, end)
+
+    def _type(self, key: str) -> bool:
+        if self.read_only or key not in ("enter", "tab"):
+            return False
+        start, end = sorted(self.selection)
+        if key == "enter":
+            indent = lines.indent_after(self.document[start[0]][: start[1]])
+            spaces = len(lines.indent_of(self.document[end[0]][end[1] :])) if start[1] else 0
+            self._replace_via_keyboard(f"\n{indent}", start, (end[0], end[1] + spaces))
+        elif start[0] != end[0]:
+            self._change_lines(lambda chosen: list(map(lines.indented, chosen)))
+        else:
+            self._replace_via_keyboard(" " * (4 - start[1] % 4), start, end)
+        return True
+
+    def _change_lines(self, change: Callable[[list[str]], list[str]]) -> None:
+        selection = self.selection
+        (first, _), (last, last_column) = sorted(selection)
+        last -= last > first and last_column == 0
+        old = [self.document[row] for row in range(first, last + 1)]
+        new = change(old)
+        if self.read_only or new == old:
+            return
+        self.replace("\n".join(new), (first, 0), (last, len(old[-1])))
+
+        def moved(row: int, column: int) -> Location:
+            if column and first <= row <= last:
+                column += len(new[row - first]) - len(old[row - first])
+            return row, max(column, 0)
+
+        self.selection = Selection(moved(*selection.start), moved(*selection.end))
+
+    def _lexed(self) -> list[Text]:
+        """Every line, coloured by Pygments: tree-sitter is installed for Python alone."""
+        text, styles = self.text, palette(self.app.current_theme)
+        if self._coloured[0] != (text, styles):
+            whole = Text(_pictured(text))
+            for start, end, style in syntax_marks(text, self.path, styles):
+                whole.stylize(style, start, end)
+            self._coloured = (text, styles), list(whole.split("\n", allow_blank=True))
+        return self._coloured[1]
+
+
+def _pictured(text: str) -> str:
+    """Like `visible`, but one character for one, so that the cursor's column stays true."""
+
+    def picture(found: re.Match[str]) -> str:
+        shown = visible(found[0].translate(_RESTORE))
+        return shown if len(shown) == 1 else "▯"
+
+    return _UNUSUAL.sub(picture, text)

@@ -1,0 +1,65 @@
+"""The top line: the task, how the episode stands, and buttons for the main commands."""
+
+from collections.abc import Sequence
+
+from rich.style import Style
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import HorizontalGroup
+from textual.widget import Widget
+from textual.widgets import Button
+
+from curator_tui.display import visible
+from curator_tui.trajectory.events import Start
+from curator_tui.tui.keys import COMMANDS, Keymap, key_label
+from curator_tui.tui.themes import palette
+
+
+class _Summary(Widget):
+    DEFAULT_CSS = "_Summary { width: 1fr; height: 1; padding: 0 1; }"
+
+    def __init__(self, start: Start) -> None:
+        super().__init__()
+        self._start = start
+        self.facts = Text()
+
+    def render(self) -> Text:
+        start, styles = self._start, palette(self.app.current_theme)
+        room = max(self.size.width - self.facts.cell_len - 2, 0)
+        name = Text(visible(start.task_id), styles.primary + Style(bold=True))
+        fuller = Text.assemble(
+            name,
+            f"  {visible(start.task.title)}",
+            (f" · {start.task.difficulty} · seed {start.seed}", styles.muted),
+        )
+        title = fuller if fuller.cell_len <= room else name
+        title.truncate(room, overflow="ellipsis", pad=True)
+        return Text.assemble(title, "  ", self.facts, no_wrap=True)
+
+
+class StatusBar(HorizontalGroup):
+    DEFAULT_CSS = "StatusBar { background: $panel; Button { margin-left: 1; } }"
+
+    def __init__(self, start: Start, buttons: Sequence[str], keymap: Keymap) -> None:
+        super().__init__()
+        self._summary, self._buttons, self._keymap = _Summary(start), buttons, keymap
+
+    @property
+    def text(self) -> str:
+        return self._summary.facts.plain
+
+    def compose(self) -> ComposeResult:
+        yield self._summary
+        for name in self._buttons:
+            keys = [key_label(key, short=True) for key in self._keymap.keys(name)[:1]]
+            label = Text(" ".join([*keys, COMMANDS[name].label]))
+            button = Button(label, id=name, action=f"screen.{name}", compact=True)
+            button.can_focus, button.active_effect_duration = False, 0
+            yield button.set_class(name == self._buttons[-1], "-main")
+
+    def update(self, *facts: Text | str) -> None:
+        separator = Text(" · ", palette(self.app.current_theme).muted)
+        joined = separator.join(Text.assemble(fact) for fact in facts if fact)
+        if joined != self._summary.facts:
+            self._summary.facts = joined
+            self._summary.refresh()

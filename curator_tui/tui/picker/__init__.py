@@ -1,0 +1,1 @@
+"""The first screen: tasks to play, and the episodes that were played."""

@@ -1,0 +1,166 @@
+"""The task picker. It draws before the catalog loads, so most of its imports wait."""
+
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar
+
+from rich.console import Group
+from rich.text import Text
+from textual.binding import Binding, BindingType
+
+from curator_tui.display import visible
+from curator_tui.errors import CuratorError
+from curator_tui.tui import keys
+from curator_tui.tui.picker.browser import Browser, score_text
+from curator_tui.tui.threads import in_thread
+from curator_tui.tui.widgets.filter_list import FilterList, columns
+from curator_tui.tui.wording import counted
+
+if TYPE_CHECKING:
+    from curator_tui.agents.agent import AgentSpec
+    from curator_tui.engine.task import Task
+    from curator_tui.tui.picker.history import Standing
+
+_WELCOME = "New here? Start with the tutorial: five minutes, guided step by step."
+_LEVELS = {"tutorial": "○○○", "easy": "●○○", "medium": "●●○", "hard": "●●●"}
+
+
+class TaskPicker(Browser["Task"]):
+    OFFERS = keys.TASKS
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "play", "Play", priority=True),
+        *keys.bindings(*OFFERS),
+    ]
+    ABOUT = (
+        "Each task is a broken pipeline. Read its objective, repair the code, run it and submit; "
+        "it is then graded on data that you have not seen. Every episode is recorded as you play."
+    )
+    OTHER_KEYS = (("↑ ↓", "Choose a task"), ("enter", "Play it"), ("tab", "Scroll its objective"))
+
+    def __init__(self, id: str | None = None) -> None:
+        rows = FilterList["Task"]("Tasks", self._row, self._words, self._heading)
+        super().__init__(rows, "Repair a broken data pipeline", id)
+        self.seed = 0
+        self._standings: dict[str, Standing] = {}
+        self._id_width = 0
+
+    async def load(self) -> None:
+        try:
+            tasks, problems = await in_thread(self._read_catalog)
+        except CuratorError as error:
+            tasks, problems = [], [error]
+        if not self._id_width:
+            for problem in problems[:3]:
+                self.app.report(problem)
+        self._id_width = min(28, max((len(task.info.id) for task in tasks), default=4))
+        self.rows.fill(tasks, "There are no tasks.")
+        self._standings, is_new = await in_thread(self._read_history)
+        offer = is_new and bool(tasks) and tasks[0].info.difficulty == "tutorial"
+        self.show_notice(_WELCOME if offer else "")
+        self.rows.redraw()
+
+    def _read_catalog(self) -> "tuple[list[Task], list[CuratorError]]":
+        catalog = self.app.playground.catalog
+        return catalog.tasks, list(catalog.problems)
+
+    def _read_history(self) -> "tuple[dict[str, Standing], bool]":
+        from curator_tui.tui.picker.history import read_history, standings
+        from curator_tui.tui.tutorial import has_played
+
+        found = standings(read_history(self.app.out), self.app.policy.player_name)
+        return found, not (found or has_played())
+
+    def _widths(self, width: int) -> list[int]:
+        return [self._id_width, width - self._id_width - 28, 12, 10]
+
+    def _heading(self, width: int) -> str:
+        return columns(self._widths(width), "Task", "Title", "Difficulty", "Your best").plain
+
+    def _row(self, task: "Task", width: int) -> Text:
+        info, styles = task.info, self.styles_now
+        level = Text.assemble((_LEVELS[info.difficulty], styles.secondary), f" {info.difficulty}")
+        name = Text(visible(info.id), styles.primary)
+        return columns(self._widths(width), name, visible(info.title), level, self._best(task))
+
+    def _best(self, task: "Task") -> Text:
+        standing, styles = self._standings.get(task.info.id), self.styles_now
+        if standing and standing.best is not None:
+            return score_text(standing.best, styles)
+        return Text("… started" if standing and standing.unfinished else "", styles.muted)
+
+    def _words(self, task: "Task") -> str:
+        info = task.info
+        return f"{info.id} {info.title} {info.difficulty} {info.kind} {self._best(task)}"
+
+    def on_filter_list_moved(self) -> None:
+        self.spawn(self._describe, "details", exclusive=True)
+
+    async def _describe(self) -> None:
+        from curator_tui.tui.widgets.prose import typeset
+
+        task, styles = self.rows.current, self.styles_now
+        if task is None:
+            self.title_details(Text("Objective"))
+            self.details.update("")
+            return
+        try:
+            objective = await in_thread(lambda: task.instance(self.seed).objective)
+        except CuratorError as error:
+            objective = f"This task does not load: {self.app.words_for(error)}"
+        facts = [task.info.difficulty, f"seed {self.seed}"]
+        if standing := self._standings.get(task.info.id):
+            facts.append(counted(standing.attempts, "attempt"))
+            facts += ["the last one is unfinished"] if standing.unfinished else []
+        self.title_details(Text(visible(task.info.title)))
+        body = typeset(objective, self.app.current_theme)
+        self.details.update(Group(Text(" · ".join(facts), styles.muted), body))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "play":  # In the filter, Enter waits its turn behind what was typed.
+            return not self.rows.is_filtering
+        return action != "watch_agent" or self.app.policy.host_access
+
+    def on_filter_list_chosen(self) -> None:
+        self.action_play()
+
+    def action_play(self) -> None:
+        from curator_tui.tui.dialogs import Choose
+
+        if (task := self.rows.current) is None:
+            return
+        playground, standing = self.app.playground, self._standings.get(task.info.id)
+        start = partial(playground.play, task, self.seed)
+        if not (standing and (entry := standing.unfinished)):
+            self.go(start)
+            return
+
+        def chosen(choice: str | None) -> None:
+            if choice:
+                self.go(partial(playground.resume, entry.path) if choice == "Resume" else start)
+
+        question = f"You left this task unfinished on {entry.started_at:%d %b at %H:%M}."
+        self.app.push_screen(Choose(task.info.title, question, "Resume", "Start anew"), chosen)
+
+    def action_watch_agent(self) -> None:
+        from curator_tui.tui.agent_prompt import agent_prompt
+
+        def chosen(agent: "AgentSpec | None") -> None:
+            if agent and task:
+                self.go(partial(self.app.playground.watch, task, self.seed, agent))
+
+        if task := self.rows.current:
+            self.app.push_screen(agent_prompt(self.app.playground), chosen)
+
+    def action_seed(self) -> None:
+        from curator_tui.tui.dialogs import Prompt, whole_number
+
+        def chosen(seed: int | None) -> None:
+            self.seed = self.seed if seed is None else seed
+            self.on_filter_list_moved()
+
+        question = "Each seed gives a task other data, and some tasks other faults."
+        self.app.push_screen(Prompt("Seed", question, whole_number, str(self.seed)), chosen)
+
+    def action_episodes(self) -> None:
+        from curator_tui.tui.picker.episodes import EpisodeBrowser
+
+        self.app.push_screen(EpisodeBrowser(), lambda _: self.spawn(self.load, "load"))

@@ -1,0 +1,28 @@
+"""Where a screen can send the player next. Screens name stages, so none imports another."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from curator_tui.agents.agent import AgentSpec
+    from curator_tui.play.session import Session
+    from curator_tui.trajectory.recording import Recording
+
+
+@dataclass(frozen=True)
+class Play:
+    session: "Session"
+
+
+@dataclass(frozen=True)
+class Watch:
+    session: "Session"
+    agent: "AgentSpec"
+
+
+@dataclass(frozen=True)
+class Replay:
+    recording: "Recording"
+
+
+Stage = Play | Watch | Replay
