@@ -67,11 +67,8 @@ def _is_beside_the_point(node: ast.AST) -> bool:
 
 def _replacements(node: ast.AST) -> Iterator[ast.AST]:
     match node:
-        case ast.Compare(left, operators, others):
-            for index, operator in enumerate(operators):
-                for other in _COMPARISONS[type(operator)]:
-                    changed = [*operators[:index], other(), *operators[index + 1 :]]
-                    yield ast.Compare(left, changed, others)
+        case ast.Compare():
+            yield from _flipped(node)
         case ast.BoolOp(operator, values):
             yield ast.BoolOp(ast.Or() if isinstance(operator, ast.And) else ast.And(), values)
         case ast.UnaryOp(ast.Not(), operand):
@@ -86,6 +83,13 @@ def _replacements(node: ast.AST) -> Iterator[ast.AST]:
             yield owner
         case _ if isinstance(node, _DROPPABLE):
             yield ast.Pass()
+
+
+def _flipped(node: ast.Compare) -> Iterator[ast.Compare]:
+    for index, operator in enumerate(node.ops):
+        for other in _COMPARISONS[type(operator)]:
+            operators = [*node.ops[:index], other(), *node.ops[index + 1 :]]
+            yield ast.Compare(node.left, operators, node.comparators)
 
 
 def _shown(node: ast.AST) -> str:

@@ -55,8 +55,8 @@ def check_time(subject: Subject) -> Iterator[str]:
             code = subject.definition.correct_code
             again = subject.instance.judge(code, subject.sandbox, hidden=hidden)
             if (seconds := min(seconds, again.trial.result.seconds)) > limit * _SHARE_OF_TIME_LIMIT:
-                advice = "raise limits.seconds or use less data"
-                yield f"code/ takes over a third of its {limit:g} s; {advice}\nit took {seconds:.2f} s"
+                advice = f"raise limits.seconds or use less data\nit took {seconds:.2f} s"
+                yield f"code/ takes over a third of its {limit:g} s; {advice}"
                 return
 
 

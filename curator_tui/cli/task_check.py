@@ -105,8 +105,6 @@ def _print_survivors(task: CurationTask, seeds: Sequence[int], workers: int) -> 
             survivors += [mutant] if survived else []
             advance()
     advice = "; add rows that catch each one, unless it is harmless" if survivors else ""
-    say(
-        f"{task.info.id}: {len(survivors)} of {len(mutants)} mutants survive with a score of 1{advice}"
-    )
+    say(f"{task.info.id}: {len(survivors)} of {len(mutants)} mutants still score 1{advice}")
     for mutant in survivors:
         say(f"  code/{mutant.file}:{mutant.line}: {mutant.change}")

@@ -15,6 +15,8 @@ from curator_tui.readers import read_json_lines
 from curator_tui.toolkit.cases import Case, Dataset
 from curator_tui.toolkit.files import json_lines
 
+_SMALL_FILE_BYTES = 1 << 20
+
 
 class Part:
     def __init__(
@@ -70,13 +72,21 @@ def generated_part(spec: Spec, dataset: object) -> Part:
 
 
 def stored_part(spec: Spec, folder: Path, name: str) -> Part:
-    """A fixed data set. Its files stay on disk, and its cases are read only for grading."""
+    """A fixed data set. Its large files stay on disk, and its cases are read only for grading."""
     data = folder / "data" / name
-    files = {file: Content(path.absolute()) for file, path in files_under(data).items()}
+    files = {file: _stored(path) for file, path in files_under(data).items()}
     if spec.files.input not in files:
         cause = "is missing; a task needs generate.py or a fixed data set"
         raise InputError(cause, data / spec.files.input)
     return Part(spec, files, lambda: _read_cases(spec, folder / "cases" / f"{name}.jsonl"))
+
+
+def _stored(path: Path) -> Content:
+    """A small file is copied into each run, so a pipeline may overwrite it."""
+    try:
+        return Content(path.read_bytes() if path.stat().st_size <= _SMALL_FILE_BYTES else path)
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}", path) from None
 
 
 def _read_cases(spec: Spec, path: Path) -> Dataset:

@@ -1,0 +1,136 @@
+"""What an author looks at while debugging a task. It draws nothing."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from curator_tui.authoring.checking import TaskReport, check_tasks
+from curator_tui.engine.task import Code, TaskInfo
+from curator_tui.errors import InputError
+from curator_tui.kinds.curation import CurationTask, load_task
+from curator_tui.kinds.curation.comparison import Difference
+from curator_tui.kinds.curation.faults import broken_classes
+from curator_tui.kinds.curation.folder import files_under
+from curator_tui.kinds.curation.instance import CurationInstance
+from curator_tui.kinds.curation.scoring import score_judgement
+from curator_tui.kinds.curation.spec import NearMiss
+from curator_tui.sandbox import RunResult, Sandbox
+from curator_tui.schema import Grade
+from curator_tui.toolkit import Case
+
+
+@dataclass(frozen=True)
+class ClassResult:
+    name: str
+    description: str
+    passed: bool
+    broken_at_start: bool
+    cases: int
+    differences: Sequence[Difference]
+    """Each has `case.row`, `case.expected` and `actual`. A verdict of `grade.py` may have none."""
+
+
+@dataclass(frozen=True)
+class Inspection:
+    grade: Grade
+    run: RunResult
+    classes: Sequence[ClassResult]
+    grader_error: str = ""
+
+
+class _NearMissInstance(CurationInstance):
+    def __init__(self, task: CurationTask, seed: int, near_miss: NearMiss) -> None:
+        super().__init__(task.definition, seed, ())
+        self._code = task.definition.code_of(near_miss)
+
+    @property
+    def code(self) -> Code:
+        return self._code
+
+
+@dataclass(frozen=True)
+class Variant:
+    """A `Task` that starts from chosen faults or from a near miss, so a session can play it."""
+
+    task: CurationTask
+    faults: Sequence[str] | None = None
+    """None plants what the seed picks; an empty list gives the correct code."""
+    near_miss: str | None = None
+    """Applied to the correct code, in place of any faults."""
+
+    @property
+    def info(self) -> TaskInfo:
+        return self.task.info
+
+    @property
+    def content_hash(self) -> str:
+        return self.task.content_hash
+
+    def instance(self, seed: int) -> CurationInstance:
+        if self.near_miss is None:
+            return self.task.instance(seed, self.faults)
+        for near_miss in self.task.spec.near_misses:
+            if near_miss.name == self.near_miss:
+                return _NearMissInstance(self.task, seed, near_miss)
+        raise InputError(f"has no near miss {self.near_miss!r}", self.task.definition.spec_path)
+
+
+class Workbench:
+    """A task folder that is being edited. Faults and near misses are listed in `task.spec`."""
+
+    def __init__(self, folder: Path) -> None:
+        self._stamps = _stamps(folder)
+        self.task = load_task(folder)
+
+    def reload_if_changed(self) -> bool:
+        """Cheap enough to poll. A breaking change raises once, and the old task stays."""
+        stamps = _stamps(self.task.folder)
+        if stamps == self._stamps:
+            return False
+        self._stamps = stamps
+        task = load_task(self.task.folder)
+        _ = task.instance(0).code
+        self.task = task
+        return True
+
+    def variant(self, faults: Sequence[str] | None = None, near_miss: str | None = None) -> Variant:
+        return Variant(self.task, faults, near_miss)
+
+    def check(self, seeds: Sequence[int], workers: int = 1) -> TaskReport:
+        """The named checks of `checking.CHECKS`, on the files as they are now."""
+        (report,) = check_tasks([load_task(self.task.folder)], seeds, workers)
+        return report
+
+
+def hidden_cases(instance: CurationInstance) -> Sequence[Case]:
+    """Each hidden row with its class and its expected output. The files are `hidden.files`."""
+    return instance.hidden.dataset.cases
+
+
+def inspect(
+    instance: CurationInstance, code: Code, sandbox: Sandbox, *, hidden: bool = True
+) -> Inspection:
+    """Run code and set expected against actual, class by class. It runs untouched code too."""
+    spec = instance.definition.spec
+    judgement = instance.judge(code, sandbox, hidden=hidden)
+    trial = judgement.trial
+    broken, _ = broken_classes(spec, instance.planted)
+    sizes = Counter(case.name for case in trial.dataset.cases)
+    classes = []
+    for name, description in spec.all_classes.items():
+        passed = name not in judgement.failed
+        found = [] if passed else [d for d in trial.comparison.differences if d.name == name]
+        classes.append(ClassResult(name, description, passed, name in broken, sizes[name], found))
+    grade = score_judgement(spec, instance.planted, judgement)
+    return Inspection(grade, trial.result, classes, judgement.grader_error)
+
+
+def _stamps(folder: Path) -> dict[str, tuple[int, int]]:
+    stamps = {}
+    for name, path in files_under(folder).items():
+        with suppress(OSError):  # An editor may be replacing it just now.
+            status = path.stat()
+            stamps[name] = (status.st_mtime_ns, status.st_size)
+    return stamps
