@@ -14,6 +14,7 @@ _OVERFLOW = re.compile(
     r"|`inputs` (tokens|must have less)",
     re.IGNORECASE,
 )
+_WEB_PAGE = re.compile(r"\s*<(!doctype|html|head|body)", re.IGNORECASE)
 _MAX_QUOTED_CHARS = 300
 
 
@@ -45,7 +46,7 @@ class Refusal:
         details = _object(_object(body).get("error")) or _object(body)
         said = details.get("message") or details.get("detail") or details.get("error") or body
         message = said if isinstance(said, str) else json.dumps(said) if said else ""
-        if message.lstrip().startswith("<"):
+        if _WEB_PAGE.match(message):
             message = "a web page"
         # A router may answer 200, and pass on the real status inside.
         code = details.get("code")

@@ -1,0 +1,56 @@
+import json
+
+import pytest
+
+from curator_tui.chat import TOOL_SCHEMAS, Style, render
+from curator_tui.schema import COMMANDS, DataCuratorAction
+from curator_tui.trajectory.events import Budgets
+
+LIST = {"command": "list_directory"}
+
+
+def test_the_tools_are_the_five_commands_with_every_field():
+    functions = [tool["function"] for tool in TOOL_SCHEMAS]
+    assert tuple(function["name"] for function in functions) == COMMANDS
+    fields = {name for function in functions for name in function["parameters"]["properties"]}
+    assert fields | {"command"} == set(DataCuratorAction.model_fields)
+
+
+@pytest.mark.parametrize("style", Style)
+@pytest.mark.parametrize("last", [LIST, {"command": "submit"}])
+def test_the_objective_is_stated_once_and_the_grade_never(start, style, last):
+    session = start(budgets=Budgets(steps=2))
+    session.step(LIST)
+    assert "Score" in session.step(last).observation.terminal_output
+    text = "\n".join(message["content"] for message in render(session.recording, style).prompt())
+    assert text.count(session.instance.objective.strip()) == 1
+    assert "Steps left: 1" in text
+    assert "Score" not in text
+    assert "FAIL" not in text
+
+
+def test_hints_join_the_latest_message_and_notes_stay_out(start):
+    session = start()
+    first = session.take_hint()
+    session.add_note("Look around")
+    session.step(LIST)
+    second = session.take_hint()
+    chat = render(session.recording)
+    _, opening, said, heard = chat.prompt()
+    assert opening["content"].endswith(f"Hint: {first}")
+    assert heard["content"].endswith(f"Hint: {second}")
+    assert json.loads(said["content"]) == LIST
+    with_notes = chat.turns[0].said_with_notes["content"]
+    assert with_notes == '{"reasoning": "Look around", "command": "list_directory"}'
+
+
+@pytest.mark.parametrize("style", Style)
+@pytest.mark.parametrize(
+    "action", [7, {}, {"command": 7}, {"command": "\udc80", "\udc81": "\ud800"}]
+)
+def test_any_invalid_action_renders_as_encodable_text(start, style, action):
+    session = start()
+    session.step(action)
+    messages = render(session.recording, style).prompt()
+    assert b"Invalid action" in json.dumps(messages[-1], ensure_ascii=False).encode()
+    assert json.dumps(messages[-2], ensure_ascii=False).encode().startswith(b'{"role": "assistant"')
