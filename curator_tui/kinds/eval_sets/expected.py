@@ -122,7 +122,9 @@ def _command_field(name: str, value: Any, place: str) -> Any:
 
 
 def _with_numbers(wanted: Any) -> Any:
-    """XML has only text, so digits stand for the number."""
+    """XML has only text and some writers only floats, so `"2"` and `2.0` stand for 2."""
+    if isinstance(wanted, float) and wanted.is_integer():
+        return int(wanted)
     if isinstance(wanted, dict) and isinstance(wanted.get("one_of"), list):
         return {**wanted, "one_of": [_with_numbers(option) for option in wanted["one_of"]]}
     return int(wanted) if isinstance(wanted, str) and re.fullmatch(r"\d{1,18}", wanted) else wanted

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from curator_tui.kinds.eval_sets.entry import Entry
 from curator_tui.kinds.eval_sets.transcripts import Transcript
+from curator_tui.schema import COMMANDS
 
 
 class Pairing:
@@ -18,7 +19,7 @@ class Pairing:
             self._by_words[_words(entry.instructions)].append(entry)
 
     def entries_for(self, transcript: Transcript) -> list[Entry]:
-        """By id, else by task and seed, else by instructions; else the set's only entry."""
+        """By id, else by task and seed, else by instructions; else those that fit any."""
         if entry := self._by_id.get(transcript.label or ""):
             return [entry]
         if transcript.recording:
@@ -28,6 +29,8 @@ class Pairing:
                 return found
         asked = self._by_instructions([_words(prompt) for prompt in transcript.prompts])
         guesses = asked or (self._entries if len(self._entries) == 1 else [])
+        if not guesses and _is_of_a_plain_task(transcript):
+            return [entry for entry in self._entries if _fits_any_task(entry)]
         return [entry for entry in guesses if _could_be(entry, transcript)]
 
     def _by_instructions(self, prompts: list[str]) -> list[Entry]:
@@ -41,8 +44,15 @@ class Pairing:
 
 def _could_be(entry: Entry, transcript: Transcript) -> bool:
     """A recording of another task or seed is no attempt at an entry that names its own."""
-    recording = transcript.recording
-    return not (entry.task_id and recording and recording.start.task.kind != "eval_set")
+    return not (entry.task_id and _is_of_a_plain_task(transcript))
+
+
+def _is_of_a_plain_task(transcript: Transcript) -> bool:
+    return transcript.recording is not None and transcript.recording.start.task.kind != "eval_set"
+
+
+def _fits_any_task(entry: Entry) -> bool:
+    return entry.task_id is None and all(one.function in COMMANDS for one in entry.expected_actions)
 
 
 def _words(text: str) -> str:

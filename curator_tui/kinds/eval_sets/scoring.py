@@ -13,7 +13,7 @@ from curator_tui.sandbox.job import Sandbox
 from curator_tui.schema import Grade, Verdict
 
 _MODE_WORDS = {"any_order": "in any order", "in_order": "in order", "exact": "as an exact sequence"}
-_COMPARED_CHARS = 300
+_COMPARED_ACTIONS = 30
 
 _Row = list[Comparison | None]
 
@@ -128,17 +128,10 @@ def _finding(
 ) -> Finding:
     cells = {column: cell for column, cell in enumerate(row) if cell}
     # An action of another name that has its own place says nothing about this miss.
-    candidates = [column for column in cells if cells[column].related or column not in owners]
-    if not candidates:
+    candidates = {n: cell for n, cell in cells.items() if cell.related or n not in owners}
+    if paired is None and not candidates:
         return Finding(expected, 0, "Not taken, and nothing like it was.")
-    wanted = expected.describe()[:_COMPARED_CHARS]
-
-    def distance(column: int) -> tuple[float, ...]:
-        cell, text = cells[column], taken[column].describe()[:_COMPARED_CHARS]
-        likeness = SequenceMatcher(None, wanted, text).quick_ratio()
-        return (not cell.related, column in owners, len(cell.differences), -likeness)
-
-    column = min(candidates, key=distance) if paired is None else paired
+    column = _closest(expected, candidates, taken, owners) if paired is None else paired
     cell, action = cells[column], f"step {taken[column].step}, {taken[column].describe()}"
     if paired is not None and cell.credit == 1:
         return Finding(expected, 1, f"Taken at {action}.")
@@ -151,3 +144,20 @@ def _finding(
     return Finding(
         expected, 0 if paired is None else cell.credit, f"Closest is {action}: {reason}."
     )
+
+
+def _closest(
+    expected: ExpectedAction,
+    cells: dict[int, Comparison],
+    taken: Sequence[Taken],
+    owners: dict[int, int],
+) -> int:
+    """The same command before another, a free one before a used one, then the most alike."""
+    distances = {
+        column: (not cell.related, column in owners, len(cell.differences))
+        for column, cell in cells.items()
+    }
+    least = min(distances.values())
+    tied = [column for column in cells if distances[column] == least][:_COMPARED_ACTIONS]
+    wanted = expected.describe()
+    return max(tied, key=lambda n: SequenceMatcher(None, wanted, taken[n].describe()).quick_ratio())
