@@ -1,0 +1,126 @@
+"""Each chat is written twice at once: as the log holds it, and as the trainer needs it."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from tools import ACCENTED, EVERYDAY, JSON_LOOKING, WITHOUT_ARGUMENTS, WITHOUT_OUTPUT, Use, uses
+
+from curator_tui.toolkit import Case, Dataset, Rng, arrange, chat
+
+SPEAKERS = {
+    "system": ["system", "context"],
+    "user": ["human", "user"],
+    "assistant": ["gpt", "model", "assistant"],
+    "call": ["function_call", "tool_call", "action"],
+    "result": ["observation", "tool_response", "function_response"],
+}
+PREAMBLES = ["Let me check.", "One moment.", "On it.", "I will see to that now.", "", ""]
+
+
+class Log:
+    def __init__(self, rng: Rng) -> None:
+        self.rng = rng
+        self.messages: list[dict[str, Any]] = []
+        self.turns: list[tuple[str, str]] = []
+        for message in chat(rng, int(rng.chance(0.2)), system=rng.chance(0.2)):
+            self.say(message["role"], message["content"])
+
+    def say(self, role: str, content: str | None, **fields: Any) -> None:
+        self.messages.append({"role": role, "content": content, **fields})
+        if content:
+            self.turns.append((role, content))
+
+    def talk(self) -> "Log":
+        question, reply = chat(self.rng)
+        self.say("user", question["content"])
+        self.say("assistant", reply["content"], tool_calls=self.rng.pick([None, []]))
+        return self
+
+    def use(
+        self, used: list[Use], *, text: bool = False, null: bool = False, shift: int = 0
+    ) -> "Log":
+        """A request and its calls. `text` writes arguments as strings; `shift` rotates results."""
+        ids = [f"call_{number}" for number in self.rng.sample(range(1, 5), len(used))]
+        calls, results = [], []
+        for label, use in zip(ids, used, strict=True):
+            arguments = self.as_text(use.arguments) if text else use.arguments
+            function = {"name": use.name, "arguments": arguments}
+            calls.append({"id": label, "type": "function", "function": function})
+            results.append({"role": "tool", "tool_call_id": label, "content": use.result})
+        self.say("user", " ".join(use.request for use in used))
+        self.say("assistant", None if null else self.rng.pick(PREAMBLES), tool_calls=calls)
+        self.messages += results[shift:] + results[:shift]
+        for use in used:
+            call = json.dumps({"name": use.name, "arguments": use.arguments}, ensure_ascii=False)
+            self.turns += [("call", call), ("result", use.result)]
+        self.say("assistant", " ".join(use.answer for use in used))
+        return self
+
+    def as_text(self, arguments: dict[str, Any]) -> str:
+        separators = self.rng.pick([(",", ":"), (", ", ": ")])
+        return json.dumps(arguments, separators=separators) if arguments else ""
+
+    def spoil(self, damage: Callable[[list[dict[str, Any]]], object]) -> "Log":
+        """Damage the log so that the chat must be dropped."""
+        damage(self.messages)
+        self.turns = []
+        return self
+
+
+def generate(rng: Rng, hidden: bool) -> Dataset:
+    speakers = {kind: rng.shared.sample(names, 2)[hidden] for kind, names in SPEAKERS.items()}
+    cases = []
+    for _ in range(4 if hidden else 1):
+        for name, logs in (usable(rng) | unusable(rng)).items():
+            for log in logs:
+                turns = [{"from": speakers[kind], "value": text} for kind, text in log.turns]
+                expected = {"conversations": turns} if turns else None
+                cases.append(Case(name, {"messages": log.messages}, expected))
+    return Dataset(arrange(rng, cases), files={"config.json": {"speakers": speakers}})
+
+
+def usable(rng: Rng) -> dict[str, list[Log]]:
+    def log(templates: list[str] = EVERYDAY, count: int = 1, **options: Any) -> Log:
+        return Log(rng).use(uses(rng, templates, count), **options)
+
+    return {
+        "no tools": [Log(rng).talk(), Log(rng).talk().talk()],
+        "object arguments": [log(), log(), log().talk()],
+        "string arguments": [log(text=True), log(text=True), log(count=2, text=True)],
+        "empty arguments": [log(WITHOUT_ARGUMENTS), log(WITHOUT_ARGUMENTS, text=True)],
+        "JSON-looking values": [log(JSON_LOOKING, 2), log(JSON_LOOKING, 2, text=True)],
+        "non-ASCII arguments": [log(ACCENTED), log(ACCENTED)],
+        "null content": [log(null=True), log(null=True), log(count=2, null=True)],
+        "empty results": [log(WITHOUT_OUTPUT)],
+        "parallel calls": [log(count=2), log(count=3)],
+        "results out of order": [log(count=2, shift=1), log(count=3, shift=rng.between(1, 2))],
+        # Five calls among four ids must repeat one.
+        "ids used again": [log(count=3).use(uses(rng, EVERYDAY, 2))],
+    }
+
+
+def unusable(rng: Rng) -> dict[str, list[Log]]:
+    """A chat ends with its calls, their results and an answer, so -2 is the last result."""
+
+    def log(count: int, **options: Any) -> Log:
+        return Log(rng).use(uses(rng, EVERYDAY, count), **options)
+
+    def cut_arguments(messages: list[dict[str, Any]]) -> None:
+        function = messages[-3]["tool_calls"][0]["function"]
+        function["arguments"] = function["arguments"][: -rng.between(1, 6)].rstrip("}")
+
+    return {
+        "orphan results": [
+            log(1).spoil(lambda m: m[-2].update(tool_call_id="call_5")),
+            log(2).spoil(lambda m: m.insert(-1, {**m[-2], "tool_call_id": "call_6"})),
+            log(1).spoil(lambda m: m[-3].update(content="Let me look.", tool_calls=None)),
+            log(1).spoil(lambda m: m.append(m.pop(-2))),
+        ],
+        "unanswered calls": [log(count).spoil(lambda m: m.pop(-2)) for count in (1, 2)],
+        "answered twice": [
+            log(1).spoil(lambda m: m.insert(-1, m[-2])),
+            log(2).spoil(lambda m: m[-2].update(m[-3])),
+        ],
+        "broken arguments": [log(1, text=True).spoil(cut_arguments)],
+    }
