@@ -1,0 +1,88 @@
+"""Mixes worked out backwards: the quotas are chosen first, and the weights made to fit them.
+
+With `unit` weight to a row, a source that stays open has the share `weight / unit`, and any source
+with more weight than `unit` times its supply ends up giving all of that supply.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from curator_tui.toolkit import Rng
+
+
+class Share(NamedTuple):
+    source: str
+    weight: int
+    quota: int
+
+
+class Recipe(NamedTuple):
+    shares: list[Share]
+    shortfall: int = 0
+
+
+@dataclass(frozen=True)
+class Sources:
+    ample: list[str]
+    """Sources with more rows than any quota, all of them good."""
+    scarce: list[str]
+    patchy: str
+    """An ample source with poor rows among its first."""
+    thinned: str
+    """A source that has few rows once the poor ones are gone."""
+    empty: list[str]
+    supply: dict[str, int]
+
+
+# Tenths of a row left over for each source, and whether it is rounded up.
+REMAINDERS = [
+    [(4, 1), (3, 0), (3, 0)],
+    [(6, 0), (7, 1), (7, 1)],
+    [(4, 1), (3, 0), (2, 0), (1, 0)],
+    [(6, 0), (7, 1), (8, 1), (9, 1)],
+]
+# The number of sources with equal remainders, and the spare rows.
+TIES = [(3, 1), (3, 2), (4, 1), (4, 3)]
+
+
+def recipes(rng: Rng, sources: Sources, turn: int) -> dict[str, Recipe]:
+    unit, supply = rng.pick([1, 2, 5]), sources.supply
+
+    def even(count: int = 2) -> list[Share]:
+        quotas = zip(rng.sample(sources.ample, count), rng.picks(range(4, 8), count), strict=True)
+        return [Share(name, quota * unit, quota) for name, quota in quotas]
+
+    def drained(name: str, excess: int, unit: int = unit) -> Share:
+        return Share(name, (supply[name] + excess) * unit, supply[name])
+
+    def uneven(remainders: list[tuple[int, int]], unit: int) -> list[Share]:
+        floors = rng.sample(range(1, 7), len(remainders))
+        return [
+            Share(name, floor * unit + remainder, floor + extra)
+            for name, floor, (remainder, extra) in zip(
+                rng.shuffled(sources.ample), floors, remainders, strict=False
+            )
+        ]
+
+    first, second = rng.sample(sources.scarce, 2)
+    plenty = rng.pick(sources.ample)
+    tied, spare = TIES[turn % 4]
+    shuffled = {
+        "even shares": even(3),
+        "rounding": uneven(REMAINDERS[turn % 4], 10),
+        "poor rows": [*even(), Share(sources.patchy, 5 * unit, 5)],
+        "zero weights": [*even(), Share(first, 0, 0)],
+        "empty sources": [*even(), drained(sources.empty[turn % 2], 6)],
+        "exhausted sources": [*even(), drained(first, 8)],
+        "exhausted by filtering": [*even(), drained(sources.thinned, 8)],
+        # The first takes so much of the target that the second has enough until the first closes.
+        "second exhaustion": [*even(3), drained(first, 40), drained(second, 2)],
+        "rounding after exhaustion": [*uneven(REMAINDERS[turn % 4], 10), drained(first, 9, 10)],
+    }
+    everything = [drained(first, 20), drained(second, 9), Share(plenty, 1, supply[plenty])]
+    return {name: Recipe(rng.shuffled(shares)) for name, shares in shuffled.items()} | {
+        "tied remainders": Recipe(uneven([(spare, i < spare) for i in range(tied)], tied)),
+        "target above supply": Recipe(
+            rng.shuffled([*everything, Share(sources.patchy, 0, 0)]), rng.between(3, 12)
+        ),
+    }
