@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from curator_tui.errors import CuratorError
+    from curator_tui.kinds.code_eval.dataset import InContextLearningCodeEvalDataset
     from curator_tui.kinds.eval_sets.loader import AgentEvalSetLoader
     from curator_tui.kinds.eval_sets.templates import format_values
     from curator_tui.play.environment import DataCuratorEnvironment
@@ -34,6 +35,7 @@ __all__ = [
     "DataCuratorObservation",
     "DataCuratorReward",
     "DataCuratorState",
+    "InContextLearningCodeEvalDataset",
     "Reply",
     "format_values",
 ]
@@ -48,6 +50,7 @@ _HOMES = {
     "DataCuratorObservation": "schema",
     "DataCuratorReward": "schema",
     "DataCuratorState": "schema",
+    "InContextLearningCodeEvalDataset": "kinds.code_eval.dataset",
     "Reply": "schema",
     "format_values": "kinds.eval_sets.templates",
 }
