@@ -65,7 +65,7 @@ class Endpoint:
             sent = self._accepted(wanted)
             answer = self._send(messages, sent)
             if isinstance(answer, Completion):
-                return replace(answer, adjustments=self._adjustments() + just_this_once)
+                return replace(answer, adjustments=self.adjustments + just_this_once)
             if answer.is_overflow:
                 if "max_tokens" not in wanted or not answer.blamed([*_LENGTH_LIMITS, "completion"]):
                     raise self._failure(answer)
@@ -91,7 +91,8 @@ class Endpoint:
                 accepted[name] = value
         return accepted
 
-    def _adjustments(self) -> tuple[str, ...]:
+    @property
+    def adjustments(self) -> tuple[str, ...]:
         return tuple(
             f"renamed {name} to {fallback}" if fallback else f"dropped {name}"
             for name, fallback in _FALLBACKS.items()

@@ -1,0 +1,1 @@
+"""Sample completions of code problems from a model, into a file that can be resumed."""
