@@ -34,10 +34,12 @@ TASKS = (
     Command("episodes", "e", "Episodes", "Browse, replay and resume past episodes", True),
     Command("watch_agent", "w", "Watch an agent", "Watch an agent play this task", True),
     Command("seed", "s", "Seed", "Choose the seed that makes the data", True),
+    Command("export", "x", "Export", "Turn past episodes into training data", True),
 )
 EPISODES = (
     TASKS[0],
     Command("resume", "r", "Resume", "Go on with this unfinished episode", True),
+    TASKS[-1],
 )
 PANES = (
     Command("objective", "f3", "Objective", "Read the whole objective", True),

@@ -54,6 +54,11 @@ class Browser(CommandScreen[None], Generic[Item]):
     def action_filter(self) -> None:
         self.rows.start_filtering()
 
+    def action_export(self) -> None:
+        from curator_tui.tui.export_dialog import ExportDialog
+
+        self.app.push_screen(ExportDialog(self.app.out))
+
     def show_notice(self, text: str) -> None:
         notice = self.query_one("#notice", Static)
         notice.update(text)

@@ -95,6 +95,8 @@ class EpisodeBrowser(Browser[Entry]):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         entry = self.rows.current
+        if action == "export":
+            return self.app.policy.host_access
         if action == "resume":
             return entry is not None and entry.outcome is None
         return action != "replay" or not self.rows.is_filtering

@@ -117,7 +117,7 @@ class TaskPicker(Browser["Task"]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "play":  # In the filter, Enter waits its turn behind what was typed.
             return not self.rows.is_filtering
-        return action != "watch_agent" or self.app.policy.host_access
+        return action not in ("watch_agent", "export") or self.app.policy.host_access
 
     def on_filter_list_chosen(self) -> None:
         self.action_play()
