@@ -5,8 +5,10 @@ from typing import Annotated
 
 import typer
 
+from curator_tui.agents.model.settings import ModelOptions
 from curator_tui.agents.specs import SPEC_FORMS
 from curator_tui.cli.catalogs import open_catalog
+from curator_tui.cli.model_options import with_model_options
 from curator_tui.cli.options import DEFAULT_OUT, AllowUnconfined, Out, TaskPaths, ThemeName
 from curator_tui.cli.output import warn
 from curator_tui.cli.picker import open_picker, show
@@ -15,6 +17,7 @@ from curator_tui.trajectory.reader import read_recording
 from curator_tui.tui.launch import check_out_folder, require_terminal
 
 
+@with_model_options
 def command(
     task: Annotated[
         str | None, typer.Argument(metavar="TASK", help="A task id, or a task folder.")
@@ -30,6 +33,8 @@ def command(
     theme: ThemeName = None,
     tasks: TaskPaths = None,
     allow_unconfined: AllowUnconfined = False,
+    *,
+    model_options: ModelOptions,
 ) -> None:
     """Play a task, go on with an unfinished episode, or watch an agent play."""
     if resume and (task or seed is not None):
@@ -46,6 +51,7 @@ def command(
         task_paths=catalog.paths, out=out, theme=theme, allow_unconfined=allow_unconfined
     )
     playground = app.playground
+    playground.model_options = model_options
     spec = playground.load_agent(agent) if agent else None
     if not resume:
         check_out_folder(out)

@@ -5,8 +5,10 @@ from typing import Annotated
 
 import typer
 
+from curator_tui.agents.model.settings import ModelOptions
 from curator_tui.agents.specs import SPEC_FORMS
 from curator_tui.catalog import Catalog
+from curator_tui.cli.model_options import with_model_options
 from curator_tui.cli.options import DEFAULT_OUT, AllowUnconfined, Out, TaskPaths, ThemeName
 from curator_tui.cli.output import warn
 from curator_tui.cli.picker import show
@@ -14,6 +16,7 @@ from curator_tui.trajectory.reader import read_recording
 from curator_tui.tui.stages import Replay
 
 
+@with_model_options
 def command(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A recording.")],
     agent: Annotated[
@@ -24,6 +27,8 @@ def command(
     theme: ThemeName = None,
     tasks: TaskPaths = None,
     allow_unconfined: AllowUnconfined = False,
+    *,
+    model_options: ModelOptions,
 ) -> None:
     """Step through a recording. That runs no code; taking over does, in a new recording."""
     recording = read_recording(file)
@@ -33,6 +38,7 @@ def command(
 
     paths = Catalog(tasks or ()).paths
     app = EpisodeApp(task_paths=paths, out=out, theme=theme, allow_unconfined=allow_unconfined)
+    app.playground.model_options = model_options
     if agent:
         app.playground.load_agent(agent)
     app.stage = Replay(recording)

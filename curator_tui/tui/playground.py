@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from curator_tui.agents.agent import AgentSpec
+from curator_tui.agents.model.settings import ModelOptions
 from curator_tui.agents.specs import load_agent
 from curator_tui.catalog import Catalog
 from curator_tui.play import replay
@@ -30,6 +31,7 @@ class Playground:
     ) -> None:
         self.catalog, self.out, self.policy = catalog, out, policy
         self.allow_unconfined = allow_unconfined
+        self.model_options = ModelOptions()
         self.agent_spec = ""
         """The agent that was named last, to offer next time."""
 
@@ -38,7 +40,7 @@ class Playground:
         return Player(name=self.policy.player_name, actor="human")
 
     def load_agent(self, spec: str) -> AgentSpec:
-        agent = load_agent(spec)
+        agent = load_agent(spec, self.model_options)
         self._sandbox_for(agent)
         self.agent_spec = spec
         return agent
