@@ -34,7 +34,9 @@ def moves_of(reply: Reply) -> list[Move]:
     actions: list[dict[str, Any]] = [
         {"name": call.name, "arguments": read_arguments(call.arguments)} for call in reply.calls
     ]
-    if not actions:
+    if not actions and reply.problem:  # An empty or cut-off reply must not end the episode.
+        actions = [{"problem": reply.problem}]
+    elif not actions:
         actions = [{"answer": reply.text or ""}]
     elif reply.text:
         actions[0]["text"] = reply.text
@@ -45,7 +47,8 @@ def as_move(action: dict[str, Any]) -> Move:
     problem = None
     if (call := call_in(action)) is None:
         if not isinstance(action.get("answer"), str):
-            problem = "an action is a call with a name and arguments, or an answer."
+            usual = "an action is a call with a name and arguments, or an answer."
+            problem = str(action.get("problem") or usual)
     elif call[1] is None:
         problem = "the arguments must be a JSON object."
     return Move(action, None, problem)
