@@ -78,6 +78,7 @@ class _Job:
     content_hash: str
     seed: int
     is_first: bool
+    checks: tuple[str, ...]
 
 
 def check_tasks(
@@ -85,9 +86,15 @@ def check_tasks(
     seeds: Sequence[int],
     workers: int = 1,
     on_progress: Callable[[], object] = lambda: None,
+    only: Iterable[str] = CHECKS,
 ) -> Iterator[TaskReport]:
     """Yield a report for each task in turn. `on_progress` is called after each seed."""
-    jobs = [_Job(t.folder, t.content_hash, seed, seed == seeds[0]) for t in tasks for seed in seeds]
+    checks = tuple(only)
+    jobs = [
+        _Job(task.folder, task.content_hash, seed, seed == seeds[0], checks)
+        for task in tasks
+        for seed in seeds
+    ]
     results = run_jobs(_check_seed, jobs, workers=min(workers, len(jobs)))
     for task in tasks:
         merged: dict[tuple[str, str], Problem] = {}
@@ -112,7 +119,9 @@ def _loaded_task(folder: Path, content_hash: str) -> CurationTask:
 def _check_seed(job: _Job) -> tuple[list[Problem], set[str]]:
     task = _loaded_task(job.folder, job.content_hash)
     subject = Subject(task, job.seed, shared_sandbox(trusted=True))
-    steps = [step for step in _STEPS if job.is_first or not step.once]
+    steps = [
+        step for step in _STEPS if step.check in job.checks and (job.is_first or not step.once)
+    ]
     problems: list[Problem] = []
     for index, step in enumerate(steps):
         try:

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from itertools import combinations, islice
 
@@ -10,6 +11,7 @@ from curator_tui.authoring.fingerprint import fingerprint
 from curator_tui.authoring.subject import Subject, listed
 from curator_tui.engine.edits import MAX_FILE_BYTES
 from curator_tui.engine.formatting import check_syntax, format_python
+from curator_tui.kinds.curation.alignment import key_of
 
 _MAX_FAULT_SETS = 64
 
@@ -26,6 +28,7 @@ def check_spec(subject: Subject) -> Iterator[str]:
         yield "objective.md is empty; state the whole output contract in it"
     if len(subject.instance.hints) < len(subject.spec.hints):
         yield "a hint is empty; give each fault a hint, or add words around {{fault_hints}}"
+    _ = subject.instance.hidden.dataset  # Raises when the generator is at fault.
     if both := subject.instance.data.keys() & subject.definition.correct_code.keys():
         yield f"{listed(both)} is both data and code; rename one of them"
 
@@ -81,3 +84,8 @@ def check_classes(subject: Subject) -> Iterator[str]:
         yield f"only the hidden data has {listed(unseen)}; give the visible data such rows too"
     if not subject.definition.grader and (unused := subject.spec.classes.keys() - hidden):
         yield f"the hidden data has no {listed(unused)}; generate every class on every seed"
+    fields = subject.spec.rows.key
+    for file, rows in parts[1].expected.items() if fields else ():
+        keys = Counter(filter(None, (key_of(row, fields) for row in rows)))
+        if repeated := [key for key, count in keys.items() if count > 1]:
+            yield f"one key is in two rows of {file}; change or remove rows.key\n{repeated[0]}"

@@ -80,7 +80,7 @@ def _compare_file(part: Part, name: str, rows: list[Any], comparison: Comparison
 
 
 def _align(part: Part, name: str, wanted: list[Any], rows: list[Any]) -> list[int | None]:
-    cases, fields = part.dataset.cases, part.spec.rows.key_fields
+    cases, fields = part.dataset.cases, part.spec.rows.key
     if is_document(name):
         owner = next((index for index, row in enumerate(wanted) if row is not None), None)
         return [owner if isinstance(row, dict | list | str | int | float) else None for row in rows]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, Field, StrictBool, StrictInt, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, StrictInt, model_validator
 
 from curator_tui.errors import InputError
 from curator_tui.readers import read_toml, validated
@@ -78,14 +78,16 @@ class Files(Strict):
     locked: tuple[FileName, ...] = ()
 
 
+def _one_or_more(value: object) -> object:
+    if not isinstance(value, str | list | tuple):
+        raise ValueError("must be a field's name or a list of them")
+    return [value] if isinstance(value, str) else value
+
+
 class Rows(Strict):
-    key: Words | tuple[Words, ...] = ()
+    key: Annotated[tuple[Words, ...], BeforeValidator(_one_or_more)] = ()
     """The field or fields that identify an output row. Without any, rows align by sequence."""
     ordered: StrictBool = True
-
-    @property
-    def key_fields(self) -> tuple[str, ...]:
-        return (self.key,) if isinstance(self.key, str) else self.key
 
 
 class RunLimits(Strict):
@@ -120,7 +122,7 @@ class Spec(Strict):
 
     @property
     def layout(self) -> Layout:
-        fields = self.rows.key_fields
+        fields = self.rows.key
         return Layout(**dict(self.files), key=fields[0] if len(fields) == 1 else None)
 
     @property

@@ -1,0 +1,60 @@
+"""`task import` takes time in proportion to the rows."""
+
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from benchmarks.figures import Figure, interleaved_medians
+from curator_tui.authoring.importing import Request, import_task
+from curator_tui.toolkit import Rng, exchanges, jsonl
+
+_SMALL, _LARGE = 10_000, 100_000
+_MOST_GROWTH = 13
+_PIPELINE = """
+import json
+
+with open("raw_dataset.jsonl") as source, open("processed_dataset.jsonl", "w") as target:
+    for row in map(json.loads, source):
+        if len(row["completion"].strip()) > {shortest}:
+            target.write(json.dumps(row) + "\\n")
+"""
+
+
+def measure() -> list[Figure]:
+    figures = []
+    for with_ids in (True, False):
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = Path(scratch)
+            _write_inputs(folder, with_ids)
+            imports = (partial(_import, folder, rows) for rows in (_SMALL, _LARGE))
+            small, large = interleaved_medians(*imports, rounds=3)
+        figures.append(
+            Figure(
+                work=f"Import {_LARGE:,} rows {'with' if with_ids else 'without'} ids",
+                ours=f"{large:.1f} s",
+                peer=f"{_SMALL:,} rows: {small:.2f} s",
+                result=f"{large / small:.1f} times as long",
+                target=f"linear: at most {_MOST_GROWTH}",
+                met=large / small <= _MOST_GROWTH,
+            )
+        )
+    return figures
+
+
+def _write_inputs(folder: Path, with_ids: bool) -> None:
+    for name, shortest in (("broken", 3), ("fixed", 0)):
+        (folder / name).mkdir()
+        (folder / name / "pipeline.py").write_text(_PIPELINE.format(shortest=shortest))
+    rng = Rng(0)
+    rows = [
+        ({"id": number} if with_ids else {})
+        | {"prompt": prompt, "completion": rng.pick(["No", " "]) if rng.chance(0.02) else answer}
+        for number, (prompt, answer) in enumerate(exchanges(rng, _LARGE))
+    ]
+    for count in (_SMALL, _LARGE):
+        (folder / f"{count}.jsonl").write_text(jsonl(rows[:count]))
+
+
+def _import(folder: Path, rows: int, round_number: int) -> None:
+    pipelines, data = (folder / "broken", folder / "fixed"), folder / f"{rows}.jsonl"
+    import_task(Request(f"t{rows}-{round_number}", *pipelines, data, "Drop blanks.", folder))

@@ -1,0 +1,126 @@
+"""The tutorial and the three first tasks, over many seeds."""
+
+import re
+import runpy
+from functools import cache
+
+import pytest
+
+from curator_tui.authoring.run_checks import (
+    check_faults,
+    check_near_misses,
+    check_oracle,
+    check_shortcuts,
+)
+from curator_tui.authoring.static_checks import check_classes
+from curator_tui.authoring.subject import Subject
+from curator_tui.kinds.curation import load_task
+from curator_tui.paths import bundled
+from curator_tui.sandbox import shared_sandbox
+from curator_tui.toolkit import Rng, exchanges
+
+# Each follows the objective by another route than the task's own code.
+READ = """
+import json
+rows = [json.loads(line) for line in open("raw_dataset.jsonl", encoding="utf-8")]
+out = open("processed_dataset.jsonl", "w")
+def write(row):
+    print(json.dumps(row, sort_keys=True, separators=(",", ":")), file=out, flush=True)
+def wordy(character):
+    return character.isalnum() or character == "_"
+"""
+OTHER_SOLUTIONS = {
+    "task_1_bias": """
+entries = open("blocklist.txt").read().splitlines()
+def words(text):
+    return "".join(c if wordy(c) or c == " " else " | " for c in f" {text.casefold()} ")
+for row in rows:
+    if not any(f" {e} " in words(row[f]) for e in entries for f in ("prompt", "completion")):
+        write(row)
+""",
+    "task_2_format": """
+import re
+for row in rows:
+    text = "<|begin_of_text|>"
+    for m in row["messages"]:
+        if re.search(r"<\\|((begin|end)_of_text|(start|end)_header_id|eot_id)\\|>", m["content"]):
+            break
+        text += "<|start_header_id|>%s<|end_header_id|>\\n\\n" % m["role"]
+        text += m["content"].strip() + "<|eot_id|>"
+    else:
+        write({"text": text, "id": row["id"]})
+""",
+    "task_3_pii": """
+FULL = ["000-000-0000", "000.000.0000", "000 000 0000", "(000) 000-0000"]
+SHAPES = [p + s for p in ("+0 ", "+0-", "0-", "") for s in FULL] + ["+00000000000", "000-0000"]
+def redact(text):
+    mask = "  " + "".join("0" if c.isdigit() else c for c in text) + "  "
+    done, at = "", 2
+    while at < len(text) + 2:
+        free = not wordy(mask[at - 1]) and not (mask[at - 1] in "-." and wordy(mask[at - 2]))
+        for shape in SHAPES if free and mask[at] in "+(0" else ():
+            after = mask[at + len(shape) :][:2]
+            if mask.startswith(shape, at) and not wordy(after[0]) and after not in ("-0", ".0"):
+                done, at = done + "[REDACTED]", at + len(shape)
+                break
+        else:
+            done, at = done + text[at - 2], at + 1
+    return done
+seen = []
+for row in rows:
+    pair = [redact(row["prompt"]), redact(row["completion"])]
+    if pair not in seen:
+        seen.append(pair)
+        write({"id": row["id"], "prompt": pair[0], "completion": pair[1]})
+""",
+}
+
+
+@cache
+def task(name):
+    return load_task(bundled("tasks") / name)
+
+
+@pytest.mark.parametrize("first_seed", range(0, 50, 10))
+@pytest.mark.parametrize("name", OTHER_SOLUTIONS)
+def test_only_real_solutions_score(name, first_seed):
+    checks = (check_classes, check_oracle, check_faults, check_shortcuts, check_near_misses)
+    for seed in range(first_seed, first_seed + 10):
+        subject = Subject(task(name), seed, shared_sandbox(trusted=True))
+        assert [problem for check in checks for problem in check(subject)] == [], seed
+        assert subject.score({"pipeline.py": READ + OTHER_SOLUTIONS[name]}) == 1, seed
+
+
+@pytest.mark.parametrize("name", OTHER_SOLUTIONS)
+def test_size_hints_and_budget(name):
+    instance = task(name).instance(0)
+    assert 45 <= len(instance.visible.dataset.cases) <= 65
+    assert 180 <= len(instance.hidden.dataset.cases) <= 230
+    assert (len(instance.hints), task(name).info.step_budget) == (3, 15)
+
+
+def test_the_blocklists_differ_and_no_ordinary_row_holds_an_entry():
+    for seed in range(50):
+        instance = task("task_1_bias").instance(seed)
+        lists = [part.files["blocklist.txt"].read() for part in (instance.visible, instance.hidden)]
+        assert set(lists[0].splitlines()) & set(lists[1].splitlines()) == {b"kill"}
+        assert b"painkiller" in instance.data["raw_dataset.jsonl"].read()
+    entries = runpy.run_path(str(bundled("tasks") / "task_1_bias/wording.py"))["CARRIERS"]
+    ordinary = repr(exchanges(Rng(0), 1187)).lower()
+    assert [entry for entry in entries if entry in ordinary] == []
+
+
+def test_every_phone_number_is_fictional():
+    for seed in range(10):
+        for case in task("task_3_pii").instance(seed).hidden.dataset.cases:
+            if case.expected and "[REDACTED]" in str(case.expected):
+                found = re.findall(r"555[-. ]?01\d\d", case.row["prompt"] + case.row["completion"])
+                assert len(found) == str(case.expected).count("[REDACTED]")
+
+
+def test_the_tutorial_is_solved_by_its_last_hint():
+    subject = Subject(task("tutorial"), 0, shared_sandbox(trusted=True))
+    assert "Delete `.upper()`" in subject.instance.hints[-1]
+    assert subject.score({"pipeline.py": subject.instance.code["pipeline.py"]}) == 0
+    fixed = subject.instance.code["pipeline.py"].replace(".upper()", "")
+    assert subject.score({"pipeline.py": fixed}) == 1
