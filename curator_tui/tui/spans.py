@@ -5,7 +5,10 @@ from difflib import SequenceMatcher
 from itertools import accumulate
 from typing import NamedTuple
 
-_WORD = re.compile(r"\w+|.", re.DOTALL)
+LETTER = r"[^\W\u3040-\u9fff]"
+"""Part of a longer word. Chinese and Japanese have no spaces, so each character stands alone."""
+
+_WORD = re.compile(rf"{LETTER}+|.", re.DOTALL)
 _SHORT_CHARS = 240
 _MOST_COMPARED_CHARS = 700
 _MOST_STRETCHES = 100
@@ -59,8 +62,8 @@ def _shared_words(one: str, other: str) -> int:
             low = middle
         else:
             high = middle - 1
-    goes_on = re.search(r"\w", one[low : low + 1] + other[low : low + 1])
-    part_of_word = re.match(r"\w{1,20}(?!\w)", one[max(low - 21, 0) : low][::-1])
+    goes_on = re.search(LETTER, one[low : low + 1] + other[low : low + 1])
+    part_of_word = re.match(rf"{LETTER}{{1,20}}(?!{LETTER})", one[max(low - 21, 0) : low][::-1])
     return low - part_of_word.end() if goes_on and part_of_word else low
 
 

@@ -69,6 +69,10 @@ def test_any_text_comes_out_visible_and_whole(source):
         assert all(0 <= span.start <= span.end <= len(text) for span in text.spans)
 
 
+def test_a_change_in_text_without_spaces_is_no_wider_than_it_need_be():
+    assert changed_spans("我今天在家", "我明天在家") == [(1, 2, 1, 2)]
+
+
 @given(ANY_TEXT, ANY_TEXT)
 def test_changed_spans_turn_the_old_text_into_the_new(old, new):
     rebuilt = old

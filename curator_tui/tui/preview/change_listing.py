@@ -24,6 +24,8 @@ from curator_tui.tui.themes import Palette
 SIGNS: dict[Kind, str] = {"dropped": "-", "altered": "~", "added": "+"}
 
 _MOST_DIFFERENCES = 8
+_LABELLED_WIDTH = 50
+"""In a narrower list, an altered span needs the room more than its field's name does."""
 
 
 class ChangeListing(Listing):
@@ -35,6 +37,9 @@ class ChangeListing(Listing):
     @property
     def total(self) -> int:
         return len(self.comparison)
+
+    def why_empty(self) -> str:
+        return super().why_empty().replace("found.", "found in the changes.")
 
     def why_none(self) -> str:
         comparison = self.comparison
@@ -55,7 +60,9 @@ class ChangeListing(Listing):
         for kind, sign in SIGNS.items():
             count = comparison.counts[kind]
             style = _style(kind, look.styles) + Style(bold=True) if count else look.styles.muted
-            text.append_text(clickable(f"{sign}{count:,} {kind}", style, f"only('{kind}')"))
+            text.append_text(
+                clickable(f"{sign if count else ''}{count:,} {kind}", style, f"only('{kind}')")
+            )
             text.append("  ")
         return text.append("↕ reordered" if comparison.reordered else "", look.styles.primary)
 
@@ -71,7 +78,7 @@ class ChangeListing(Listing):
         if look.pattern and not look.pattern.search(body.source):
             found = new if look.pattern.search(new.text) else old
             label, body = Marked(), _whole(found, inner)
-        if label.source:
+        if label.source and (look.width >= _LABELLED_WIDTH or not body.stops):
             text.append_text(label.clip(max(inner.width // 2, 4), inner)).append(" ")
         text.append_text(body.clip(look.width - text.cell_len, inner, look.shift * SHIFT_CHARS))
         if kind != "altered":
@@ -148,7 +155,7 @@ def _whole(row: Row, look: Look) -> Marked:
 
 def _altered(old: Row, new: Row, look: Look) -> tuple[Marked, Marked]:
     """The first field that differs, and how it and the others do."""
-    longest = max(look.width // 3, 8)
+    longest = max(look.width // 3, 12)
     if look.raw or not (old.parsed and new.parsed):
         return Marked(), merged(old.text, new.text, look.styles, longest)
     found = list(islice(differences(old.value, new.value), 100))

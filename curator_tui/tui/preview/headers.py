@@ -31,7 +31,7 @@ def top_bar(listings: Mapping[Tab, Listing], current: Tab, width: int, styles: P
     if listing is None:
         return tabs
     status = _filter_status(listing, styles) if listing.filter else listing.status(styles)
-    tools = [("/ Find", "s Summary"), ("Find", "Summary"), ("/", "Σ")]
+    tools = [("Find", "Summary"), ("/", "Σ")]
     choices = [
         Text("  ").join(
             [

@@ -34,7 +34,7 @@ BINDINGS: list[BindingType] = [
     _key("slash,ctrl+f", "find", "Find", "find", show=True),
     _key("escape", "close", "Close", "close"),
     _key("g,colon", "go_to_row", "Go to line", "go_to_row"),
-    _key("s", "summary", "Summary", "summary"),
+    _key("s", "summary", "Summary", "summary", show=True),
     _key("r", "raw", "Raw rows", "raw"),
     _key("p", "peek", "Row under the list", "peek"),
     _key("c", "copy", "Copy row", "copy"),

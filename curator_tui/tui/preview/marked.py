@@ -84,7 +84,7 @@ class Marked:
         start = 0
         if right > self.fit(0, width - 1):
             lead = max(min((width - (right - left)) // 2, 24), 4)
-            start = max(min(left - lead, len(self.source) - width + 1), 0)
+            start = max(min(left - lead, len(self.source) - width + 2), 0)
             if right > self.fit(start, width - 2):  # Wide characters and pictures took the room.
                 start = max(left - 2, 0)
         start = min(start + skip, len(self.source))

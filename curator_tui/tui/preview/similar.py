@@ -9,8 +9,9 @@ from curator_tui.tui.preview.dataset import Dataset
 from curator_tui.tui.preview.jobs import Job
 from curator_tui.tui.preview.pairing import UNPAIRED, Pairing
 from curator_tui.tui.preview.values import leaves
+from curator_tui.tui.spans import LETTER
 
-_WORD = re.compile(r"\w+")
+_WORD = re.compile(rf"{LETTER}+|\w")
 _LEAST_LIKENESS = 0.4
 _MOST_COMPARISONS = 1_000_000
 _LEAST_WINDOW, _MOST_WINDOW = 8, 400

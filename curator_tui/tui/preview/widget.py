@@ -43,12 +43,12 @@ class DatasetPreview(Widget, can_focus=True):
         color: $foreground;
         #preview-tabs, #preview-title { background: $panel; }
         RowList, RowReader {
-            height: 1fr;
+            height: 5fr;
             background: $surface;
             overflow: hidden auto;
             scrollbar-size-vertical: 1;
         }
-        RowList { height: 1.2fr; }
+        RowList { height: 6fr; }
     }
     """
 

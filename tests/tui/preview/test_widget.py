@@ -129,6 +129,15 @@ async def test_changes_far_along_a_row_come_into_view(repeats):
         assert "«bob→[B]»" in await see(pilot, "n")
 
 
+@pytest.mark.parametrize(("width", "line"), [(38, "«555-0161→[REDACTED]»"), (80, "la " * 9)])
+async def test_a_change_at_the_end_of_a_row_fills_the_line(width, line):
+    before, after = (
+        [{"id": 1, "completion": "la " * 99 + end}] for end in ("555-0161", "[REDACTED]")
+    )
+    async with Host(before, after).run_test(size=(width, 8)) as pilot:
+        assert line in await see(pilot)
+
+
 async def test_a_row_of_very_many_parts_is_listed_raw_and_still_paired():
     before, after = ([{"id": 1, "tokens": [0] * 30_000 + [last]}] for last in (7, 8))
     async with Host(before, after).run_test(size=SMALL) as pilot:
