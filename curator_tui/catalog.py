@@ -9,6 +9,8 @@ from typing import get_args
 from curator_tui.config import load_config
 from curator_tui.engine.task import Task
 from curator_tui.errors import InputError, UnknownTaskError
+from curator_tui.kinds.code_eval.problems import is_problem_file
+from curator_tui.kinds.code_eval.task import load_problem_tasks
 from curator_tui.kinds.curation import load_task
 from curator_tui.kinds.eval_sets.loader import is_eval_set
 from curator_tui.kinds.eval_sets.task import UnboundEntry, lacks_workspace, load_entries
@@ -130,6 +132,8 @@ def _holds_tasks(path: Path) -> bool:
 
 
 def _load_file(path: Path) -> Sequence[_Loaded]:
+    if is_problem_file(path):
+        return load_problem_tasks(path)
     if is_eval_set(path):
         return load_entries(path)
     raise InputError("is neither a code-eval file nor an eval set", path)

@@ -1,7 +1,6 @@
 """`curator-tui doctor`: what this machine provides."""
 
 import platform
-import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from curator_tui.cli.output import print_json, say
 from curator_tui.config import load_config
 from curator_tui.content import Content
 from curator_tui.errors import CuratorError, require_extra
+from curator_tui.kinds.code_eval.toolchains import NAMES, TOOLS, find_tool
 from curator_tui.paths import config_folder, state_folder
 from curator_tui.sandbox import Job, shared_sandbox, why_unconfined
 from curator_tui.sandbox.canaries import try_canaries
@@ -68,8 +68,11 @@ def _sandbox() -> Findings:
 
 
 def _languages() -> Findings:
-    for name, program in (("JavaScript", "node"), ("C++", "g++"), ("C", "gcc")):
-        yield name, shutil.which(program) or f"{program} is missing"
+    for language, programs in TOOLS.items():
+        try:
+            yield NAMES[language], find_tool(language)
+        except CuratorError:
+            yield NAMES[language], f"missing; install {programs[0]}"
 
 
 def _extras() -> Findings:

@@ -32,7 +32,7 @@ SCRIPTS = {
     "input": "input('name? ')",
     "unclosed": "f = open('out', 'w'); f.write('kept')",
     "unclosed after a crash": "def m():\n    f = open('out', 'w'); f.write('kept'); 1 / 0\nm()",
-    "unclosed gzip": "import gzip; f = gzip.GzipFile('out', 'wb', mtime=0); f.write(b'kept')",
+    "unclosed writer": "import csv; w = csv.writer(open('out', 'w')); w.writerow('ab')",
     "destructor": "class A:\n    def __del__(self): print('freed')\na = A()",
     "generator": "def g():\n    try: yield\n    finally: print('closed')\nx = g(); next(x)",
     "atexit": "import atexit; atexit.register(print, 'last'); print('first'); 1 / 0",

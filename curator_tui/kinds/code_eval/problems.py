@@ -111,9 +111,9 @@ def _problem(row: Any) -> Problem:
 
 def _lacks_line_end(prompt: str, solution: str) -> bool:
     """A prompt may also stop in the middle of a line on purpose, as after `return`."""
-    last_line = prompt.rpartition("\n")[2].strip()
+    last_line = prompt.rpartition("\n")[2]
     if not solution:
-        return last_line.endswith(('"""', "'''"))
+        return last_line.rstrip().endswith(('"""', "'''"))
     return bool(last_line) and solution.startswith(("  ", "\t"))
 
 

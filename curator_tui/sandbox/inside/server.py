@@ -26,8 +26,8 @@ REPORT = struct.Struct("i")
 
 # Not `random` or `threading`: their hooks would run at every fork.
 _PRELOADED = """__future__ bisect collections copy csv dataclasses datetime decimal functools
-    hashlib heapq html itertools json math operator pathlib re string textwrap typing unicodedata
-    encodings.ascii encodings.latin_1 encodings.utf_8_sig"""
+    hashlib heapq html itertools json math operator pathlib pickle re string textwrap typing
+    unicodedata encodings.ascii encodings.latin_1 encodings.utf_8_sig"""
 _MAX_ORDER_BYTES, _MAX_DESCRIPTORS = 1 << 15, 8
 
 

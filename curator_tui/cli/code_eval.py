@@ -1,0 +1,149 @@
+"""`code-eval`"""
+
+import json
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from curator_tui.batch.code_samples import Rules, Tally, mark_samples
+from curator_tui.cli.options import AllowUnconfined, AsJson, RayAddress, Workers
+from curator_tui.cli.output import print_json, print_table, progress_bar, say, tell
+from curator_tui.errors import CuratorError, InputError
+from curator_tui.kinds.code_eval.problems import load_problems
+from curator_tui.kinds.code_eval.samples import canonical_samples, checked, read_samples
+
+command = typer.Typer(rich_markup_mode=None)
+
+ProblemFile = Annotated[Path, typer.Argument(metavar="PROBLEMS", help="A file of problems.")]
+
+_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_DEFAULT_WORKERS = min(_CORES, 16)
+
+
+@command.command()
+def score(
+    problem_file: ProblemFile,
+    sample_file: Annotated[
+        Path | None, typer.Argument(metavar="[SAMPLES]", help="Rows of task_id and completion.")
+    ] = None,
+    canonical: Annotated[
+        bool, typer.Option("--canonical", help="Grade the problems' own solutions.")
+    ] = False,
+    k: Annotated[str, typer.Option("--k", metavar="LIST", help="Each k of pass@k: 1,10.")] = "1",
+    field: Annotated[
+        str, typer.Option(metavar="NAME", help="The samples' key that holds the code.")
+    ] = "completion",
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Run completions as given, with no repairs.")
+    ] = False,
+    timeout: Annotated[
+        float, typer.Option(metavar="SECONDS", help="The time limit for one sample.")
+    ] = Rules.seconds,
+    workers: Workers = _DEFAULT_WORKERS,
+    ray: RayAddress = None,
+    results: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write each sample with its verdict.")
+    ] = None,
+    as_json: AsJson = False,
+    details: Annotated[
+        bool, typer.Option("--details", help="Add intervals and counts to --json.")
+    ] = False,
+    allow_unconfined: AllowUnconfined = False,
+) -> None:
+    """Grade completions in the sandbox, and give pass@k."""
+    if canonical == (sample_file is not None):
+        raise InputError("give either a file of samples or --canonical")
+    if not 0 < timeout <= 86_400:
+        raise InputError("must be above 0 and at most 86400 seconds", "--timeout")
+    ks, rules, tally = _parse_ks(k), Rules(strict, timeout, allow_unconfined), Tally()
+    problems = {problem.task_id: problem for problem in load_problems(problem_file)}
+    rows = canonical_samples(problem_file, problems)
+    with checked(read_samples(sample_file, problems, field) if sample_file else rows) as samples:
+        samples.check_k(max(ks))
+        with (
+            _row_writer(results, inputs=(problem_file, sample_file or problem_file)) as write,
+            progress_bar("Grading", samples.counts.total()) as advance,
+        ):
+            marked = mark_samples(problems, samples, rules, workers=workers, ray_address=ray)
+            for sample, mark in marked:
+                tally.add(sample.task_id, mark)
+                write(sample.row | mark.as_fields())
+                advance()
+    (tell if as_json else say)(_summary(tally, len(problems), strict))
+    _show_scores(tally, ks, as_json, details)
+
+
+def _parse_ks(text: str) -> list[int]:
+    parts = text.split(",")
+    if wrong := [part for part in parts if not re.fullmatch(r"\s*0*[1-9][0-9]{0,8}\s*", part)]:
+        raise InputError(f"{wrong[0]!r:.40} is not a whole number from 1; try 1,10", "--k")
+    return list(dict.fromkeys(map(int, parts)))
+
+
+@contextmanager
+def _row_writer(path: Path | None, inputs: Sequence[Path]) -> Iterator[Callable[[Any], None]]:
+    if path is None:
+        yield lambda row: None
+        return
+    try:
+        if path.is_file() and any(path.samefile(given) for given in inputs):
+            raise InputError("is one of the inputs; give --results another name", path)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # Older results stay until there is a new one to write.
+        stream = path.open("ab", buffering=0)
+    except OSError as error:
+        raise InputError(f"cannot be written: {error.strerror}", path) from None
+    is_first = True
+
+    def write(row: Any) -> None:
+        nonlocal is_first
+        if is_first:
+            is_first = False
+            with suppress(OSError):  # A pipe has nothing to empty.
+                stream.truncate(0)
+        line = json.dumps(row).encode() + b"\n"
+        try:
+            while line:
+                line = line[stream.write(line) :]
+        except OSError as error:
+            raise CuratorError(f"{path}: cannot be written: {error.strerror}") from None
+
+    with stream:
+        yield write
+
+
+def _summary(tally: Tally, problems: int, strict: bool) -> str:
+    def listed(counts: list[tuple[Any, int]]) -> str:
+        return ", ".join(f"{count:,} {name}" for name, count in counts) or "none"
+
+    covered = f"{len(tally.samples):,}" + (f" of {problems:,}" * (len(tally.samples) < problems))
+    return (
+        f"Problems: {covered}\n"
+        f"Samples:  {tally.samples.total():,} ({listed(tally.reasons.most_common())})\n"
+        f"Repairs:  {'off (--strict)' if strict else listed(tally.repairs.most_common())}"
+    )
+
+
+def _show_scores(tally: Tally, ks: Sequence[int], as_json: bool, details: bool) -> None:
+    estimates = {f"pass@{k}": tally.pass_at(k) for k in ks}
+    if not as_json:
+        say("")
+        print_table(
+            ("Metric", ">Score", "95% interval"),
+            (
+                (name, f"{each.value:.1%}", f"{each.ci_low:.1%} to {each.ci_high:.1%}")
+                for name, each in estimates.items()
+            ),
+        )
+        return
+    scores: dict[str, Any] = {name: each.value for name, each in estimates.items()}
+    if details:
+        scores["intervals"] = {name: [e.ci_low, e.ci_high] for name, e in estimates.items()}
+        scores |= {"problems": len(tally.samples), "samples": tally.samples.total()}
+        scores |= {"reasons": tally.reasons, "repairs": tally.repairs}
+    print_json(scores)

@@ -1,0 +1,211 @@
+// The JavaScript solver and judge: `node bridge.js solver|judge [--show-prints]`.
+// Data is copied between them. Functions and iterators stay behind, and are called across.
+const fs = require("fs");
+const util = require("util");
+const { parse, stringify } = JSON;
+const isJudge = process.argv[2] === "judge";
+const LOAD_FAILED = 70;
+const SYNTAX_ERROR = 71;
+const ERRORS = { Error, RangeError, ReferenceError, SyntaxError, TypeError };
+const AsyncFunction = (async () => {}).constructor;
+const quit = process.reallyExit.bind(process);
+const { readSync, writeSync } = fs;
+
+let lent = [];
+let state = {};
+
+function read(size) {
+  const bytes = Buffer.alloc(size);
+  for (let done = 0; done < size; ) done += readSync(0, bytes, done, size - done) || quit(0);
+  return bytes;
+}
+
+function receive() {
+  return parse(read(read(4).readUInt32BE() || quit(0)).toString());
+}
+
+function send(message, mark = isJudge ? ">" : "") {
+  const frame = Buffer.from("    " + mark + stringify(message));
+  frame.writeUInt32BE(frame.length - 4);
+  for (let done = 0; done < frame.length; ) done += writeSync(1, frame, done);
+}
+
+// A function inside an answer is dropped: the test must not be handed its own `every` or `toJSON`.
+function encode(value, mayLend) {
+  const inner = (item) => encode(item, isJudge);
+  if (value === null || typeof value === "string" || typeof value === "boolean") return value;
+  if (typeof value === "number") return ["number", Object.is(value, -0) ? "-0" : String(value)];
+  if (typeof value === "bigint") return ["bigint", String(value)];
+  if (typeof value === "function" && mayLend) return ["function", lent.push(value) - 1];
+  if (typeof value !== "object") return ["undefined"];
+  if (Array.isArray(value)) return ["array", Array.from(value, inner)];
+  if (util.types.isBoxedPrimitive(value)) return ["boxed", inner(value.valueOf())];
+  if (util.types.isDate(value)) return ["date", inner(value.getTime())];
+  if (util.types.isRegExp(value)) return ["regexp", [value.source, value.flags]];
+  if (util.types.isMap(value)) return ["map", Array.from(value, inner)];
+  if (util.types.isSet(value)) return ["set", Array.from(value, inner)];
+  if (mayLend && typeof value.next === "function" && value[Symbol.iterator]) {
+    return ["iterator", lent.push(() => value.next()) - 1];
+  }
+  return ["object", Object.entries(value).map(inner)];
+}
+
+const DECODERS = new Map(
+  Object.entries({
+    undefined: () => undefined,
+    number: Number,
+    bigint: BigInt,
+    function: remote,
+    array: (items) => items.map(decodeInner),
+    boxed: (inner) => Object(decodeInner(inner)),
+    date: (time) => new Date(decodeInner(time)),
+    regexp: ([source, flags]) => new RegExp(source, flags),
+    map: (entries) => new Map(entries.map(decodeInner)),
+    set: (items) => new Set(items.map(decodeInner)),
+    iterator: (next) => ({ next: remote(next), [Symbol.iterator]() { return this; } }),
+    object: (entries) => Object.fromEntries(entries.map(decodeInner)),
+    promise: (inner) => Promise.resolve(decode(inner)),
+  }),
+);
+
+function decode(data) {
+  if (Array.isArray(data)) return DECODERS.get(data[0])(data[1]);
+  return typeof data === "object" ? null : data;
+}
+
+// Checked again on arrival, since a solver can send whatever it likes.
+function decodeInner(data) {
+  return isJudge && ["function", "iterator"].includes(data?.[0]) && Array.isArray(data)
+    ? undefined
+    : decode(data);
+}
+
+function remote(target) {
+  return (...given) => {
+    state.asked = true;
+    send(["call", target, given.map((value) => encode(value, true))]);
+    let message;
+    while ((message = receive())[0] === "call") send(answer(message[1], message[2]));
+    const [kind, value, after] = message;
+    if (kind !== "returned") {
+      const error = new (Object.hasOwn(ERRORS, value) ? ERRORS[value] : Error)(String(after));
+      throw (state.thrown = error);
+    }
+    if (after) given.forEach((mine, index) => writeBack(mine, decode(after[index])));
+    return (state.last = decode(value));
+  };
+}
+
+function writeBack(mine, theirs) {
+  state.mutated = true;
+  if (state.keepsArguments || typeof mine !== "object" || !mine || !theirs) return;
+  if (Array.isArray(mine)) mine.length = 0;
+  else for (const key of Object.keys(mine)) if (typeof mine[key] !== "function") delete mine[key];
+  for (const [key, value] of Object.entries(theirs)) {
+    if (Array.isArray(mine) ? /^\d+$/.test(key) : !(key in mine)) mine[key] = value;
+  }
+}
+
+function answer(target, packed) {
+  try {
+    const given = packed.map(decode);
+    const snapshot = () => given.map((value) => encode(value, false));
+    const before = stringify(snapshot());
+    if (!Number.isInteger(target)) throw new TypeError("no such function");
+    const value = (0, lent[target])(...given);
+    const reply = (data) => ["returned", data, stringify(snapshot()) === before ? null : snapshot()];
+    if (isJudge || !util.types.isPromise(value)) return reply(encode(value, true));
+    return value.then((result) => reply(["promise", encode(result, true)])).catch(failure);
+  } catch (error) {
+    return failure(error);
+  }
+}
+
+function failure(error) {
+  return ["raised", String(error?.name), String(error?.message ?? error)];
+}
+
+const describe = (error) => String(error).split("\n")[0].slice(0, 300);
+const show = (value) => util.inspect(value, { breakLength: Infinity }).slice(0, 300);
+
+function close(got, wanted) {
+  if (typeof got === "number" && typeof wanted === "number" && !Number.isInteger(wanted)) {
+    return Math.abs(got - wanted) <= 1e-6 * Math.max(1, Math.abs(wanted)) || Object.is(got, wanted);
+  }
+  if (!Array.isArray(got) || !Array.isArray(wanted)) {
+    return got === wanted || util.isDeepStrictEqual(got, wanted);
+  }
+  return got.length === wanted.length && got.every((item, index) => close(item, wanted[index]));
+}
+
+function tryPair(candidate, [given, wanted]) {
+  let expected = wanted;
+  try {
+    expected = Function(`return (${wanted})`)();
+  } catch {} // A text that was written without its quotes.
+  try {
+    const got = candidate(...Function(`return [${given}]`)());
+    return [close(got, expected) || got === wanted ? "passed" : "wrong answer", show(got)];
+  } catch (error) {
+    return ["exception", describe(error)];
+  }
+}
+
+async function judge(order) {
+  lent = [];
+  state = { keepsArguments: order.keep_arguments };
+  const candidate = remote(0);
+  if (!order.test) return { trials: order.pairs.map((pair) => tryPair(candidate, pair)) };
+  const fail = (error) => {
+    const thrown = error !== undefined && error === state.thrown;
+    const detail = thrown ? describe(error) : `got ${show(state.last)}`;
+    state.verdict ??= { reason: thrown ? "exception" : "wrong answer", detail };
+  };
+  let test;
+  try {
+    const source = `${order.prelude}\n;{\n${order.test}\n}`;
+    test = new AsyncFunction("console", "require", "module", order.name, source);
+  } catch (error) {
+    return { reason: "unusable", detail: describe(error) };
+  }
+  process.removeAllListeners("unhandledRejection").on("unhandledRejection", fail);
+  const assert = (holds) => holds || fail();
+  await test({ ...console, assert }, require, require.main, candidate).catch(fail);
+  await new Promise(setImmediate);
+  if (state.verdict) return state.verdict;
+  if (!state.asked) return { reason: "unusable", detail: `it never calls ${order.name}` };
+  return { reason: "passed", mutated: Boolean(state.mutated) };
+}
+
+function load({ source, name }) {
+  let code = SYNTAX_ERROR;
+  try {
+    const parameters = ["require", "module", "exports"];
+    const options = { filename: "solution.js" };
+    const program = require("vm").compileFunction(`${source}\n;return ${name}`, parameters, options);
+    code = LOAD_FAILED;
+    const module = { exports: {} };
+    return program(require, module, module.exports);
+  } catch (error) {
+    const place = code === SYNTAX_ERROR ? error.stack.split("\n\n")[0] + "\n" : "";
+    writeSync(2, `${place}${describe(error)}\n`);
+    quit(code);
+  }
+}
+
+async function main() {
+  const showsPrints = process.argv.includes("--show-prints");
+  const write = (text) => Boolean(showsPrints && writeSync(2, String(text))) || true;
+  const sink = { write, on() {}, once() {}, removeListener() {} };
+  globalThis.console = new console.Console({ stdout: sink, stderr: sink, colorMode: false });
+  const input = () => require("stream").Readable.from([]);
+  Object.defineProperty(process, "stdin", { get: input });
+  for (const name of ["stdout", "stderr"]) Object.defineProperty(process, name, { value: sink });
+  fs.readFileSync = ((real) => (file, ...rest) =>
+    real(file === 0 || file === "/dev/stdin" ? require("os").devNull : file, ...rest))(fs.readFileSync);
+  if (isJudge) for (;;) send(await judge(receive()), "=");
+  lent = [load(receive())];
+  for (;;) send(await answer(...receive().slice(1)));
+}
+
+main();

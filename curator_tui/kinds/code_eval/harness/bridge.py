@@ -1,0 +1,315 @@
+"""Calls between two Python processes. Data is copied; anything else stays behind as a `Remote`.
+
+No code crosses, and no comparison is ever left to the other side. Run as a script, this is the
+solver: it is one file because a new process loads it for every sample.
+"""
+
+import builtins
+import collections
+import io
+import marshal
+import operator
+import os
+import pickle
+import sys
+from collections.abc import Callable, Collection, Iterator, Mapping
+from importlib import import_module
+from typing import Any
+
+MODULE = "solution"
+LOAD_FAILED = 70
+"""The solver's exit code when the program raised as it was loaded."""
+
+# Values that are rebuilt by calling their class, and the arguments for that.
+_PARTS: dict[str, Callable[[Any], tuple[Any, ...]]] = {
+    "builtins.int": lambda value: (int.__int__(value),),
+    "builtins.float": lambda value: (float.__float__(value),),
+    "builtins.str": lambda value: (str.__str__(value),),
+    "builtins.complex": lambda value: (value.real, value.imag),
+    "builtins.range": lambda value: (value.start, value.stop, value.step),
+    "builtins.slice": lambda value: (value.start, value.stop, value.step),
+    **{f"builtins.{name}": lambda value: (list(value),) for name in ("list", "tuple", "bytes")},
+    **{f"builtins.{name}": lambda value: (list(value),) for name in ("set", "frozenset")},
+    "builtins.dict": lambda value: (list(value.items()),),
+    "collections.Counter": lambda value: (dict(value),),
+    "collections.OrderedDict": lambda value: (list(value.items()),),
+    "collections.defaultdict": lambda value: (value.default_factory, dict(value)),
+    "collections.deque": lambda value: (list(value), value.maxlen),
+    "collections.UserList": lambda value: (value.data,),
+    "collections.UserString": lambda value: (value.data,),
+    "array.array": lambda value: (value.typecode, value.tolist()),
+    "decimal.Decimal": lambda value: (str(value),),
+    "fractions.Fraction": lambda value: (value.numerator, value.denominator),
+    "datetime.timedelta": lambda value: (value.days, value.seconds, value.microseconds),
+}
+_DATES = ("datetime.datetime", "datetime.date", "datetime.time")
+_VIEWS = ("builtins.dict_keys", "builtins.dict_values", "builtins.dict_items")
+_TYPES = (bool, int, float, complex, str, bytes, list, tuple, set, frozenset, dict)
+_MUTABLE = (list, dict, set, bytearray, collections.deque)
+_OPERATIONS: dict[str, Callable[..., Any]] = {
+    "call": operator.call,
+    "getitem": operator.getitem,
+    "setitem": operator.setitem,
+    **{each.__name__: each for each in (getattr, iter, next, len, bool, str)},
+}
+# A pickle calls by name. This stands for `Peer.rebuild`, and no other name is ever looked up.
+_REBUILD = id
+
+
+class Remote:
+    """An object in the other process. It equals only itself, and has no order or arithmetic."""
+
+    def __init__(self, peer: "Peer", reference: int | str, label: str) -> None:
+        self._peer, self._reference, self.__name__ = peer, reference, label
+
+    def __repr__(self) -> str:
+        return f"<{self.__name__} object>"
+
+    def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
+        return self._peer.ask("call", self._reference, arguments, keywords)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__") or name in self._peer.withheld:
+            raise AttributeError(f"{self.__name__!r} object has no attribute {name!r}")
+        return self._peer.ask("getattr", self._reference, (name,), {})
+
+
+def _forward(operation: str) -> Callable[..., Any]:
+    return lambda self, *arguments: self._peer.ask(operation, self._reference, arguments, {})
+
+
+for _name in _OPERATIONS.keys() - {"call", "getattr"}:
+    setattr(Remote, f"__{_name}__", _forward(_name))
+
+
+class _Writer(pickle.Pickler):
+    reducer_override: Callable[[Any], Any]
+
+
+class _Reader(pickle.Unpickler):
+    rebuild: Callable[..., Any]
+
+    def find_class(self, module: str, name: str) -> Any:
+        return self.rebuild
+
+
+class Channel:
+    """Takes over standard input and output, so that the code being run cannot disturb them."""
+
+    def __init__(self, *, show_prints: bool) -> None:
+        self._input, self._output = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115, PTH123
+        nothing = os.open(os.devnull, os.O_RDWR)
+        os.dup2(nothing, 0)
+        os.dup2(2 if show_prints else nothing, 1)
+
+    def send(self, frame: bytes) -> None:
+        self._output.write(len(frame).to_bytes(4) + frame)
+        self._output.flush()
+
+    def receive(self) -> bytes:
+        return self._input.read(int.from_bytes(self._input.read(4))) or os._exit(0)
+
+
+class Peer:
+    """One end of the bridge. `classes` are the prompt's, of which each end has its own copy."""
+
+    withheld: Collection[str] = ()
+    """Attributes that are never asked of the other side's objects."""
+
+    def __init__(self, channel: Channel, names: dict[str, Any], classes: Collection[str]) -> None:
+        self.channel, self.names, self.classes = channel, names, classes
+        self.lent: list[Any] = []
+
+    def ask(self, operation: str, target: int | str, arguments: Any, keywords: Any) -> Any:
+        self.send(self.dumps((operation, target, self.dumps((arguments, keywords)))))
+        while (message := self.receive())[0] not in ("returned", "raised"):
+            self.answer(*message)
+        kind, value, after = message
+        if kind == "raised":
+            raise self.exception(value, after, operation)
+        if after is None:
+            return value
+        return self.adopt((*arguments, *keywords.values()), after, value)
+
+    def answer(self, operation: str, target: int | str, packed: bytes) -> None:
+        try:
+            arguments, keywords = given = self.loads(packed)
+            values = (*arguments, *keywords.values())
+            mutable = [each for each in values if self.is_mutable(each)]
+            before = mutable and self.dumps(given)
+            value = self.perform(operation, target, arguments, keywords)
+            same = not mutable or (
+                self.dumps(given) == before and id(value) not in map(id, mutable)
+            )
+            reply = self.dumps(("returned", value, None if same else values))
+        except Exception as error:
+            self.note_failure(error, operation)
+            reply = self.dumps(
+                ("raised", [kind.__name__ for kind in type(error).mro()], str(error))
+            )
+        self.send(reply)
+
+    def perform(self, operation: str, target: int | str, arguments: Any, keywords: Any) -> Any:
+        if isinstance(target, str) and target not in self.names:
+            raise NameError(f"name {target!r} is not defined")
+        subject = self.names[target] if isinstance(target, str) else self.lent[target]
+        if operation == "fetch":
+            return subject
+        return _OPERATIONS[operation](subject, *arguments, **keywords)
+
+    def note_failure(self, error: Exception, operation: str) -> None:
+        """Called with each exception that is about to be sent across."""
+
+    def exception(self, lineage: list[str], message: str, operation: str) -> Exception:
+        """The nearest that this side has to the other's exception."""
+        for name in lineage:
+            kind = self.names.get(name) if name in self.classes else getattr(builtins, name, None)
+            # Raised from a call, this one would quietly end a `map` that the test is looping over.
+            if kind is StopIteration and operation != "next":
+                kind = RuntimeError
+            if isinstance(kind, type) and issubclass(kind, Exception) and "Group" not in name:
+                shown = {"__str__": lambda _: str(message), "raised_remotely": True}
+                error: Exception = kind.__new__(type(str(lineage[0]), (kind,), shown))
+                error.args = (message,)
+                return error
+        return RuntimeError(message)
+
+    def is_mutable(self, value: Any) -> bool:
+        return isinstance(value, _MUTABLE) or type(value).__name__ in self.classes
+
+    def adopt(self, arguments: Any, after: Any, result: Any) -> Any:
+        """Make the arguments what the call left them as. The result may be one of them."""
+        for mine, theirs in zip(arguments, after, strict=True):
+            if self.is_mutable(mine) and mine is not theirs:
+                result = mine if result is theirs else result
+                if not isinstance(mine, _MUTABLE):
+                    mine, theirs = getattr(mine, "__dict__", {}), getattr(theirs, "__dict__", {})
+                mine.clear()
+                (mine.update if isinstance(mine, dict | set) else mine.extend)(theirs)
+        return result
+
+    def send(self, frame: bytes) -> None:
+        self.channel.send(frame)
+
+    def receive(self) -> Any:
+        return self.loads(self.channel.receive())
+
+    def dumps(self, value: Any) -> bytes:
+        stream = io.BytesIO()
+        writer = _Writer(stream, 5)
+        writer.reducer_override = self.reduce
+        writer.dump(value)
+        return stream.getvalue()
+
+    def loads(self, frame: bytes) -> Any:
+        reader = _Reader(io.BytesIO(frame))
+        reader.rebuild = self.rebuild
+        return reader.load()
+
+    def reduce(self, value: Any) -> Any:
+        """How to send a value that is not exactly of a built-in type."""
+        kind = type(value)
+        if value is _REBUILD:
+            return NotImplemented
+        if kind.__name__ in self.classes and not isinstance(value, tuple | BaseException):
+            if hasattr(kind, "__members__"):
+                return _REBUILD, ("member", kind.__name__, value.name)
+            return _REBUILD, ("instance", kind.__name__), value.__getstate__()
+        return _REBUILD, _as_data(value) or self.lend(value)
+
+    def lend(self, value: Any) -> tuple[Any, ...]:
+        if type(value) is Remote:
+            return "own", value._reference
+        index = next((n for n, each in enumerate(self.lent[:64]) if each is value), len(self.lent))
+        self.lent[index : index + 1] = [value]
+        return "remote", index, type(value).__name__
+
+    def rebuild(self, tag: str, *parts: Any) -> Any:
+        if tag == "own":
+            return self.lent[parts[0]] if isinstance(parts[0], int) else Remote(self, parts[0], "")
+        if tag == "remote":
+            remote = Remote(self, int(parts[0]), str(parts[1]))
+            return _generator(remote) if parts[1] == "generator" else remote
+        if tag in ("member", "instance", "namedtuple") and parts[0] in self.classes:
+            kind = self.names[parts[0]]
+            if tag == "namedtuple":
+                return tuple.__new__(kind, parts[2])
+            return kind[parts[1]] if tag == "member" else object.__new__(kind)
+        return _from_data(tag, *parts)
+
+
+def _as_data(value: Any) -> tuple[Any, ...] | None:
+    kind = type(value)
+    if kind is type and value in _TYPES:
+        return "type", _TYPES.index(value)
+    if isinstance(value, tuple) and hasattr(kind, "_fields"):
+        return "namedtuple", kind.__name__, tuple(kind._fields), list(value)
+    for name in (f"{base.__module__}.{base.__name__}" for base in kind.__mro__):
+        if name in _PARTS:
+            return name, *_PARTS[name](value)
+        if name in _DATES:
+            return name, value.isoformat()
+        if name in _VIEWS:
+            return name, list(value)
+        if name == "numpy.generic":
+            return "plain", value.item()
+    return ("plain", dict(value)) if isinstance(value, Mapping) else None
+
+
+def _from_data(tag: str, *parts: Any) -> Any:
+    module, _, name = tag.partition(".")
+    if tag in _PARTS:
+        return getattr(import_module(module), name)(*parts)
+    if tag in _DATES:
+        return getattr(import_module(module), name).fromisoformat(*parts)
+    makers: dict[str, Callable[..., Any]] = {
+        "plain": lambda value: value,
+        "type": _TYPES.__getitem__,
+        "namedtuple": lambda name, fields, items: collections.namedtuple(name, fields)(*items),
+        "builtins.dict_keys": lambda keys: dict.fromkeys(keys).keys(),
+        "builtins.dict_values": lambda values: dict(enumerate(values)).values(),
+        "builtins.dict_items": lambda items: dict(items).items(),
+    }
+    return makers[tag](*parts)
+
+
+def _generator(remote: Any) -> Iterator[Any]:
+    while True:
+        try:
+            yield next(remote)
+        except StopIteration:
+            return
+
+
+def _show_traceback(error: BaseException, operation: str = "") -> None:
+    traceback = error.__traceback__
+    while traceback and traceback.tb_frame.f_globals is globals():
+        traceback = traceback.tb_next
+    if traceback and operation != "next":
+        sys.__excepthook__(type(error), error.with_traceback(traceback), traceback)
+
+
+def _solve() -> None:
+    show_prints = "--show-prints" in sys.argv
+    channel = Channel(show_prints=show_prints)
+    code, classes = marshal.loads(channel.receive())
+    module = sys.modules[MODULE] = type(sys)(MODULE)
+    peer = Peer(channel, vars(module), classes)
+    if show_prints:
+        peer.note_failure = _show_traceback  # type: ignore[method-assign]
+    else:
+        sys.stderr = sys.stdout
+    sys.argv = [f"{MODULE}.py"]
+    sys.set_int_max_str_digits(0)
+    try:
+        exec(code, vars(module))
+    except Exception as error:
+        sys.stderr = sys.__stderr__
+        _show_traceback(error)
+        os._exit(LOAD_FAILED)
+    while True:
+        peer.answer(*peer.receive())
+
+
+if __name__ == "__main__":
+    _solve()
