@@ -2,7 +2,8 @@
 PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.11 python; do \
 	$$name -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$name && break; done)
 BIN := .venv/bin
-HEAVY := .venv-integration/bin
+# Inside .venv, the only place where `openenv validate` accepts symbolic links.
+HEAVY := .venv/integration/bin
 INSTALL := -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 PINS := pyproject.toml constraints.txt
 
@@ -24,10 +25,10 @@ format: .venv/.dev
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
-integration: .venv-integration/.ready
+integration: .venv/integration/.ready
 	$(HEAVY)/pytest tests/integration $(ARGS)
 
-bench: .venv/.dev .venv-integration/.ready
+bench: .venv/.dev .venv/integration/.ready
 	$(BIN)/python -m benchmarks $(ARGS)
 
 screenshots: .venv/.dev
@@ -45,6 +46,6 @@ $(BIN)/python $(HEAVY)/python:
 	$(BIN)/python $(INSTALL) --editable ".[dev]"
 	@touch $@ .venv/.core
 
-.venv-integration/.ready: $(PINS) requirements/integration.txt | $(HEAVY)/python
+.venv/integration/.ready: $(PINS) requirements/integration.txt | $(HEAVY)/python
 	$(HEAVY)/python $(INSTALL) --requirement requirements/integration.txt --editable ".[dev,hf,ray]"
 	@touch $@

@@ -16,7 +16,7 @@ from starlette.requests import ClientDisconnect
 from curator_tui import __version__
 from curator_tui.catalog import Catalog
 from curator_tui.errors import CuratorError
-from curator_tui.sandbox import shared_sandbox
+from curator_tui.sandbox import Sandbox, shared_sandbox
 from curator_tui.schema import DataCuratorAction, DataCuratorObservation, DataCuratorState
 from curator_tui.server import mcp
 from curator_tui.server.guard import Guard
@@ -51,10 +51,17 @@ def serve(settings: ServerSettings, catalog: Catalog, announce: Callable[[str], 
     with _listen(settings.host, settings.port) as listener:
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
         announce(f"http://{host}:{listener.getsockname()[1]}")
-        try:
-            uvicorn.Server(config).run([listener])
-        finally:
-            sandbox.close()
+        _Server(config, sandbox).run([listener])
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, sandbox: Sandbox) -> None:
+        super().__init__(config)
+        self._sandbox = sandbox
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._sandbox.close()  # First, or stopping would wait for every client's endless loop.
+        await super().shutdown(sockets)
 
 
 def create_app(settings: ServerSettings, catalog: Catalog) -> FastAPI:

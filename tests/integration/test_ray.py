@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 import shutil
 import subprocess
 import sys
@@ -61,8 +62,10 @@ def cluster():
         subprocess.Popen([*spaces, *hold], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder,
     ):
         assert holder.stdout.readline() == b"ready\n"
-        for name, value in {"RAY_USAGE_STATS_ENABLED": "0", "RAY_TMPDIR": scratch}.items():
-            patch.setenv(name, value)
+        patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+        patch.setenv("RAY_TMPDIR", scratch)
+        patch.setenv("RAY_AUTH_MODE", "token")
+        patch.setenv("RAY_AUTH_TOKEN", secrets.token_hex(32))
         made = Cluster(holder.pid, Path(callers_folder))
         node = ["start", "--num-cpus=1", "--node-ip-address=127.0.0.1", "--disable-usage-stats"]
         node.append("--object-store-memory=200000000")
