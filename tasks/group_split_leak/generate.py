@@ -88,7 +88,7 @@ class Builder:
 def generate(rng: Rng, hidden: bool) -> Dataset:
     salt = fill(rng, "{season}-{2-99}")
     percent = rng.shared.sample([20, 25, 30, 35, 40], 2)[hidden]
-    rounds = 20 if hidden else 2
+    rounds = 20 if hidden else 3
     build = Builder(rng, salt, percent, iter(exchanges(rng, 24 * rounds)))
     groups = []
     for turn in range(rounds):

@@ -31,7 +31,9 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
     chats: list[tuple[str, Chat]] = []
     for turn in range(6 if hidden else 3):
         chats += {
-            "one exchange": fitting(lambda: ordinary(rng)),
+            "one exchange": reading(rng, limit - turn, count_reply=True)
+            if turn % 2
+            else fitting(lambda: ordinary(rng)),
             "several exchanges": fitting(lambda: ordinary(rng, 2)),
             "system turns": fitting(lambda: ordinary(rng, system=True)),
             "consecutive assistant turns": fitting(lambda: repeated_role(rng, "assistant")),

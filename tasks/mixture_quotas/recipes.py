@@ -48,7 +48,7 @@ TIES = [(3, 1), (3, 2), (4, 1), (4, 3)]
 def recipes(rng: Rng, sources: Sources, turn: int) -> dict[str, Recipe]:
     unit, supply = rng.pick([1, 2, 5]), sources.supply
 
-    def even(count: int = 2) -> list[Share]:
+    def even(count: int = 2, unit: int = unit) -> list[Share]:
         quotas = zip(rng.sample(sources.ample, count), rng.picks(range(4, 8), count), strict=True)
         return [Share(name, quota * unit, quota) for name, quota in quotas]
 
@@ -71,8 +71,8 @@ def recipes(rng: Rng, sources: Sources, turn: int) -> dict[str, Recipe]:
         "even shares": even(3),
         "rounding": uneven(REMAINDERS[turn % 4], 10),
         "poor rows": [*even(), Share(sources.patchy, 5 * unit, 5)],
-        "zero weights": [*even(), Share(first, 0, 0)],
-        "empty sources": [*even(), drained(sources.empty[turn % 2], 6)],
+        "zero weights": [*even(unit=1), Share(first, 0, 0)],
+        "empty sources": [*even(), *(drained(name, 4) for name in sources.empty)],
         "exhausted sources": [*even(), drained(first, 8)],
         "exhausted by filtering": [*even(), drained(sources.thinned, 8)],
         # The first takes so much of the target that the second has enough until the first closes.

@@ -21,6 +21,8 @@ PREAMBLES = ["Let me check.", "One moment.", "On it.", "I will see to that now."
 class Log:
     def __init__(self, rng: Rng) -> None:
         self.rng = rng
+        # Every request starts again at the first of these, and none needs the last.
+        self.ids = [f"call_{number}" for number in rng.sample(range(1, 13), 4)]
         self.messages: list[dict[str, Any]] = []
         self.turns: list[tuple[str, str]] = []
         for message in chat(rng, int(rng.chance(0.2)), system=rng.chance(0.2)):
@@ -41,9 +43,8 @@ class Log:
         self, used: list[Use], *, text: bool = False, null: bool = False, shift: int = 0
     ) -> "Log":
         """A request and its calls. `text` writes arguments as strings; `shift` rotates results."""
-        ids = [f"call_{number}" for number in self.rng.sample(range(1, 5), len(used))]
         calls, results = [], []
-        for label, use in zip(ids, used, strict=True):
+        for label, use in zip(self.rng.shuffled(self.ids[: len(used)]), used, strict=True):
             arguments = self.as_text(use.arguments) if text else use.arguments
             function = {"name": use.name, "arguments": arguments}
             calls.append({"id": label, "type": "function", "function": function})
@@ -61,9 +62,9 @@ class Log:
         separators = self.rng.pick([(",", ":"), (", ", ": ")])
         return json.dumps(arguments, separators=separators) if arguments else ""
 
-    def spoil(self, damage: Callable[[list[dict[str, Any]]], object]) -> "Log":
-        """Damage the log so that the chat must be dropped."""
-        damage(self.messages)
+    def spoil(self, damage: Callable[[list[dict[str, Any]], str], object]) -> "Log":
+        """Damage the log so that the chat must be dropped. `damage` also gets an unused id."""
+        damage(self.messages, self.ids[-1])
         self.turns = []
         return self
 
@@ -95,8 +96,7 @@ def usable(rng: Rng) -> dict[str, list[Log]]:
         "empty results": [log(WITHOUT_OUTPUT)],
         "parallel calls": [log(count=2), log(count=3)],
         "results out of order": [log(count=2, shift=1), log(count=3, shift=rng.between(1, 2))],
-        # Five calls among four ids must repeat one.
-        "ids used again": [log(count=3).use(uses(rng, EVERYDAY, 2))],
+        "ids used again": [log(count=2).use(uses(rng, EVERYDAY, 2))],
     }
 
 
@@ -106,21 +106,21 @@ def unusable(rng: Rng) -> dict[str, list[Log]]:
     def log(count: int, **options: Any) -> Log:
         return Log(rng).use(uses(rng, EVERYDAY, count), **options)
 
-    def cut_arguments(messages: list[dict[str, Any]]) -> None:
+    def cut_arguments(messages: list[dict[str, Any]], _: str) -> None:
         function = messages[-3]["tool_calls"][0]["function"]
         function["arguments"] = function["arguments"][: -rng.between(1, 6)].rstrip("}")
 
     return {
         "orphan results": [
-            log(1).spoil(lambda m: m[-2].update(tool_call_id="call_5")),
-            log(2).spoil(lambda m: m.insert(-1, {**m[-2], "tool_call_id": "call_6"})),
-            log(1).spoil(lambda m: m[-3].update(content="Let me look.", tool_calls=None)),
-            log(1).spoil(lambda m: m.append(m.pop(-2))),
+            log(1).spoil(lambda m, unused: m[-2].update(tool_call_id=unused)),
+            log(2).spoil(lambda m, unused: m.insert(-1, {**m[-2], "tool_call_id": unused})),
+            log(1).spoil(lambda m, _: m[-3].update(tool_calls=None)),
+            log(1).spoil(lambda m, _: m.append(m.pop(-2))),
         ],
-        "unanswered calls": [log(count).spoil(lambda m: m.pop(-2)) for count in (1, 2)],
+        "unanswered calls": [log(count).spoil(lambda m, _: m.pop(-2)) for count in (1, 2)],
         "answered twice": [
-            log(1).spoil(lambda m: m.insert(-1, m[-2])),
-            log(2).spoil(lambda m: m[-2].update(m[-3])),
+            log(1).spoil(lambda m, _: m.insert(-1, m[-2])),
+            log(2).spoil(lambda m, _: m[-2].update(m[-3])),
         ],
         "broken arguments": [log(1, text=True).spoil(cut_arguments)],
     }
