@@ -5,6 +5,7 @@ Recordings are replayed from their seeds, so what a function here returns for a 
 
 from curator_tui.toolkit.cases import Case, Dataset, Trial, arrange, dropped, kept
 from curator_tui.toolkit.files import csv_text, jsonl
+from curator_tui.toolkit.grading import at_scale
 from curator_tui.toolkit.rng import Rng
 from curator_tui.toolkit.templates import fill
 from curator_tui.toolkit.text import (
@@ -24,6 +25,7 @@ __all__ = [
     "Rng",
     "Trial",
     "arrange",
+    "at_scale",
     "chat",
     "code_exchange",
     "csv_text",
