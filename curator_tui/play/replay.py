@@ -22,11 +22,11 @@ def resume(path: Path, catalog: Catalog, *, allow_unconfined: bool = False) -> S
 
     The session is already done if the process died between the last step and its `end`.
     """
-    _check_unfinished(read_recording(path))
+    check_unfinished(read_recording(path))
     writer = Writer(path)
     try:
         recording = read_recording(path)  # Again, now that nobody else can be adding to it.
-        _check_unfinished(recording)
+        check_unfinished(recording)
         task, steps = recorded_task(recording, catalog), recording.steps
         episode = _restore(recording, task, steps, recording.start.budgets, allow_unconfined)
         session = Session(episode, recording, writer := writer.continuing(recording))
@@ -113,7 +113,7 @@ def _restore(
     return episode
 
 
-def _check_unfinished(recording: Recording) -> None:
+def check_unfinished(recording: Recording) -> None:
     if recording.end:
         cause = "this episode has ended; open it with `replay` to take over from a step"
         raise InputError(cause, recording.path)
