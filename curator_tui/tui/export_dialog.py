@@ -22,6 +22,16 @@ _HELD_OUT = 0.1
 _MOST_WARNINGS = 10
 
 
+class _Tick(Checkbox):
+    """Textual's own shows an X either way, and tells on from off by colour alone."""
+
+    BUTTON_INNER = " "
+
+    def watch_value(self) -> None:
+        self.BUTTON_INNER = "✓" if self.value else " "
+        super().watch_value()
+
+
 class ExportDialog(Dialog[None]):
     AUTO_FOCUS = "OptionList"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "export", "Export", priority=True)]
@@ -43,9 +53,9 @@ class ExportDialog(Dialog[None]):
         self._may_replace: Path | None = None
         lines = (f" {name:<10}{DESCRIPTIONS[name]}" for name in _FORMATS)
         self._formats = OptionList(*lines, markup=False, compact=True)
-        self._unsolved = Checkbox("Take unsolved episodes too", compact=True)
-        self._notes = Checkbox("Put notes before actions, as reasoning", compact=True)
-        self._split = Checkbox("Hold out a tenth of the seeds for validation", compact=True)
+        self._unsolved = _Tick("Take unsolved episodes too", compact=True)
+        self._notes = _Tick("Put notes before actions, as reasoning", compact=True)
+        self._split = _Tick("Hold out a tenth of the seeds for validation", compact=True)
         self._output = Input(_suggested(Format.MESSAGES), compact=True)
         self._status = Static(id="status")
 
