@@ -43,12 +43,12 @@ def search_and_replace(
     if action.old_text is None or action.new_text is None:
         raise rewards.invalid_action("search_and_replace needs both old_text and new_text.")
     text = edited_text(workspace, path, action.old_text, action.new_text)
+    before = workspace.code.get(path)
     if path.endswith(".py"):
         if recorded_text is not None and same_program(text, recorded_text):
             text = recorded_text
         else:
-            text = format_python(text)
-    before = workspace.code.get(path)
+            text = format_python(text, before)
     if before == text:
         printed = f"{path} is unchanged."
     else:
