@@ -3,10 +3,12 @@
 import logging
 import os
 import socket
+import sys
+import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
-from typing import Any, TypeVar
+from contextlib import contextmanager, redirect_stdout
+from typing import Any, TextIO, TypeVar, cast
 
 from curator_tui import __version__
 from curator_tui.errors import CuratorError, InputError, require_extra
@@ -32,7 +34,8 @@ def cluster(
             future: Future[Result] = remote.remote(shared, job, __version__).future()
             return future
 
-        yield submit, max(1, int(ray.cluster_resources().get("CPU", 1)))
+        with redirect_stdout(cast(TextIO, _OwnOutput())):
+            yield submit, max(1, int(ray.cluster_resources().get("CPU", 1)))
     except ray.exceptions.RayError as error:
         cause = getattr(error, "cause", None)
         if isinstance(cause, CuratorError):
@@ -40,6 +43,16 @@ def cluster(
         raise CuratorError(f"Ray failed: {str(cause or error).strip().splitlines()[-1]}") from None
     finally:
         ray.shutdown()
+
+
+class _OwnOutput:
+    """Standard output for this thread alone. Ray's threads report a worker's death on it."""
+
+    def __init__(self) -> None:
+        self._stdout, self._owner = sys.stdout, threading.get_ident()
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._stdout if threading.get_ident() == self._owner else sys.stderr, name)
 
 
 def _work(function: Callable[[Job], Result], job: Job, callers_version: str) -> Result:
