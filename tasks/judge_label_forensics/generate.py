@@ -1,0 +1,158 @@
+"""Prompts whose winner is chosen first, and the calls to the judge that make it win."""
+
+from collections.abc import Sequence
+
+from judge import Batch, Judge
+
+from curator_tui.toolkit import Case, Dataset, Rng, arrange, exchanges, fill, jsonl
+
+GOOD = ["{text}", "Sure. {text}", "{text} I hope that helps.", "{text} Ask if you need more."]
+MIDDLING = [
+    "I am not sure, but: {half}...",
+    "{half}, or something like that.",
+    "Maybe this? {half}",
+]
+POOR = [
+    "{No idea|Hard to say|Who knows}. Ask your {relative}.",
+    "Have you thought of taking up {hobby} instead?",
+    "I would rather talk about {subject}.",
+    "Look it up on {site}.",
+    "That depends on the weather in {town}.",
+]
+
+
+class Contest:
+    """Makes items, and remembers what must become of them."""
+
+    def __init__(self, rng: Rng) -> None:
+        self.rng, self.judge = rng, Judge(rng)
+        self.cases: list[Case] = []
+        self._ids, self._exchanges = iter(rng.ids(1_000)), iter(exchanges(rng, 300))
+
+    def prompt(self, name: str, ratings: Sequence[int], *, won: bool = True) -> list[str]:
+        """The ids, in ascending order if there is a tie, of answers of which the first wins."""
+        prompt, text = next(self._exchanges)
+        ids = [next(self._ids) for _ in ratings]
+        if len(set(ratings)) < len(ratings):
+            ids.sort()
+        words = text.split()
+        half = " ".join(words[: len(words) // 2 + 1]).rstrip(".,")
+        styles = [self.rng.shuffled(style) for style in (POOR, MIDDLING, GOOD)]
+        for index, (label, rating) in enumerate(zip(ids, ratings, strict=True)):
+            template = styles[(rating > 3) + (rating > 6)].pop()
+            row = {
+                "id": label,
+                "prompt": prompt,
+                "answer": fill(self.rng, template, text=text, half=half),
+            }
+            self.cases.append(
+                Case(name, row, {**row, "rating": rating} if won and not index else None)
+            )
+        return ids
+
+    def ratings(self) -> list[int]:
+        return [self.rng.between(8, 10), self.rng.between(5, 7), self.rng.between(1, 4)]
+
+    def rate(self, name: str, ratings: Sequence[int], batches: Sequence[Batch]) -> None:
+        for label, rating, batch in zip(self.prompt(name, ratings), ratings, batches, strict=True):
+            self.judge.ask(batch, label, rating)
+
+
+def generate(rng: Rng, hidden: bool) -> Dataset:
+    contest = Contest(rng)
+    for _ in range(3 if hidden else 1):
+        for add in (ordinary, scales, joins, retries):
+            add(contest)
+    known = calibrate(contest)
+    requests, results = contest.judge.logs()
+    files = {
+        "requests.jsonl": jsonl(requests),
+        "results.jsonl": jsonl(results),
+        "calibration.json": known,
+    }
+    return Dataset(arrange(rng, contest.cases, id_field=None), files)
+
+
+def ordinary(contest: Contest) -> None:
+    rng, judge = contest.rng, contest.judge
+    for _ in range(16):
+        contest.rate("ordinary prompts", contest.ratings(), rng.picks(judge.plain, 3))
+    for _ in range(3):
+        best, _, worst = contest.ratings()
+        contest.rate("ties", [best, best, best, worst], rng.picks(judge.plain, 4))
+        ratings = sorted(rng.sample(range(1, 5), 3), reverse=True)
+        contest.rate("weak batch", ratings, [judge.weak] * 3)
+    failed, lost = contest.prompt("unrated prompts", contest.ratings()[:2], won=False)
+    judge.ask(rng.pick(judge.plain), failed, None)
+    judge.never_answer(lost)
+
+
+def scales(contest: Contest) -> None:
+    rng, judge = contest.rng, contest.judge
+    for name, batches in [
+        ("reversed scales", judge.reversed),
+        ("stretched scales", judge.stretched),
+    ]:
+        for batch in batches:
+            contest.rate(name, contest.ratings(), [batch] * 3)
+            contest.rate(name, contest.ratings(), [rng.pick(judge.plain), batch, batch])
+
+
+def joins(contest: Contest) -> None:
+    rng, judge = contest.rng, contest.judge
+    for batch in rng.sample(judge.plain, 3):
+        best, _, worst = contest.ratings()
+        winner, loser = contest.prompt("results out of order", [best, worst])
+        judge.answer_out_of_order(judge.ask(batch, winner, best), judge.ask(batch, loser, worst))
+    for _ in range(2):
+        early, late = sorted(rng.sample(judge.plain, 2), key=judge.batches.index)
+        best, _, worst = contest.ratings()
+        winner, loser = contest.prompt("reused request ids", [best, worst])
+        judge.ask(late, loser, worst).request_id = judge.ask(early, winner, best).request_id
+
+
+def retries(contest: Contest) -> None:
+    rng, judge = contest.rng, contest.judge
+    west, *_, east = sorted(judge.plain, key=lambda batch: batch.offset_hours)
+    days = 3_000
+
+    def retry(
+        name: str, before: Batch, after: Batch, wait: int, failing: int | None = None
+    ) -> None:
+        """The winner is sent twice. Unless a call fails, the first rating is out of date."""
+        best, second, worst = contest.ratings()
+        winner, rival = contest.prompt(name, [best, second])
+        first, last = {None: (worst, best), 0: (None, best), 1: (best, None)}[failing]
+        minute = rng.between(1, 6_000)
+        judge.ask(before, winner, first, minute)
+        judge.ask(after, winner, last, minute + wait)
+        judge.ask(rng.pick(judge.plain), rival, second)
+
+    for before, after in [(west, east), (east, west)]:
+        retry("retries", before, after, days)
+        retry("retries", before, after, days, failing=0)
+        retry("failed retries", before, after, days, failing=1)
+        retry("time zones", before, after, rng.between(5, 100))
+    retry("retries on another scale", west, rng.pick(judge.reversed), days)
+    retry("retries on another scale", east, rng.pick(judge.stretched), days)
+
+    # The latest rating counts even when it is the lower.
+    best, second, worst = contest.ratings()
+    winner, demoted = contest.prompt("retries", [second, worst])
+    judge.ask(west, winner, second)
+    judge.ask(east, demoted, best, 1)
+    judge.ask(west, demoted, worst, days)
+
+
+def calibrate(contest: Contest) -> dict[str, int]:
+    rng, judge = contest.rng, contest.judge
+    known = {}
+    for pair in ([10, 3], [9, 2], [7, 5], [8, 1]):
+        known.update(zip(contest.prompt("calibration items", pair, won=False), pair, strict=True))
+    for batch, count in zip(judge.batches, rng.cover([2, 3, 4], len(judge.batches)), strict=True):
+        spare, *labels = rng.sample(list(known), count + 1)
+        for label in labels:
+            judge.ask(batch, label, known[label])
+        if count == 2:
+            judge.ask(batch, spare, None)
+    return dict(sorted(known.items()))

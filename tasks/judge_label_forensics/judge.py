@@ -1,0 +1,85 @@
+"""The judge's batches, and the logs that they leave."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta, timezone
+from typing import Any
+
+from curator_tui.toolkit import Rng
+
+# A score is `slope * rating + intercept`.
+REVERSED = [(-1, 11), (-1, 10)]
+STRETCHED = [(10, 0), (0.5, 0), (11, -10), (0.1, 0), (2, -1), (0.5, 2.5)]
+OFFSET_HOURS = [-8, -5, 0, 1, 5.5, 9]
+START = datetime(2024, 3, 4, tzinfo=UTC)
+
+
+@dataclass(eq=False)
+class Call:
+    item_id: str
+    rating: int | None
+    """None when the call fails."""
+    minute: int
+    request_id: str = ""
+
+
+@dataclass(eq=False)
+class Batch:
+    scale: tuple[float, float]
+    offset_hours: float
+    name: str = ""
+    calls: list[Call] = field(default_factory=list)
+
+
+class Judge:
+    def __init__(self, rng: Rng) -> None:
+        self._rng = rng
+        self._request_ids = iter(rng.distinct(2_000, lambda: f"req-{rng.digits(4)}"))
+        self._swaps: list[tuple[Call, Call]] = []
+        self._unanswered: list[str] = []
+        offsets = iter(rng.shuffled(OFFSET_HOURS) * 2)
+        self.plain = [Batch((1, 0), next(offsets)) for _ in range(4)]
+        self.weak = Batch((1, 0), next(offsets))
+        self.reversed = [Batch(scale, next(offsets)) for scale in REVERSED]
+        self.stretched = [Batch(scale, next(offsets)) for scale in rng.sample(STRETCHED, 3)]
+        self.stretched.append(Batch((-10, 100), next(offsets)))
+        self.batches = rng.shuffled([*self.plain, self.weak, *self.reversed, *self.stretched])
+        for number, batch in enumerate(self.batches, 1):
+            batch.name = f"batch-{number:02}"
+
+    def ask(self, batch: Batch, item_id: str, rating: int | None, minute: int = 0) -> Call:
+        minute = minute or self._rng.between(1, 9_000)
+        batch.calls.append(Call(item_id, rating, minute, next(self._request_ids)))
+        return batch.calls[-1]
+
+    def answer_out_of_order(self, first: Call, second: Call) -> None:
+        self._swaps.append((first, second))
+
+    def never_answer(self, item_id: str) -> None:
+        self._unanswered.append(item_id)
+
+    def logs(self) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+        """The requests and the results."""
+        partner = dict(self._swaps) | {second: first for first, second in self._swaps}
+        requests, results = [], []
+        for batch in self.batches:
+            for call in self._rng.shuffled(batch.calls):
+                requests.append(_request(batch, call.request_id, call.item_id))
+                results.append(self._result(batch, partner.get(call, call)))
+        requests += [_request(batch, next(self._request_ids), item) for item in self._unanswered]
+        return requests, results
+
+    def _result(self, batch: Batch, call: Call) -> dict[str, Any]:
+        slope, intercept = batch.scale
+        moment = START + timedelta(minutes=call.minute, seconds=self._rng.between(0, 59))
+        zone = timezone(timedelta(hours=batch.offset_hours))
+        return {
+            "batch": batch.name,
+            "request_id": call.request_id,
+            "status": "ok" if call.rating else self._rng.pick(["timeout", "refused", "error"]),
+            "score": round(slope * call.rating + intercept, 2) if call.rating else 0,
+            "finished_at": moment.astimezone(zone).isoformat(),
+        }
+
+
+def _request(batch: Batch, request_id: str, item_id: str) -> dict[str, str]:
+    return {"batch": batch.name, "request_id": request_id, "item_id": item_id}
