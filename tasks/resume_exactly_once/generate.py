@@ -1,0 +1,112 @@
+"""Sources laid out around the point where each one's worker stopped."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from pages import Pages
+
+from curator_tui.toolkit import Case, Dataset, Rng, arrange, fill, jsonl
+
+WRITTEN, LATER = "written rows", "later shards"
+TORN = ["cut in a line", "cut in a character", "cut before a line feed"]
+
+
+@dataclass
+class Source:
+    deleted: list[Case]
+    """The rows of the shards that are gone."""
+    shards: list[list[Case]]
+    first_number: int
+    written: list[Case] = field(default_factory=list)
+    """The rows that are dealt with, the deleted ones included."""
+    fragment: bytes = b""
+    checkpoint: tuple[int, int] | None = None
+    """An index into `shards`, and how many of its rows the worker had read."""
+
+
+def generate(rng: Rng, hidden: bool) -> Dataset:
+    config = {"min_words": rng.between(5, 8), "max_copies": rng.shared.shuffled([2, 3])[hidden]}
+    pages, copies = Pages(rng, config["min_words"]), config["max_copies"]
+    sources = [torn(rng, pages, cut, copies) for cut in TORN]
+    sources += [in_flight(rng, pages), at_boundary(rng, pages), not_started(rng, pages, copies)]
+    names = rng.distinct(len(sources), lambda: fill(rng, "{site}").removesuffix(".example"))
+    files: dict[str, Any] = {
+        "config.json": config,
+        "sources.jsonl": jsonl({"name": n} for n in names),
+    }
+    cases = []
+    for name, source in zip(names, rng.shuffled(sources), strict=True):
+        cases += [case for shard in (source.deleted, *source.shards) for case in shard]
+        files |= {f"sources/{name}/{file}": data for file, data in leftovers(source).items()}
+    return Dataset(cases, files)
+
+
+def leftovers(source: Source) -> dict[str, Any]:
+    names = [f"shard-{source.first_number + index}.jsonl" for index in range(len(source.shards))]
+    files: dict[str, Any] = {
+        name: jsonl(case.row for case in shard)
+        for name, shard in zip(names, source.shards, strict=True)
+    }
+    if source.checkpoint:
+        index, line = source.checkpoint
+        files["checkpoint.json"] = {"shard": names[index], "line": line}
+        rows = [case.expected for case in source.written if case.expected]
+        files["kept.jsonl"] = jsonl(rows).encode() + source.fragment
+    return files
+
+
+def torn(rng: Rng, pages: Pages, cut: str, copies: int) -> Source:
+    """The worker stopped while writing a row. Copies and short rows lie on both sides of it."""
+    full, nearly_full, *_ = pages.notices()
+    earlier = [pages.case(WRITTEN, text) for text in [full] * copies + [nearly_full] * (copies - 1)]
+    deleted = rng.shuffled(earlier + pages.pages(WRITTEN, 10, 14))
+    head = rng.shuffled([*pages.pages(WRITTEN, 3, 5), pages.stub("short rows")])
+    row = pages.page(cut, accented=cut == "cut in a character")
+    name = "copies across the cut"
+    repeats = [
+        pages.case(name, nearly_full),
+        pages.case(name, full.replace(" ", "  ", 1), keep=False),
+        pages.case(name, nearly_full.upper(), keep=False),
+    ]
+    others = [*pages.pages("rest of the shard", 4, 6), pages.stub("short rows")]
+    tail = arrange(rng, [repeats, *others], id_field=None)
+
+    line = jsonl([row.row]).encode()
+    inside_character = next((i for i, byte in enumerate(line) if byte & 0xC0 == 0x80), 0)
+    length = dict(zip(TORN, [rng.between(1, 28), inside_character, len(line) - 1], strict=True))[
+        cut
+    ]
+    current = [*head, row, pages.stub("short rows"), pages.page("rest of the shard"), *tail]
+    shards = [current, pages.pages(LATER, 12, 16)]
+    number = rng.pick([2, 3, 4, 5, 6, 7, 11, 12])
+    return Source(deleted, shards, number, deleted + head, line[:length], (0, len(head) + 2))
+
+
+def in_flight(rng: Rng, pages: Pages) -> Source:
+    """A batch that spans two shards was read but not written. A finished shard is still there."""
+    name = "read but not written"
+    deleted, finished, head = (pages.pages(WRITTEN, 6, 9) for _ in range(3))
+    current = [*head, pages.stub("short rows"), *pages.pages(name, 2, 3)]
+    following = pages.pages(name, 2, 3)
+    shards = [finished, current, following + pages.pages(LATER, 10, 12)]
+    written = deleted + finished + head
+    return Source(deleted, shards, rng.between(2, 6), written, checkpoint=(2, len(following)))
+
+
+def at_boundary(rng: Rng, pages: Pages) -> Source:
+    """The last row on disk is from a shard that is gone."""
+    deleted = pages.pages(WRITTEN, 12, 16)
+    read = [pages.stub("short rows"), *pages.pages("cut between shards", 2, 4)]
+    current = [*read, *pages.pages("rest of the shard", 5, 7), pages.stub("short rows", keep=True)]
+    shards = [current, pages.pages(LATER, 10, 14)]
+    return Source(deleted, shards, rng.between(3, 8), deleted, checkpoint=(0, len(read)))
+
+
+def not_started(rng: Rng, pages: Pages, copies: int) -> Source:
+    """Eleven shards and nothing else. The order of the shards decides which copies are kept."""
+    shards = [pages.pages("not started", 3, 5) for _ in range(11)]
+    notice = pages.notices()[0]
+    for index in [*rng.sample(range(1, 9), copies), 9, 10]:
+        copy = pages.case("shard order", notice, keep=index < 9)
+        shards[index].insert(rng.between(0, len(shards[index])), copy)
+    return Source([], shards, 1)
