@@ -11,6 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from curator_tui.batch.code_samples import Rules, Tally, mark_samples
+from curator_tui.cli.code_eval_generate import generate
 from curator_tui.cli.options import AllowUnconfined, AsJson, RayAddress, Workers
 from curator_tui.cli.output import print_json, print_table, progress_bar, say, tell
 from curator_tui.errors import CuratorError, InputError
@@ -18,6 +19,7 @@ from curator_tui.kinds.code_eval.problems import load_problems
 from curator_tui.kinds.code_eval.samples import canonical_samples, checked, read_samples
 
 command = typer.Typer(rich_markup_mode=None)
+command.command()(generate)
 
 ProblemFile = Annotated[Path, typer.Argument(metavar="PROBLEMS", help="A file of problems.")]
 
