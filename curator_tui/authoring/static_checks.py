@@ -1,5 +1,6 @@
 """Checks that need no run of the pipeline. Each yields its problems."""
 
+import json
 import os
 import subprocess
 import sys
@@ -12,8 +13,10 @@ from curator_tui.authoring.subject import Subject, listed
 from curator_tui.engine.edits import MAX_FILE_BYTES
 from curator_tui.engine.formatting import check_syntax, format_python
 from curator_tui.kinds.curation.alignment import key_of
+from curator_tui.kinds.curation.outputs import canonical
 
 _MAX_FAULT_SETS = 64
+_ROWS_SAMPLED = 1000
 
 
 def check_spec(subject: Subject) -> Iterator[str]:
@@ -28,7 +31,11 @@ def check_spec(subject: Subject) -> Iterator[str]:
         yield "objective.md is empty; state the whole output contract in it"
     if len(subject.instance.hints) < len(subject.spec.hints):
         yield "a hint is empty; give each fault a hint, or add words around {{fault_hints}}"
-    _ = subject.instance.hidden.dataset  # Raises when the generator is at fault.
+    for file, rows in subject.instance.hidden.expected.items():
+        if canonical(json.loads(json.dumps(rows[:_ROWS_SAMPLED]))) != canonical(
+            rows[:_ROWS_SAMPLED]
+        ):
+            yield f"an expected row of {file} has keys that are not strings; make them strings"
     if both := subject.instance.data.keys() & subject.definition.correct_code.keys():
         yield f"{listed(both)} is both data and code; rename one of them"
 

@@ -30,6 +30,7 @@ BAD_TASKS = [
     ("spec", "generate.py:7: ZeroDivisionError", [(GENERATE, COUNT, "count = 1 // (not hidden)")]),
     ("spec", "code/pipeline.py:3: invalid syntax", [(CODE, "import json", "import")]),
     ("spec", "objective.md is empty", [("objective.md", None, "")]),
+    ("spec", "not strings", [(GENERATE, "str(a + b)}", "str(a + b), 'n': {2: 0, 10: 0}}")]),
     ("black", "code/pipeline.py is not formatted", [(CODE, "import json", "import  json")]),
     (
         "classes",

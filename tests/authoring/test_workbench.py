@@ -41,7 +41,7 @@ def test_a_near_miss_can_be_inspected_and_played(bench):
 
 @pytest.mark.parametrize("choice", [{"faults": ["absent"]}, {"near_miss": "absent"}])
 def test_unknown_names_are_refused(bench, choice):
-    with pytest.raises(InputError, match="has no .* 'absent'"):
+    with pytest.raises(InputError, match=r"has no .* 'absent'"):
         bench.variant(**choice).instance(0)
 
 

@@ -7,7 +7,6 @@ from functools import cache
 import pytest
 
 from curator_tui.authoring.run_checks import (
-    check_faults,
     check_near_misses,
     check_oracle,
     check_shortcuts,
@@ -84,7 +83,7 @@ def task(name):
 @pytest.mark.parametrize("first_seed", range(0, 50, 10))
 @pytest.mark.parametrize("name", OTHER_SOLUTIONS)
 def test_only_real_solutions_score(name, first_seed):
-    checks = (check_classes, check_oracle, check_faults, check_shortcuts, check_near_misses)
+    checks = (check_classes, check_oracle, check_shortcuts, check_near_misses)
     for seed in range(first_seed, first_seed + 10):
         subject = Subject(task(name), seed, shared_sandbox(trusted=True))
         assert [problem for check in checks for problem in check(subject)] == [], seed

@@ -53,7 +53,7 @@ def test_impossible_or_unstable_choices_are_refused():
         Rng(0).distinct(2, lambda: "same")
     with pytest.raises(TypeError, match="sort it first"):
         Rng(0).shuffled({"a", "b"})
-    with pytest.raises(ValueError, match="{nmae}"):
+    with pytest.raises(ValueError, match="nmae"):
         fill(Rng(0), "{nmae}")
 
 

@@ -72,7 +72,7 @@ def import_task(request: Request) -> Imported:
 def _warnings(request: Request, whole: Outcome) -> Iterator[str]:
     for warning in personal_data_warnings(whole.records):
         yield f"{request.data}: {warning}. The task and its recordings will hold this data."
-    if whole.rows(whole.fixed) == [record.row for record in whole.records]:
+    if whole.fixed.rows == [record.row for record in whole.records]:
         yield "the fix leaves every row as it is, so copying the input will solve this task."
 
 
@@ -93,16 +93,16 @@ def _describe(
         "version": 1,
         "hints": [],
         "packages": sources.packages,
-        "files": {"entry": sources.entry, "input": sources.input, "output": hidden.output},
+        "files": {"entry": sources.entry, "input": sources.input, "output": hidden.fixed.output},
         "rows": {"key": key or []},
         "limits": _limits(hidden, len(edits)),
         "classes": {name: sentence for name, sentence in CLASSES.items() if name in used},
         "faults": [fault],
     }
     spec = validated(Spec, values, "the options")
-    if hidden.broken.succeeded:
+    if hidden.broken.result.succeeded:
         part = Part(spec, {}, lambda: Dataset(cases))
-        fault["breaks"] = sorted(compare(part, hidden.broken.files).failed)
+        fault["breaks"] = sorted(compare(part, hidden.broken.result.files).failed)
     return values
 
 
@@ -110,7 +110,7 @@ def _limits(hidden: Outcome, files_to_edit: int) -> dict[str, int]:
     usual = RunLimits()
     limits = {
         "steps": max(usual.steps, 4 * files_to_edit),
-        "seconds": math.ceil(max(usual.seconds, _TIME_TO_SPARE * hidden.fixed.seconds)),
+        "seconds": math.ceil(max(usual.seconds, _TIME_TO_SPARE * hidden.fixed.result.seconds)),
     }
     if sum(len(record.text) for record in hidden.records) > _LARGE_INPUT_BYTES:
         limits |= {"memory_mb": LIMITS.memory_bytes >> 20, "disk_mb": LIMITS.disk_bytes >> 20}

@@ -21,7 +21,7 @@ CLASSES = {
 
 def find_key(request: Request, whole: Outcome) -> str | None:
     """A field that is unique in the input and that the fix passes on."""
-    inputs, outputs = [record.row for record in whole.records], whole.rows(whole.fixed)
+    inputs, outputs = [record.row for record in whole.records], whole.fixed.rows
     for field in [request.key] if request.key else filter(looks_like_id, inputs[0]):
         given, written = ({key_of(row, [field]) for row in rows} for rows in (inputs, outputs))
         is_unique = len(given) == len(inputs) and len(written) == len(outputs)
@@ -34,8 +34,8 @@ def find_key(request: Request, whole: Outcome) -> str | None:
 
 
 def label(outcome: Outcome, key: str | None) -> list[Case]:
-    expected = outcome.rows(outcome.fixed)
-    actual = outcome.rows(outcome.broken) if outcome.broken.succeeded else []
+    expected = outcome.fixed.rows
+    actual = outcome.broken.rows if outcome.broken.result.succeeded else []
     spare = Counter(map(text_of, actual))
     cases = []
     for row in expected:

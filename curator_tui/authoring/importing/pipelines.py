@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -22,30 +23,38 @@ _USES_CLOCK = re.compile(r"^\s*(?:import|from) .*\b(?:date)?time\b", re.MULTILIN
 
 
 @dataclass(frozen=True)
+class Run:
+    result: RunResult
+    output: str
+
+    @property
+    def content(self) -> Content:
+        return self.result.files.get(self.output) or Content(b"")
+
+    @cached_property
+    def rows(self) -> list[Any]:
+        return parse_output(self.output, self.content)
+
+    def agrees_with(self, other: "Run") -> bool:
+        if self.content.read() == other.content.read():
+            return True
+        pairs = zip(map(text_of, self.rows), map(text_of, other.rows), strict=True)
+        return self.rows == other.rows and all(ours == theirs for ours, theirs in pairs)
+
+
+@dataclass(frozen=True)
 class Outcome:
     """What both pipelines make of the same rows."""
 
     records: Sequence[Record]
-    broken: RunResult
-    fixed: RunResult
-    output: str
-
-    def rows(self, result: RunResult) -> list[Any]:
-        return parse_output(self.output, result.files.get(self.output))
+    broken: Run
+    fixed: Run
 
     @property
     def shows_fault(self) -> bool:
-        if not self.fixed.succeeded or not self.broken.succeeded:
-            return self.fixed.succeeded
-        return not same_output(self.output, self.broken, self.fixed)
-
-
-def same_output(name: str, first: RunResult, second: RunResult) -> bool:
-    contents = [result.files.get(name) or Content(b"") for result in (first, second)]
-    if contents[0].read() == contents[1].read():
-        return True
-    rows, others = (parse_output(name, content) for content in contents)
-    return rows == others and list(map(text_of, rows)) == list(map(text_of, others))
+        if not self.fixed.result.succeeded:
+            return False
+        return not self.broken.result.succeeded or not self.broken.agrees_with(self.fixed)
 
 
 def text_of(row: object) -> str:
@@ -61,7 +70,7 @@ class Pipelines:
     def compare(self, records: Sequence[Record]) -> Outcome:
         data = render_input(self.sources.input, records)
         broken, fixed = (self.run(code, data) for code in (self.sources.broken, self.sources.fixed))
-        return Outcome(records, broken, fixed, self.output)
+        return Outcome(records, Run(broken, self.output), Run(fixed, self.output))
 
     def run(self, code: Mapping[str, str], data: bytes) -> RunResult:
         sources = self.sources
@@ -89,8 +98,8 @@ def prepare(
     if _USES_CLOCK.search("\n".join(sources.fixed.values())):
         time.sleep(1)  # So that a time stamp in the output differs.
     whole = pipelines.compare(records)
-    rows = whole.rows(whole.fixed)
-    if not same_output(output, first, whole.fixed):
+    rows = whole.fixed.rows
+    if not whole.fixed.agrees_with(Run(first, output)):
         cause = "the fix is not deterministic: two runs on the same data wrote different output"
         raise InputError(f"{cause}; seed its random numbers and leave the time out", request.fixed)
     if bad := next((row for row in rows if isinstance(row, Unreadable)), None):

@@ -12,7 +12,7 @@ from curator_tui.kinds.curation.folder import read_code
 from curator_tui.kinds.curation.judging import Grader
 from curator_tui.kinds.curation.parts import Part, generated_part, stored_part
 from curator_tui.kinds.curation.plugins import Plugins
-from curator_tui.kinds.curation.spec import BUILT_IN_CLASSES, NearMiss, read_spec
+from curator_tui.kinds.curation.spec import BUILT_IN_CLASSES, Fault, NearMiss, read_spec
 from curator_tui.readers import read_text
 from curator_tui.schema import Layout
 from curator_tui.toolkit.cases import Trial
@@ -25,7 +25,7 @@ class Definition:
         self.spec_path = folder / "task.toml"
         self.spec = read_spec(self.spec_path)
         self._plugins = Plugins(folder)
-        self._planted: dict[frozenset[str], Code] = {}
+        self._versions: dict[tuple[Fault | NearMiss, ...], Code] = {}
         self._stored: dict[str, Part] = {}
 
     @cached_property
@@ -54,15 +54,16 @@ class Definition:
 
     def code_with(self, faults: Collection[str]) -> Code:
         """The correct code with these faults planted."""
-        key = frozenset(faults)
-        if key not in self._planted:
-            changes = [fault for fault in self.spec.faults if fault.name in key]
-            code = apply_changes(self.correct_code, changes, self.spec_path)
-            self._planted[key] = MappingProxyType(code)
-        return self._planted[key]
+        return self._changed(tuple(fault for fault in self.spec.faults if fault.name in faults))
 
     def code_of(self, near_miss: NearMiss) -> Code:
-        return apply_changes(self.correct_code, [near_miss], self.spec_path)
+        return self._changed((near_miss,))
+
+    def _changed(self, changes: tuple[Fault | NearMiss, ...]) -> Code:
+        if (code := self._versions.get(changes)) is None:
+            code = MappingProxyType(apply_changes(self.correct_code, changes, self.spec_path))
+            self._versions[changes] = code
+        return code
 
     def part(self, seed: int, *, hidden: bool) -> Part:
         name = "hidden" if hidden else "visible"
