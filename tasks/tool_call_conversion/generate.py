@@ -90,7 +90,10 @@ def usable(rng: Rng) -> dict[str, list[Log]]:
         "object arguments": [log(), log(), log().talk()],
         "string arguments": [log(text=True), log(text=True), log(count=2, text=True)],
         "empty arguments": [log(WITHOUT_ARGUMENTS), log(WITHOUT_ARGUMENTS, text=True)],
-        "JSON-looking values": [log(JSON_LOOKING, 2), log(JSON_LOOKING, 2, text=True)],
+        "JSON-looking values": [
+            log([template], text=place % 2 == 0)
+            for place, template in enumerate(rng.shuffled(JSON_LOOKING))
+        ],
         "non-ASCII arguments": [log(ACCENTED), log(ACCENTED)],
         "null content": [log(null=True), log(null=True), log(count=2, null=True)],
         "empty results": [log(WITHOUT_OUTPUT)],
