@@ -194,6 +194,12 @@ class Session:
                 self._record(events.Pause(paused=paused, seconds=self.seconds))
                 self._clock.set_paused(paused)
 
+    def start_clock(self) -> None:
+        """The task has only now been shown, so the wait for the screen is not the player's."""
+        with self._turn:
+            if not self._clock.paused:
+                self._clock = Clock(self.recording.seconds)
+
     def mark_time(self) -> None:
         """Record the clock, so that a kill does not give thinking time back."""
         with self._in_play():

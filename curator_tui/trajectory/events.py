@@ -79,6 +79,10 @@ class StudyTag(Strict):
     content_hash: str
     practice: bool = False
     training_consent: bool = False
+    participant: str | None = None
+    """A person's random id. An agent has none."""
+    position: int | None = None
+    """Where the task came in that person's order, from 1."""
 
 
 class Labels(Strict):

@@ -1,0 +1,122 @@
+"""A page of text with one thing to choose or type under it."""
+
+from collections.abc import Callable, Sequence
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalGroup, VerticalScroll
+from textual.widget import Widget
+from textual.widgets import Input, OptionList, Static
+
+from curator_tui.display import visible
+from curator_tui.errors import InputError
+from curator_tui.tui.screen import CommandScreen, Result
+from curator_tui.tui.widgets.key_bar import KeyBar
+
+_LONGEST_ANSWER = 500
+
+
+class Page(CommandScreen[Result]):
+    ABOUT = "A study. You may quit at any time, and later go on from where you stopped."
+    OTHER_KEYS = (("↑ ↓", "Choose"), ("enter", "Go on"), ("pgup pgdn", "Scroll the text"))
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("pageup", "turn(-1)", show=False, priority=True),
+        Binding("pagedown", "turn(1)", "More text", priority=True),
+    ]
+    DEFAULT_CSS = """
+    Page {
+        align: center middle;
+        #sheet {
+            width: 84;
+            max-width: 100%;
+            max-height: 100%;
+            padding: 1 2;
+            background: $surface;
+            border: round $border;
+            border-title-style: bold;
+            border-title-color: $text-primary;
+            border-subtitle-color: $text-muted;
+        }
+        &.-short #sheet { padding: 0 1; }
+        #text { height: auto; max-height: 100%; }
+        #reply { dock: bottom; padding-top: 1; }
+        OptionList, OptionList:focus { max-height: 10; background: $panel; }
+        Input.-textual-compact { padding: 0 1; background: $panel; }
+        #problem { display: none; color: $text-error; }
+    }
+    """
+    FOOTING = ""
+
+    def __init__(self, heading: str, *body: Widget) -> None:
+        super().__init__()
+        self.heading, self._body = heading, body
+
+    def compose(self) -> ComposeResult:
+        with VerticalGroup(id="sheet") as sheet:
+            sheet.border_title, sheet.border_subtitle = Text(visible(self.heading)), self.FOOTING
+            yield VerticalScroll(*self._body, id="text", can_focus=False)
+            yield VerticalGroup(*self.controls(), id="reply")
+        yield KeyBar()
+
+    def controls(self) -> list[Widget]:
+        return []
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.refresh_bindings)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "turn" or any(text.max_scroll_y for text in self.query("#text"))
+
+    def action_turn(self, direction: int) -> None:
+        text = self.query_one("#text")
+        text.scroll_relative(y=direction * (text.size.height - 1), animate=False)
+
+    def answer(self, value: Result) -> None:
+        if self.is_active:  # A second key may arrive before the first has closed it.
+            self.dismiss(value)
+
+
+class ChoicePage(Page[int]):
+    """Gives the index of the choice. Unless one is `suggested`, a stray Enter chooses nothing."""
+
+    FOOTING = "↑↓ choose · enter goes on"
+
+    def __init__(
+        self, heading: str, *body: Widget, choices: Sequence[str], suggested: int | None = None
+    ) -> None:
+        super().__init__(heading, *body)
+        self._choices, self._suggested = choices, suggested
+
+    def controls(self) -> list[Widget]:
+        return [OptionList(*(Text(f" ○ {visible(one)}") for one in self._choices), compact=True)]
+
+    def on_mount(self) -> None:
+        self.query_one(OptionList).highlighted = self._suggested
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.answer(event.option_index)
+
+
+class LinePage(Page[str]):
+    """Gives a line of text. `read` may tidy it, or raise to ask again."""
+
+    FOOTING = "enter goes on"
+
+    def __init__(
+        self, heading: str, *body: Widget, value: str = "", read: Callable[[str], str] = str.strip
+    ) -> None:
+        super().__init__(heading, *body)
+        self._value, self._read = value, read
+
+    def controls(self) -> list[Widget]:
+        return [Input(self._value, max_length=_LONGEST_ANSWER, compact=True), Static(id="problem")]
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        try:
+            self.answer(self._read(event.value))
+        except InputError as error:
+            problem = self.query_one("#problem", Static)
+            problem.update(Text(visible(str(error))))
+            problem.display = True
