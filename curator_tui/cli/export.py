@@ -10,7 +10,7 @@ import typer
 from curator_tui.cli.output import progress_bar, say, warn
 from curator_tui.export.exporter import export
 from curator_tui.export.options import ExportOptions, Format, SplitBy
-from curator_tui.trajectory.reader import find_recordings
+from curator_tui.trajectory.reader import walk_recordings
 
 
 class ActorName(StrEnum):
@@ -78,9 +78,9 @@ def command(
         validation=validation,
         split_by=split_by,
     )
-    files = find_recordings(paths)
-    with progress_bar("Exporting", len(files)) as advance:
-        summary = export(_counting(files, advance), output, options, warn)
+    total = sum(1 for _ in walk_recordings(paths))
+    with progress_bar("Exporting", total) as advance:
+        summary = export(_counting(walk_recordings(paths), advance), output, options, warn)
     say("\n".join([*summary.written(), *summary.kept()]))
     for warning in summary.warnings():
         warn(warning)

@@ -1,6 +1,8 @@
 """Read trajectory files."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator
+from hashlib import blake2b
 from pathlib import Path
 from typing import Any, get_args
 
@@ -46,14 +48,20 @@ def read_recording(path: Path) -> Recording:
 
 def find_recordings(paths: Iterable[Path]) -> list[Path]:
     """The files that are named, and those below the folders that are, each once."""
-    found: dict[Path, Path] = {}
+    return list(walk_recordings(paths))
+
+
+def walk_recordings(paths: Iterable[Path]) -> Iterator[Path]:
+    """The same, one at a time: a `Path` for each file of a large corpus adds up."""
+    seen: set[bytes] = set()
     for path in paths:
         if not path.exists():
             raise InputError("there is no such file or folder", path)
-        files = sorted(filter(_looks_like_recording, path.rglob("*"))) if path.is_dir() else [path]
-        for file in files:
-            found.setdefault(file.resolve(), file)
-    return list(found.values())
+        for file in filter(_looks_like_recording, _below(path)) if path.is_dir() else [path]:
+            key = blake2b(bytes(file.resolve()), digest_size=12).digest()
+            if key not in seen:
+                seen.add(key)
+                yield file
 
 
 def read_recordings(
@@ -65,6 +73,15 @@ def read_recordings(
             yield read_recording(path)
         except InputError as error:
             on_damaged(error)
+
+
+def _below(folder: Path) -> Iterator[Path]:
+    try:
+        names = sorted(os.listdir(folder))  # noqa: PTH208 (names are much smaller than paths)
+    except PermissionError:
+        return
+    for path in map(folder.joinpath, names):
+        yield from _below(path) if path.is_dir() and not path.is_symlink() else [path]
 
 
 def _looks_like_recording(path: Path) -> bool:
