@@ -2,20 +2,19 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from curator_tui.agents.model.endpoint import Endpoint
 from curator_tui.agents.model.settings import ModelOptions, public_name
-from curator_tui.batch.generation.local import LocalModel, LocalOptions
-from curator_tui.batch.generation.remote import sample_remotely
-from curator_tui.batch.generation.samples import Sample, SampleFile
 from curator_tui.cli.model_options import ApiKey, BaseUrl, RequestTimeout, Temperature, from_flags
 from curator_tui.cli.options import Workers
 from curator_tui.cli.output import progress_bar, say, tell, warn
 from curator_tui.errors import CuratorError, InputError
 from curator_tui.kinds.code_eval.problems import load_problems
+
+if TYPE_CHECKING:
+    from curator_tui.batch.generation.samples import Sample, SampleFile
 
 _DEFAULTS = ModelOptions()
 _HOW_TO_GO_ON = "Run the same command again to draw the rest."
@@ -39,6 +38,12 @@ def generate(
     request_timeout: RequestTimeout = _DEFAULTS.timeout,
 ) -> None:
     """Sample completions from a model. It goes on from what the output file already holds."""
+    # Not at the top: `code-eval score` loads this file too, and should start quickly.
+    from curator_tui.agents.model.endpoint import Endpoint
+    from curator_tui.batch.generation.local import LocalModel, LocalOptions
+    from curator_tui.batch.generation.remote import sample_remotely
+    from curator_tui.batch.generation.samples import SampleFile
+
     kind, _, name = model.partition(":")
     if kind != "openai" and not (kind == "hf" and name):
         raise InputError(f"{model!r} is not a model; use hf:NAME or openai:MODEL", "--model")
@@ -61,7 +66,7 @@ def generate(
     say(f"{output} has {total:,} samples: {n:,} of each of {len(loaded):,} problems.")
 
 
-def _keep(samples: Iterable[Sample], file: SampleFile, wanted: int) -> None:
+def _keep(samples: "Iterable[Sample]", file: "SampleFile", wanted: int) -> None:
     drawn = cut_off = 0
     tell(f"Drawing {wanted:,} samples.")
     try:
