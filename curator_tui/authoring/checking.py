@@ -10,7 +10,7 @@ from curator_tui.authoring import run_checks, static_checks
 from curator_tui.authoring.leaks import check_leaks
 from curator_tui.authoring.subject import Subject
 from curator_tui.batch.pool import run_jobs
-from curator_tui.errors import InputError
+from curator_tui.errors import InputError, SandboxError
 from curator_tui.kinds.curation import CurationTask, load_task
 from curator_tui.sandbox import shared_sandbox
 
@@ -129,6 +129,8 @@ def _check_seed(job: _Job) -> tuple[list[Problem], set[str]]:
             must_stop = step.vital and bool(found)
         except InputError as error:
             found, must_stop = [Problem(_blamed_check(step, error), str(error))], True
+        except SandboxError as error:  # Such as a package that is not installed.
+            found, must_stop = [Problem("spec", str(error))], True
         problems += found
         if must_stop:
             return problems, {later.check for later in steps[index + 1 :]}

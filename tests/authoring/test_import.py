@@ -95,10 +95,10 @@ def test_two_affected_rows_among_many_are_parted(ask, ids):
 def test_copies_stay_with_their_originals(ask, ids, same_completion):
     rows = make_rows(200, padded=[], ids=ids)
     for original in (5, 9):
-        rows[-original]["prompt"] = rows[original]["prompt"]
+        rows[-original]["prompt"] = rows[original]["prompt"].upper() + "?"
         if same_completion:
             rows[-original]["completion"] = rows[original]["completion"]
-    sound(import_task(ask(fixed=FIRST_COPIES % "r['prompt']", rows=rows)))
+    sound(import_task(ask(fixed=FIRST_COPIES % "r['prompt'].lower().strip('?')", rows=rows)))
 
 
 def test_a_crash_is_a_fault(ask):
@@ -117,6 +117,7 @@ def test_new_modules_side_files_and_leftovers(ask):
     for folder in (request.broken, request.fixed):
         (folder / "c.txt").write_text(" ")
         (folder / "processed_dataset.jsonl").write_text(folder.name)
+    (request.fixed / "notes.md").write_text("The fix strips each completion.")
     instance = sound(import_task(request)).instance(0)
     assert set(instance.code) == {"pipeline.py"}
     assert set(instance.data) == {"raw_dataset.jsonl", "c.txt"}
@@ -162,6 +163,7 @@ def test_files_as_people_save_them_give_the_same_task(ask, tmp_path, name, save)
         ({"fixed": "import random; random.shuffle(rows)"}, "not deterministic"),
         ({"fixed": "import time; rows[0]['at'] = time.ctime()"}, "not deterministic"),
         ({"fixed": "rows[0]['absent']"}, "pipeline.py: the fixed pipeline fails: KeyError"),
+        ({"fixed": "import not_installed"}, "fails: ModuleNotFoundError"),
         ({"fixed": "rows = []"}, "writes no rows"),
         ({"fixed": "rows[0]['x'] = float('nan')"}, "unreadable row"),
         ({"broken": "def"}, "pipeline.py:5: not valid Python"),

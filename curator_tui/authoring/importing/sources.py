@@ -3,6 +3,7 @@
 import ast
 import sys
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 
 from curator_tui.authoring.importing.request import Request
@@ -41,6 +42,8 @@ def read_sources(request: Request) -> Sources:
     validated(Files, {"entry": entry, "input": input_name, "output": output}, "the options")
     side_files = {}
     for name in sorted({*folders[0], *folders[1]} - {*broken, *fixed, input_name, output}):
+        if name not in folders[0] and PurePosixPath(name).name not in "".join(fixed.values()):
+            continue  # Such as notes on the fix, which would give it away.
         versions = [_read_side_file(files[name]) for files in folders if name in files]
         if versions[0] == versions[-1]:
             side_files[name] = versions[0]
@@ -109,4 +112,7 @@ def _packages(*versions: dict[str, str]) -> tuple[str, ...]:
                 imported |= {alias.name.partition(".")[0] for alias in node.names}
             elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
                 imported.add(node.module.partition(".")[0])
-    return tuple(sorted(imported - local - sys.stdlib_module_names))
+    # An import that is not installed may be optional. If it is not, the first run says so.
+    return tuple(
+        sorted(filter(find_spec, imported - local - sys.stdlib_module_names - {"__main__"}))
+    )

@@ -64,10 +64,11 @@ def _groupings(records: Sequence[Record]) -> Iterator[Groups]:
     common = Counter(field for record in records for field in record.row)
     fields = [field for field, _ in common.most_common()]
     content = [field for field in fields if not looks_like_id(field)]
-    yield _group(records, content, _words)
-    yield _group(records, content, _letters)
-    for field in fields[:_FIELDS_TRIED]:
-        yield _group(records, [field], _words)
+    for chosen in (content, *([field] for field in fields[:_FIELDS_TRIED])):
+        exact, loose = _group(records, chosen, _words), _group(records, chosen, _letters)
+        yield exact
+        if len(loose) < len(exact):
+            yield loose
     yield [[index] for index in range(len(records))]  # In order, for rows that affect the next.
 
 
