@@ -1,11 +1,11 @@
-"""`curator-tui` with no command. Nothing here may load typer, pydantic or the catalog."""
+"""`curator-tui` with no command. Without options, it loads no typer, pydantic or catalog."""
 
+import gc
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from curator_tui.display import visible
-from curator_tui.errors import InputError
 from curator_tui.tui.launch import check_out_folder, farewell, launch
 
 if TYPE_CHECKING:
@@ -15,13 +15,19 @@ if TYPE_CHECKING:
 def open_picker(
     task_paths: Sequence[Path] = (), out: Path = Path("trajectories"), theme: str | None = None
 ) -> None:
-    for path in task_paths:
-        if not path.exists():
-            raise InputError("there is no such file or folder of tasks", path)
-    check_out_folder(out)
-    from curator_tui.tui.picker.app import PickerApp
+    if task_paths:  # A mistake in these is worth a slower start.
+        from curator_tui.cli.catalogs import open_catalog
 
-    show(PickerApp(task_paths=task_paths, out=out, theme=theme))
+        open_catalog(task_paths)
+    check_out_folder(out)
+    # Starting up makes little garbage, and looking for it would delay the first frame by a tenth.
+    gc.disable()
+    try:
+        from curator_tui.tui.picker.app import PickerApp
+
+        show(PickerApp(task_paths=task_paths, out=out, theme=theme))
+    finally:
+        gc.enable()
 
 
 def show(app: "CuratorApp") -> None:

@@ -13,6 +13,7 @@ from curator_tui.cli.options import DEFAULT_OUT, AllowUnconfined, Out, TaskPaths
 from curator_tui.cli.output import warn
 from curator_tui.cli.picker import open_picker, show
 from curator_tui.errors import InputError
+from curator_tui.play.replay import check_unfinished, recorded_task
 from curator_tui.trajectory.reader import read_recording
 from curator_tui.tui.launch import check_out_folder, require_terminal
 
@@ -50,13 +51,18 @@ def command(
     app = EpisodeApp(
         task_paths=catalog.paths, out=out, theme=theme, allow_unconfined=allow_unconfined
     )
+    app.catalog = catalog
     playground = app.playground
     playground.model_options = model_options
     spec = playground.load_agent(agent) if agent else None
-    if not resume:
+    if resume:
+        recording = read_recording(resume)
+        check_unfinished(recording)
+        recorded_task(recording, catalog)
+        if recording.warning:
+            warn(recording.warning)
+    else:
         check_out_folder(out)
-    elif warning := read_recording(resume).warning:
-        warn(warning)
     require_terminal()  # Before the episode begins, or it would leave a recording behind.
     if resume:
         app.stage = playground.resume(resume, spec)

@@ -20,6 +20,7 @@ from curator_tui.tui.themes import apply_theme, register_themes
 from curator_tui.tui.threads import in_thread, started
 
 if TYPE_CHECKING:
+    from curator_tui.catalog import Catalog
     from curator_tui.play.session import Session
     from curator_tui.tui.playground import Playground
     from curator_tui.tui.stages import Stage
@@ -78,11 +79,16 @@ class CuratorApp(App[None]):
         apply_theme(self, theme)
 
     @cached_property
-    def playground(self) -> "Playground":
+    def catalog(self) -> "Catalog":
         from curator_tui.catalog import Catalog
+
+        return Catalog(self.task_paths)
+
+    @cached_property
+    def playground(self) -> "Playground":
         from curator_tui.tui.playground import Playground
 
-        return Playground(Catalog(self.task_paths), self.out, self.policy, self.allow_unconfined)
+        return Playground(self.catalog, self.out, self.policy, self.allow_unconfined)
 
     def on_mount(self) -> None:
         self.set_keymap(self.keymap.changes())
@@ -92,7 +98,7 @@ class CuratorApp(App[None]):
 
     async def _after_first_frame(self) -> None:
         for problem in register_themes(self):
-            self.tell(str(problem), "warning")
+            self.tell(self.words_for(problem), "warning")
         await self.tour()
 
     async def tour(self) -> None:
@@ -117,8 +123,8 @@ class CuratorApp(App[None]):
             return None
 
     def warm_up(self) -> None:
-        """Load what the first save would wait for."""
-        started(import_module, "black")
+        """Load what the first episode and its first save would wait for."""
+        started(list, map(import_module, ("curator_tui.tui.episode.screens", "black")))
 
     def keep_work(self) -> None:
         """Put unsaved text and the clock on disk. Called on every way out."""

@@ -65,7 +65,7 @@ class Choose(Dialog[str]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("left,up", "app.focus_previous"),
         Binding("right,down", "app.focus_next"),
-        Binding("y", "first"),
+        Binding("y,enter", "first"),
         Binding("n", "close"),
     ]
     DEFAULT_CSS = """

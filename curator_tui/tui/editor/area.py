@@ -115,10 +115,14 @@ class CodeArea(TextArea):
     async def _on_key(self, event: events.Key) -> None:
         # Left to itself, TextArea types at once but runs a binding only after the key has gone
         # up to the app, so keys that arrive together (over SSH, say) would overtake each other.
-        if event.is_printable:
+        is_overtaken = self.screen is not self.app.screen
+        if event.is_printable and not is_overtaken:
             return
         event.prevent_default()
-        if self._type(event.key) or await self._run_binding(event.key):
+        if is_overtaken:  # The key before it opened a dialog, and it is meant for that.
+            event.stop()
+            self.app.post_message(events.Key(event.key, event.character))
+        elif self._type(event.key) or await self._run_binding(event.key):
             event.stop()
 
     async def _run_binding(self, key: str) -> bool:

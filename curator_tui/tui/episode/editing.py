@@ -63,6 +63,9 @@ class EditingScreen(EpisodeScreen):
             self.app.tell(f"Your unsaved text is back: {', '.join(unsaved)}.")
         self.set_interval(_DRAFT_SECONDS, self.keep_work)
 
+    def on_unmount(self) -> None:
+        self.keep_work()
+
     def keep_work(self) -> None:
         try:
             self._drafts.write({} if self.session.done else self.code.unsaved())

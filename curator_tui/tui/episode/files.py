@@ -26,8 +26,9 @@ class FileTree(OptionList):
         &:focus > .option-list--option-highlighted {
             background: $primary 25%;
             color: $foreground;
-            text-style: bold underline;
+            text-style: bold;
         }
+        &:focus:nocolor > .option-list--option-highlighted { text-style: bold reverse; }
     }
     """
 

@@ -38,6 +38,7 @@ class Log(OptionList):
             color: $foreground;
             text-style: bold;
         }
+        &:focus:nocolor > .option-list--option-highlighted { text-style: bold reverse; }
     }
     """
 

@@ -11,7 +11,7 @@ from textual.theme import Theme
 from curator_tui.display import visible
 from curator_tui.trajectory import events
 from curator_tui.trajectory.events import Event, Step
-from curator_tui.tui.highlight import highlight_diff, highlight_plain
+from curator_tui.tui.highlight import highlight_plain
 from curator_tui.tui.themes import Palette, palette
 from curator_tui.tui.wording import OUTCOMES, signed
 
@@ -67,6 +67,9 @@ def step_heading(step: Step, styles: Palette) -> Text:
         visible(subject[:200]),
         (f" · {step.actor}" if step.actor != "human" else "", styles.muted),
     )
+    if step.edit:
+        signs = [line[:1] for line in step.observation.terminal_output.split("\n")[3:]]
+        heading.append(f" (+{signs.count('+')} -{signs.count('-')})", styles.muted)
     if reward := step.reward.value:
         heading.append(f"  {signed(reward)}", styles.success if reward > 0 else styles.error)
     return heading
@@ -94,13 +97,8 @@ def _step_lines(step: Step, theme: Theme) -> Iterator[Text]:
         if said:
             yield from Text(visible(_abridged(said), keep_lines=True), styles.comment).split("\n")
     yield step_heading(step, styles)
-    if step.command == "read_file" and not has_failed(step):
+    if step.edit or (step.command == "read_file" and not has_failed(step)):
         return  # The file is in its own pane.
-    if step.edit and (diff := printed.partition("\n@@")[2]):
-        if step.actor != "human":  # A person has just typed it.
-            body = highlight_diff(_abridged("@@" + diff), theme, step.edit.path)
-            yield from (line for line in body.split("\n") if line.plain[:1] in "+-")
-        return
     yield from highlight_plain(_abridged(printed), theme).split("\n")
 
 

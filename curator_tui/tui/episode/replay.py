@@ -194,8 +194,8 @@ class ReplayScreen(EpisodeScreen):
             else:
                 self.code.discard(buffer)
         self.open_latest_file(taken, focus=False)
-        if taken and (edit := taken[-1].edit):
-            title = f"{edit.path}: the edit of step {len(taken)}"
+        if taken and taken[-1].edit:
+            title = f"The edit of step {len(taken)}"
             self.code.show_diff(title, self.recording.code_at(len(taken) - 1), dict(code))
         elif taken and (path := file_of(taken[-1])) and path in self.workspace.paths():
             self.open_file(path, focus=False)

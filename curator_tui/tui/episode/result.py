@@ -132,6 +132,7 @@ class ResultScreen(CommandScreen[Stage | None]):
     def _headline(self) -> Text:
         end, recording = self._end, self.recording
         word = "Solved" if end.score == 1 else "Partly solved" if end.score else "Not solved"
+        word = "Not graded" if end.outcome == "error" else word
         facts = [recording.start.task_id, OUTCOMES[end.outcome]]
         facts += [counted(len(recording.steps), "step"), clock(end.seconds)]
         facts += [counted(len(recording.hints), "hint")] if recording.hints else []
@@ -143,7 +144,7 @@ class ResultScreen(CommandScreen[Stage | None]):
 
     async def _show_fix(self) -> None:
         if self._reference and self.app.policy.solutions_unlocked():
-            self._unlocking.stop()
+            self._unlocking.pause()
             self.fix.when_empty = "This task needs no change to the code."
             try:
                 self.fix.compare(self.recording.start.code, await in_thread(self._reference))

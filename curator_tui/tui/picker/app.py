@@ -1,5 +1,7 @@
 """The app that opens on the picker."""
 
+import gc
+
 from curator_tui.tui.app import CuratorApp
 from curator_tui.tui.picker.tasks import TaskPicker
 
@@ -11,4 +13,5 @@ class PickerApp(CuratorApp):
 
     async def tour(self) -> None:
         await self.picker.load()
+        gc.enable()  # It is off while `open_picker` starts up.
         self.warm_up()

@@ -28,7 +28,7 @@ class Browser(CommandScreen[None], Generic[Item]):
         & > Container { layout: horizontal; }
         FilterList { width: 1fr; height: 1.3fr; }
         #details { width: 1fr; height: 1fr; padding: 0 1; }
-        &.-wide FilterList { width: 1.4fr; height: 1fr; }
+        &.-wide FilterList { width: 1.7fr; height: 1fr; }
         &.-narrow > Container { layout: vertical; }
     }
     """

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from curator_tui.tui.picker.history import Standing
 
 _WELCOME = "New here? Start with the tutorial: five minutes, guided step by step."
+_ROOMY = 92
 _LEVELS = {"tutorial": "○○○", "easy": "●○○", "medium": "●●○", "hard": "●●●"}
 
 
@@ -59,8 +60,7 @@ class TaskPicker(Browser["Task"]):
         self.rows.redraw()
 
     def _read_catalog(self) -> "tuple[list[Task], list[CuratorError]]":
-        catalog = self.app.playground.catalog
-        return catalog.tasks, list(catalog.problems)
+        return self.app.catalog.tasks, list(self.app.catalog.problems)
 
     def _read_history(self) -> "tuple[dict[str, Standing], bool]":
         from curator_tui.tui.picker.history import read_history, standings
@@ -70,14 +70,16 @@ class TaskPicker(Browser["Task"]):
         return found, not (found or has_played())
 
     def _widths(self, width: int) -> list[int]:
-        return [self._id_width, width - self._id_width - 28, 12, 10]
+        name, level = (self._id_width, 12) if width >= _ROOMY else (min(self._id_width, 18), 8)
+        return [name, width - name - level - 15, level, 9]
 
     def _heading(self, width: int) -> str:
-        return columns(self._widths(width), "Task", "Title", "Difficulty", "Your best").plain
+        return columns(self._widths(width), "Task", "Title", "Level", "Your best").plain
 
     def _row(self, task: "Task", width: int) -> Text:
         info, styles = task.info, self.styles_now
-        level = Text.assemble((_LEVELS[info.difficulty], styles.secondary), f" {info.difficulty}")
+        dots = f"{_LEVELS[info.difficulty]} " if width >= _ROOMY else ""
+        level = Text.assemble((dots, styles.secondary), info.difficulty)
         name = Text(visible(info.id), styles.primary)
         return columns(self._widths(width), name, visible(info.title), level, self._best(task))
 
@@ -106,7 +108,7 @@ class TaskPicker(Browser["Task"]):
             objective = await in_thread(lambda: task.instance(self.seed).objective)
         except CuratorError as error:
             objective = f"This task does not load: {self.app.words_for(error)}"
-        facts = [task.info.difficulty, f"seed {self.seed}"]
+        facts = [visible(task.info.id), task.info.kind.replace("_", " "), f"seed {self.seed}"]
         if standing := self._standings.get(task.info.id):
             facts.append(counted(standing.attempts, "attempt"))
             facts += ["the last one is unfinished"] if standing.unfinished else []

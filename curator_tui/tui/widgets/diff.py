@@ -41,20 +41,20 @@ class Diff(Widget):
 def _drawn(path: str, diff: str, theme: Theme) -> Iterator[RenderableType]:
     styles = palette(theme)
     yield Text()
-    yield Text(visible(path) + ("" if diff else " (new and empty)"), styles.primary, end="\n")
+    yield Text(visible(path) + ("" if diff else " (new and empty)"), styles.primary)
     table = Table.grid(expand=True)
     table.add_column(justify="right", style=styles.muted, no_wrap=True)
-    table.add_column(width=2, no_wrap=True)
+    table.add_column(width=3, justify="center", no_wrap=True)
     table.add_column(overflow="fold", ratio=1)
     number = 0
     for line in list(highlight_diff(diff, theme, path).split("\n"))[2:]:
         sign = line.plain[:1]
         if sign == "@":
             if number:
-                table.add_row("⋮ ")
+                table.add_row("⋮")
             number = int(line.plain.split("+")[1].split()[0].split(",")[0])
             continue
         wash = {"+": styles.added_line, "-": styles.removed_line}.get(sign)
-        table.add_row("" if sign == "-" else f"{number} ", line[:1], line[1:], style=wash)
+        table.add_row("" if sign == "-" else str(number), line[:1], line[1:], style=wash)
         number += sign != "-"
     yield table

@@ -7,12 +7,22 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
+from textual.events import Click
 from textual.message import Message
 from textual.widgets import Input, OptionList, Static
 
 Item = TypeVar("Item")
 
 _PAGE = 200
+
+
+class _Rows(OptionList):
+    async def _on_click(self, event: Click) -> None:
+        """One click shows a row's details; only a second opens it."""
+        index = event.style.meta.get("option")
+        if index is not None and index != self.highlighted:
+            event.prevent_default()
+            self.highlighted = index
 
 
 class FilterList(Vertical, Generic[Item]):
@@ -36,8 +46,9 @@ class FilterList(Vertical, Generic[Item]):
             & > .option-list--option-highlighted {
                 background: $primary 25%;
                 color: $foreground;
-                text-style: bold underline;
+                text-style: bold;
             }
+            &:nocolor > .option-list--option-highlighted { text-style: bold reverse; }
         }
     }
     """
@@ -63,7 +74,7 @@ class FilterList(Vertical, Generic[Item]):
         self._when_empty = "Loading…"
         self.matches: list[Item] = []
         self._filter = Input(placeholder="/ to filter", compact=True, select_on_focus=False)
-        self._list = OptionList(compact=True, markup=False)
+        self._list = _Rows(compact=True, markup=False)
         self._empty = Static(self._when_empty, id="empty", markup=False)
 
     def compose(self) -> ComposeResult:

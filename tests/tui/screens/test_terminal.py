@@ -1,0 +1,116 @@
+"""The real command in a real terminal."""
+
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+
+from curator_tui.trajectory.reader import read_recording
+
+pytestmark = pytest.mark.skipif(not shutil.which("tmux"), reason="tmux is not installed")
+
+
+class Terminal:
+    def __init__(self, socket, folder):
+        self._tmux, self._folder = ["tmux", "-u", "-f", os.devnull, "-S", socket], folder
+
+    def tmux(self, *arguments, check=True):
+        command = [*self._tmux, *arguments]
+        return subprocess.run(command, capture_output=True, text=True, check=check).stdout
+
+    def open(self, *arguments):
+        command = shlex.join([sys.executable, "-m", "curator_tui", *map(str, arguments)])
+        self.tmux("new-window", "-c", self._folder, f"exec {command}")
+        return int(self.tmux("display", "-p", "#{pane_pid}"))
+
+    def press(self, *keys):
+        self.tmux("send-keys", *keys)
+
+    def until(self, condition):
+        deadline = time.monotonic() + 60
+        while not condition():
+            assert time.monotonic() < deadline, self.tmux("capture-pane", "-p")
+            time.sleep(0.05)
+
+    def shows(self, text):
+        self.until(lambda: text in self.tmux("capture-pane", "-p", "-J", "-S", "-5"))
+
+    def is_dead(self):
+        return self.tmux("display", "-p", "#{pane_dead}").strip() == "1"
+
+
+@pytest.fixture
+def terminal(tmp_path, monkeypatch):
+    editor = tmp_path / "editor.py"
+    editor.write_text(
+        "import sys, pathlib\n"
+        "path = pathlib.Path(sys.argv[1])\n"
+        "path.write_text(path.read_text().replace('.upper()', ''))\n"
+    )
+    monkeypatch.setenv("VISUAL", shlex.join([sys.executable, str(editor)]))
+    with tempfile.TemporaryDirectory() as short:  # A socket's path has a low limit.
+        terminal = Terminal(str(Path(short, "tmux")), str(tmp_path))
+        terminal.tmux("new-session", "-d", "-x", "80", "-y", "25", "cat")
+        terminal.tmux("set", "-g", "remain-on-exit", "on")
+        yield terminal
+        terminal.tmux("kill-server", check=False)
+
+
+def is_unlocked(path):
+    import fcntl
+
+    with path.open() as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+    return True
+
+
+def test_a_kill_and_a_closed_terminal_lose_nothing(terminal, tmp_path, private_home, cli):
+    process = terminal.open()
+    terminal.shows("New here?")
+    terminal.press("Enter")
+    terminal.shows("1 step")
+    terminal.press("C-r", "# before the kill", "Enter")
+    terminal.shows("2 steps")
+    drafts = private_home / "state" / "drafts"
+    terminal.until(lambda: any("kill\\n" in path.read_text() for path in drafts.glob("[!.]*")))
+    os.kill(process, signal.SIGKILL)
+    (path,) = (tmp_path / "trajectories").iterdir()
+    terminal.until(lambda: is_unlocked(path))
+
+    terminal.open("play", "--resume", path)
+    terminal.shows("# before the kill")
+    terminal.press("# before the hang-up", "Enter")
+    terminal.shows("# before the hang-up")
+    terminal.tmux("kill-window")
+    terminal.until(lambda: is_unlocked(path))
+
+    terminal.open("play", "--resume", path)
+    terminal.shows("● modified")
+    terminal.press("F4")
+    terminal.shows("3 steps")
+    terminal.press("C-g")
+    terminal.shows("Submit?")
+    terminal.press("Enter")
+    terminal.shows("Solved")
+    terminal.press("C-q")
+    terminal.shows("tutorial: score 1.00, recorded in")
+    terminal.until(terminal.is_dead)
+    assert terminal.tmux("display", "-p", "#{pane_dead_status}").strip() == "0"
+
+    recording = read_recording(path)
+    commands = [step.command for step in recording.steps]
+    assert commands == ["read_file", "execute_pipeline", "search_and_replace", "submit"]
+    assert {"# before the kill", "# before the hang-up"} < {
+        *recording.code_at()["pipeline.py"].splitlines()
+    }
+    cli("verify", path)
