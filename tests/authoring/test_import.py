@@ -183,6 +183,12 @@ def test_refusals_give_the_reason_and_write_nothing(ask, tmp_path, options, reas
     assert not (tmp_path / "tasks").exists()
 
 
+def test_a_title_is_not_taken_for_the_header(ask, tmp_path):
+    (tmp_path / "d.csv").write_text("Monthly export,,\n" + csv_text(make_rows()))
+    with pytest.raises(InputError, match="csv:1: is not a header"):
+        import_task(ask(data=tmp_path / "d.csv"))
+
+
 @pytest.mark.parametrize(
     ("text", "kind"),
     [

@@ -1,6 +1,7 @@
 """The user's data: read as they saved it, and written as their pipeline reads it."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path, PurePosixPath
@@ -14,6 +15,8 @@ MAX_ROWS = 1_000_000
 MAX_CHARS = 256 << 20
 
 _TABLES = {".csv", ".tsv"}
+# One cell with blank ones beside it, as a spreadsheet saves a title or a merged heading.
+_TITLE_ROW = re.compile(r"(?!sep=)[,;]*+[^,;]++[,;]++", re.IGNORECASE)
 
 
 class Record(NamedTuple):
@@ -40,8 +43,10 @@ def read_data(path: Path) -> list[Record]:
 
 def _read(path: Path) -> Iterator[Record]:
     is_table = Path(path.name.lower().removesuffix(".gz")).suffix in _TABLES
-    first = "" if is_table else next((text for _, text in _filled_lines(path)), "")
-    if first.startswith("{") and first.endswith("}"):
+    first_line, first = next(_filled_lines(path), (1, ""))
+    if is_table and _TITLE_ROW.fullmatch(first):
+        raise InputError("is not a header that names every column; remove it", path, first_line)
+    if not is_table and first.startswith("{") and first.endswith("}"):
         for line, text in _filled_lines(path):
             yield Record(line, parse_json(text, path, line), text)
     else:
