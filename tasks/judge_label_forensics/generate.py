@@ -146,8 +146,11 @@ def retries(contest: Contest) -> None:
 
 def calibrate(contest: Contest) -> dict[str, int]:
     rng, judge = contest.rng, contest.judge
-    known = {}
-    for pair in ([10, 3], [9, 2], [7, 5], [8, 1]):
+    # An ordinary answer wins its prompt although a calibration item is better.
+    winner, best, worst = contest.prompt("calibration items", [6, 10, 3])
+    judge.ask(rng.pick(judge.plain), winner, 6)
+    known = {best: 10, worst: 3}
+    for pair in ([9, 2], [7, 5], [8, 1]):
         known.update(zip(contest.prompt("calibration items", pair, won=False), pair, strict=True))
     for batch, count in zip(judge.batches, rng.cover([2, 3, 4], len(judge.batches)), strict=True):
         spare, *labels = rng.sample(list(known), count + 1)
