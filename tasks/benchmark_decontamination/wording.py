@@ -1,0 +1,52 @@
+"""Templates. In a question, each word is one token."""
+
+QUESTIONS = [
+    "{Name} buys {12-96} {fruit} in {town} and gives {2-11} to {name2}. How many does "
+    "{name} still have?",
+    "A {job} earns {11-48} pounds an hour and works {12-45} hours in {month}. What does "
+    "that come to?",
+    "The {town} ferry carries {120-480} people on {day} and {50-119} fewer on {day2}. "
+    "Find the total.",
+    "{Name} reads {8-60} pages each {day}. How long will {name} need for {200-900} pages "
+    "of {subject}?",
+    "If {2-9} crates hold {24-180} {vegetable}, how many {vegetable} fit into {10-40} "
+    "crates like them?",
+    "{Company} cuts a {20-400} pound {thing} by {5-45} percent in {month}. Work out the new price.",
+    "{Name} cycles {9-70} kilometres from {town} in {25-190} minutes. What was {name} "
+    "averaging per hour?",
+    "Each of {14-38} pupils in {town} plants {3-19} seeds, and {5-30} seeds fail. How many grow?",
+    "{Name} is {21-60} and {name2} is {2-20}. When will {name} be twice as old as {name2}?",
+    "Tiling a {room} for {name} {surname} takes {80-600} tiles at {2-9} pounds apiece. "
+    "Give the cost.",
+]
+SHORT_QUESTIONS = [
+    "What is {12-99} times {12-99}?",
+    "Who founded {town}?",
+    "Which prime number comes next after {100-990}?",
+]
+INSTRUCTIONS = [
+    "Read the problem below with care.\nShow each step of your working.\nThen give one number.",
+    "You may not use a calculator.\nRound only at the very end.\nState the units that apply.",
+    "This item is worth three marks.\nWrite in full sentences throughout.\nUnderline the result.",
+]
+PASSAGES = [
+    "Records kept by {name} {surname} show {300-990} visitors to {town} in {month} and "
+    "{100-299} since.",
+    "According to {name} {surname}, {town} sold {300-990} tickets in {month} at {3-25} "
+    "pounds a head.",
+]
+# No word beside `{text}` is in any question.
+QUOTING = [
+    "My {relative} sent this over: {text} Any thoughts?",
+    "Homework for {day} says: {text} Please help.",
+    "Stuck on this since {day}, sorry. {text} Thanks!",
+    "From last {season}'s {subject} quiz: {text} Explain slowly.",
+]
+ENDINGS = ["I only caught this bit: {text}", "The torn worksheet just says: {text}"]
+REPLIES = [
+    "Start by writing down what you know, {name}, and then take it one step at a time.",
+    "Try a rough estimate first, so that you can tell whether your result is sensible.",
+    "Happy to help. Which part have you tried so far?",
+    "A quick sketch usually makes this kind of thing much clearer.",
+    "Let us go through it together; tell me where you got to on {day}.",
+]
