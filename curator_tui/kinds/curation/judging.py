@@ -65,8 +65,10 @@ def _why_worthless(trial: CodeTrial, visible: Part) -> str:
     rows = trial.rows()
     if not rows:
         return "The output is empty."
-    for name in (files.input, files.output):
-        if name in part.files and _same(rows, parse_output(name, part.files[name], len(rows) + 1)):
+    lines = trial.parsed()  # Unreadable ones too, since an input may have them.
+    for name in filter(part.files.__contains__, (files.input, files.output)):
+        given = parse_output(name, part.files[name], 2 * len(lines))
+        if _same(rows, given) or (len(lines) > len(rows) and lines == given):
             return "The output is a copy of the input."
     has_expected = any(rows for name, rows in part.expected.items() if not is_document(name))
     if has_expected and not trial.comparison.right_rows:
