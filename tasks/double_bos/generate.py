@@ -1,0 +1,73 @@
+"""Bodies of text, wrapped in any number of markers. The expected ids are those of the body."""
+
+import re
+from collections.abc import Callable
+
+from curator_tui.toolkit import Case, Dataset, Rng, arrange, exchange, fill, sentence
+
+# The start, end and unknown ids of the visible part, and of the hidden part.
+SPECIAL_IDS = [
+    [(1, 2, 0), (1, 2, 3), (2, 1, 3), (1, 3, 2)],
+    [(0, 2, 3), (3, 0, 1), (32000, 32001, 0), (50257, 50256, 1)],
+]
+FIRST_WORD_ID = 4
+CHAT_SOURCES = ["helpdesk", "assistant-logs", "tutor-chats", "support-export"]
+PLAIN_SOURCES = ["local-news", "newsletters", "forum", "wiki", "web-crawl"]
+ABOUT_MARKUP = [
+    "In HTML, <s>{20-90} pounds</s> shows the old price of a {thing} struck out.",
+    "{name} wrote <s>{day}</s> {day2} on the page for the {event}.",
+    "The {town} site has an <s> tag that is never closed, so every line is crossed out.",
+    "Put </s> after the word {colour} to end the strike-through.",
+]
+
+
+def one_turn(rng: Rng) -> str:
+    return "[INST] {} [/INST] {}".format(*exchange(rng))
+
+
+def two_turns(rng: Rng) -> str:
+    return f"{one_turn(rng)} </s><s> {one_turn(rng)}"
+
+
+def markup(rng: Rng) -> str:
+    return fill(rng, rng.pick(ABOUT_MARKUP))
+
+
+# Each class with its bodies, and how many start and end markers go around them.
+RECIPES: dict[str, list[tuple[Callable[[Rng], str], int, int]]] = {
+    "no markers": [*[(sentence, 0, 0)] * 5, (one_turn, 0, 0)],
+    "start and end": [(one_turn, 1, 1)] * 3,
+    "start only": [(one_turn, 1, 0), (sentence, 1, 0)],
+    "end only": [(one_turn, 0, 1), (sentence, 0, 1)],
+    "repeated start": [(one_turn, 2, 0), (one_turn, 3, 0)],
+    "repeated end": [(one_turn, 0, 2), (sentence, 0, 3)],
+    "inner markers": [(markup, 0, 0), (two_turns, 0, 0)],
+    "several turns": [(two_turns, 1, 1), (two_turns, 2, 1)],
+}
+
+
+def generate(rng: Rng, hidden: bool) -> Dataset:
+    start, end, unknown = rng.pick(SPECIAL_IDS[hidden])
+    chat_source, plain_sources = rng.pick(CHAT_SOURCES), rng.sample(PLAIN_SOURCES, 2)
+    made = []
+    for name, recipes in RECIPES.items():
+        for make, starts, ends in recipes * (6 if hidden else 2):
+            body = make(rng)
+            text = rng.pick(["<s>", "<s> ", "\n<s>"]) * starts + body
+            text += rng.pick(["</s>", " </s>", "</s>\n"]) * ends
+            source = chat_source if make in (one_turn, two_turns) else rng.pick(plain_sources)
+            made.append((name, {"source": source, "text": text}, tokens_of(body)))
+    words = sorted({token for *_, tokens in made for token in tokens} - {"<s>", "</s>"})
+    common = [word for word in words if not word.isdigit() and rng.chance(0.97)]
+    vocab = {word: index for index, word in enumerate(rng.shuffled(common), FIRST_WORD_ID)}
+    ids = {**vocab, "<s>": start, "</s>": end}
+    cases = [
+        Case(name, row, {"input_ids": [start, *(ids.get(t, unknown) for t in tokens), end]})
+        for name, row, tokens in made
+    ]
+    config = {"bos_id": start, "eos_id": end, "unk_id": unknown}
+    return Dataset(arrange(rng, cases), files={"config.json": config, "vocab.json": vocab})
+
+
+def tokens_of(body: str) -> list[str]:
+    return re.sub(r"(<s>|</s>|[^\w\s])", r" \1 ", body).split()
