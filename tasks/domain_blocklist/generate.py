@@ -1,0 +1,69 @@
+"""Pages whose URLs are built around a blocked or an allowed site."""
+
+from curator_tui.toolkit import Case, Dataset, Rng, arrange, fill, paragraph
+
+# Both kinds of site draw on the same words, so a name alone does not tell which it is.
+FIRST = ["amber", "brook", "cedar", "dune", "ferry", "heath", "kiln", "lark", "moss", "quay"]
+SECOND = ["post", "notes", "times", "daily", "review", "journal", "press", "guide"]
+SECTIONS = ["blog", "forum", "shop", "news", "wiki", "docs"]
+PATHS = [
+    "/{2015-2024}/{10-12}/{season}-{herb}",
+    "/articles/{1000-9999}",
+    "/topics/{colour}-{animal}.html",
+    "/story?id={100-999}",
+    "/People/{name}",
+    "/",
+]
+
+# `bad` is listed and `good` is not. `part`.`mixed` is listed, and the rest of `mixed` is not.
+KEEP = {
+    "allowed sites": ["{good}{path}", "www.{good}{path}", "{sub}.{good}{path}"],
+    "allowed sites, oddly written": ["{GOOD}{path}", "{good}:8080{path}", "{good}.{path}"],
+    "longer names": ["{not|my|the}{bad}{path}", "{sub}.{old|new}-{bad}{path}"],
+    "other endings": ["{bad}.test{path}", "{bad}.{good}{path}", "{dashed}.test{path}"],
+    "parents and siblings": ["{mixed}{path}", "www.{mixed}{path}", "my{part}.{mixed}{path}"],
+    "named outside the host": [
+        "{good}/search?q={bad}",
+        "{good}?ref=www.{bad}",
+        "{good}/archive/https://{bad}{path}",
+        "{good}#via.{bad}",
+        "{good}?contact=editor@{bad}",
+        "{bad}@{good}{path}",
+        "{bad}:guest@{good}{path}",
+    ],
+    "named in the text": ["{good}{path}", "www.{good}{path}"],
+}
+DROP = {
+    "listed domains": ["{bad}{path}", "{bad}", "{bad}?page={2-9}", "{part}.{mixed}{path}"],
+    "subdomains": ["www.{bad}{path}", "{eu|us|m}.{sub}.{bad}{path}", "m.{part}.{mixed}{path}"],
+    "capitals": ["{BAD}{path}", "www.{Bad}{path}", "WWW.{BAD}.:443{path}"],
+    "ports": ["{bad}:{8080|8443|443}{path}", "{sub}.{bad}:8000{path}"],
+    "trailing dots": ["{bad}.{path}", "{sub}.{bad}.:8080{path}"],
+    "user names": ["guest@{bad}{path}", "{good}:reader@{bad}{path}"],
+}
+
+
+def generate(rng: Rng, hidden: bool) -> Dataset:
+    names = rng.shared.shuffled(f"{first}{second}.example" for first in FIRST for second in SECOND)
+    mixed, *sites = names[hidden::2]
+    count, part = rng.between(4, 7), rng.pick(SECTIONS)
+    blocked, allowed = sites[:count], sites[count:]
+
+    def page(name: str, shape: str) -> dict[str, str]:
+        bad, good = rng.pick(blocked), rng.pick(allowed)
+        hosts = {"bad": bad, "good": good, "part": part, "mixed": mixed}
+        shape = shape.replace("{BAD}", bad.upper()).replace("{GOOD}", good.upper())
+        path, sub = fill(rng, rng.pick(PATHS)), rng.pick(SECTIONS)
+        rest = fill(rng, shape, path=path, sub=sub, dashed=bad.replace(".", "-"), **hosts)
+        text = paragraph(rng, rng.between(1, 2))
+        if name == "named in the text" or rng.chance(0.15):
+            text += f" More at https://{bad if name == 'named in the text' else good}/."
+        return {"url": f"{rng.pick(['https', 'https', 'http'])}://{rest}", "text": text}
+
+    cases = []
+    for name, shapes in (KEEP | DROP).items():
+        rounds = (4 if hidden else 1) * (6 if name == "allowed sites" else 1)
+        rows = [page(name, shape) for shape in shapes * rounds]
+        cases += [Case(name, row, row if name in KEEP else None) for row in rows]
+    entries = "".join(f"{entry}\n" for entry in sorted([*blocked, f"{part}.{mixed}"]))
+    return Dataset(arrange(rng, cases), files={"blocked_domains.txt": entries})
