@@ -1,0 +1,76 @@
+"""Documents built from a chosen number of lines and repeats, then laid out with or without gaps."""
+
+from collections.abc import Iterable
+
+from curator_tui.toolkit import Case, Dataset, Rng, arrange, fill, sentence
+
+# The repeats and the content lines of a document that is exactly at the limit.
+LIMITS = [(2, 10), (2, 8), (3, 8), (4, 10)]
+REFRAINS = [
+    "Subscribe to {site} for more.",
+    "Order your {thing} from {company} today!",
+    "Share this story with your {relative}.",
+    "Photo: {name} {surname}",
+    "Book now for the {month} {event}.",
+    "Back to the {town} index",
+    "Advertisement from {company}",
+]
+TIGHT, SPACED, AIRY, PADDED = "\n", "\n\n", "\n\n\n", "\n\n\n\n\n"
+WHITESPACE_GAPS = ["\n \n \n", "\n\t\n  \n", "\r\n\r\n\r\n", "\n\u00a0\n\u00a0\n"]
+EMPTY = ["", " ", "\n", "\n\n\n", " \t\r\n  \n"]
+
+
+def generate(rng: Rng, hidden: bool) -> Dataset:
+    repeats, size = rng.shared.sample(LIMITS, 2)[hidden]
+    cases = [Case("empty documents", {"text": text}) for text in EMPTY]
+    for scale in [1, 1, 2, 3] if hidden else [1]:
+        for groups, keep in [(good, True), (bad, False)]:
+            for name, texts in groups(rng, repeats * scale, size * scale).items():
+                rows = [{"text": text + rng.pick(["", "\n"])} for text in texts]
+                cases += [Case(name, row, row if keep else None) for row in rows]
+    config = {"max_repeat_ratio": repeats / size}
+    return Dataset(arrange(rng, cases), files={"config.json": config})
+
+
+def good(rng: Rng, repeats: int, size: int) -> dict[str, list[str]]:
+    def article(gap: str) -> str:
+        return gap.join(lines(rng, 0, rng.between(4, 6)))
+
+    refrain = fill(rng, rng.pick(REFRAINS))
+    voices = [refrain, refrain.upper(), refrain.lower(), sentence(rng)]
+    return {
+        "compact articles": [sentence(rng), *(article(TIGHT) for _ in range(5))],
+        "well-spaced articles": [article(gap) for gap in [SPACED, AIRY] * 3],
+        "whitespace-only lines": [article(gap) for gap in WHITESPACE_GAPS],
+        "different case": [TIGHT.join(rng.shuffled(voices))],
+        "just below the limit": layouts(lines(rng, repeats, size + 1) for _ in range(3)),
+        "at the limit": layouts(lines(rng, repeats, size) for _ in range(3)),
+    }
+
+
+def bad(rng: Rng, repeats: int, size: int) -> dict[str, list[str]]:
+    def spam() -> list[str]:
+        return lines(rng, rng.between(4, 5), 8)
+
+    return {
+        "just above the limit": layouts(lines(rng, repeats, size - 1) for _ in range(3)),
+        "spam": [TIGHT.join(spam()) for _ in range(2)],
+        "padded spam": [gap.join(spam()) for gap in [PADDED, "\n \n\t\n  \n   \n"]],
+        "indented repeats": [
+            TIGHT.join(" " * index + line for index, line in enumerate(spam())),
+            TIGHT.join(line + " " * index for index, line in enumerate(spam())),
+        ],
+    }
+
+
+def lines(rng: Rng, repeats: int, size: int) -> list[str]:
+    """`size` content lines, of which `repeats` say what another has said."""
+    refrains = [fill(rng, template) for template in rng.sample(REFRAINS, rng.between(1, 2))]
+    fresh = rng.distinct(size - repeats - len(refrains), lambda: sentence(rng))
+    return rng.shuffled(fresh + refrains + rng.picks(refrains, repeats))
+
+
+def layouts(documents: Iterable[list[str]]) -> list[str]:
+    """Three documents: with no gaps, with a gap after every line, and with one gap."""
+    tight, spaced, (title, *body) = documents
+    return [TIGHT.join(tight), SPACED.join(spaced), title + SPACED + TIGHT.join(body)]
