@@ -2,13 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import tee
 from pathlib import Path
 from typing import Any
 
 from curator_tui.errors import InputError, Source
-from curator_tui.readers.text import read_lines, read_text
+from curator_tui.readers.text import join_lines, read_lines, read_text
 
 MAX_DEPTH = 100
 TOO_DEEP = f"is nested deeper than the limit of {MAX_DEPTH} levels"
@@ -33,7 +34,11 @@ def read_json(path: Path) -> Any:
 
 def read_json_lines(path: Path) -> Iterator[tuple[int, Any]]:
     """Stream each value with its line number, passing over blank lines."""
-    for number, line in read_lines(path):
+    return _line_values(read_lines(path), path)
+
+
+def _line_values(lines: Iterable[tuple[int, str]], path: Path) -> Iterator[tuple[int, Any]]:
+    for number, line in lines:
         if not _BLANK.fullmatch(line):
             yield number, parse_json(line, path, number)
 
@@ -43,11 +48,11 @@ def read_records(path: Path) -> Iterator[tuple[int, Any]]:
 
     JSON Lines is streamed. The other two are read whole, up to the limit for a document.
     """
-    lines = read_lines(path)
-    first = next((line for _, line in lines if not _BLANK.fullmatch(line)), "").strip("\ufeff \t\n")
+    lines, ahead = tee(read_lines(path))  # Opened once, since it may be a pipe.
+    first = next((line for _, line in ahead if not _BLANK.fullmatch(line)), "").strip("\ufeff \t\n")
     if first.startswith("{") and first.endswith("}"):
-        return read_json_lines(path)
-    return _document_records(read_text(path), path)
+        return _line_values(lines, path)
+    return _document_records(join_lines(lines, path), path)
 
 
 def check_depth(value: object, source: Source | None, line: int | None = None) -> None:

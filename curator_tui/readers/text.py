@@ -5,7 +5,7 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -54,8 +54,14 @@ def read_lines(path: Path) -> Iterator[tuple[int, str]]:
 
 
 def read_text(path: Path, max_chars: int = MAX_DOCUMENT_CHARS) -> str:
+    return join_lines(read_lines(path), path, max_chars)
+
+
+def join_lines(
+    lines: Iterable[tuple[int, str]], path: Path, max_chars: int = MAX_DOCUMENT_CHARS
+) -> str:
     text = io.StringIO()
-    for _, line in read_lines(path):
+    for _, line in lines:
         text.write(line)
         if text.tell() > max_chars:
             raise InputError(f"is over the limit of {max_chars:,} characters", path)
