@@ -18,9 +18,11 @@ from curator_tui.kinds.code_eval.samples import Sample, Samples
 from curator_tui.kinds.code_eval.toolchains import find_tool
 from curator_tui.sandbox import shared_sandbox
 
-_CHUNK = 8
+_CHUNK = 16
 """Python samples are graded faster than they can be handed to a worker one by one."""
 _REMEMBERED = 4096
+_MOST_THREADS = 4
+"""The sandbox's processes do the work. Past this many, their relays need processes too."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,9 @@ def mark_samples(
             yield [(problems[e.sample.task_id], e.sample.completion) for e in chunk if e.is_first]
 
     work, workers = partial(_mark_chunk, rules), min(workers, total)
-    for marks in map(iter, run_jobs(work, jobs(), workers=workers, ray_address=ray_address)):
+    threads = workers <= _MOST_THREADS or "python" not in languages
+    done = run_jobs(work, jobs(), workers=workers, threads=threads, ray_address=ray_address)
+    for marks in map(iter, done):
         for entry in waiting.popleft():
             if entry.is_first:
                 entry.mark.append(next(marks))

@@ -81,7 +81,8 @@ class ConfinedSandbox:
             # Only now, while the engine would be waiting anyway.
             with self._lock, contextlib.suppress(RunLostError):
                 while self._policy.is_plain(job) and len(self._spares) < _SPARES:
-                    self._spares.append(self._order(job))
+                    # Warming up buys latency with processor time, which conversations are short of.
+                    self._spares.append(self._order(job, warm=not talks))
         except BaseException:
             fork.release()
             raise
@@ -100,16 +101,16 @@ class ConfinedSandbox:
                 self._server = ForkServer(self._root)
             if self._spares and self._policy.is_plain(job):
                 return self._spares.popleft()
-            return self._order(job)
+            return self._order(job, warm=False)
 
-    def _order(self, job: Job) -> Fork:
+    def _order(self, job: Job, *, warm: bool) -> Fork:
         if self._closed:
             raise RunLostError("The sandbox has been closed.")
         folder = b"%s/run-%d" % (self._root, next(self._numbers))
         os.mkdir(folder)
         try:
             with self._policy.rulesets(job, folder) as rulesets:
-                return self._server.fork(folder, self._policy.filter(job), rulesets)
+                return self._server.fork((folder, self._policy.filter(job), warm), rulesets)
         except BaseException:
             remove_tree(folder)
             raise

@@ -10,7 +10,7 @@ import subprocess
 from collections.abc import Sequence
 
 from curator_tui.sandbox import interpreter
-from curator_tui.sandbox.inside.child import DONE, HEADER_BYTES, READY
+from curator_tui.sandbox.inside.child import DONE, HEADER_BYTES, READY, Order
 from curator_tui.sandbox.inside.removal import remove_tree
 from curator_tui.sandbox.inside.server import REPORT
 from curator_tui.sandbox.job import RunLostError
@@ -42,16 +42,15 @@ class ForkServer:
     def alive(self) -> bool:
         return self._process.poll() is None
 
-    def fork(self, folder: bytes, seccomp_filter: bytes, rulesets: Sequence[int]) -> "Fork":
+    def fork(self, order: Order, rulesets: Sequence[int]) -> "Fork":
         """Order a child, without waiting for it."""
         (lease, their_lease), (control, their_control) = socket.socketpair(), socket.socketpair()
-        fork = Fork(self, folder, lease, control, Printed(self._root), Printed(self._root))
+        fork = Fork(self, order[0], lease, control, Printed(self._root), Printed(self._root))
         with their_lease, their_control:
             descriptors = [their_lease.fileno(), their_control.fileno()]
             descriptors += [fork.stdout.descriptor, fork.stderr.descriptor, *rulesets]
             try:
-                order = marshal.dumps((folder, seccomp_filter))
-                socket.send_fds(self._socket, [order], descriptors)
+                socket.send_fds(self._socket, [marshal.dumps(order)], descriptors)
             except OSError as error:
                 fork.release()
                 raise self.lost() from error

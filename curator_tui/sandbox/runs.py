@@ -77,6 +77,9 @@ class Run:
                 return data
         return b""
 
+    def poll(self, seconds: float) -> bytes:
+        return (self._may_go_on() and self._process.receive(seconds)) or b""
+
     def finish(self) -> RunResult:
         process, job = self._process, self._job
         code = None

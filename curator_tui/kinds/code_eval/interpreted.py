@@ -4,14 +4,17 @@ import json
 import marshal
 import re
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from importlib.util import MAGIC_NUMBER, find_spec
+from typing import Any
 
 from curator_tui.content import Content
 from curator_tui.kinds.code_eval import python_source, relay
+from curator_tui.kinds.code_eval.harness.bridge import LOAD
 from curator_tui.kinds.code_eval.judgement import Exam, Judgement
 from curator_tui.kinds.code_eval.outline import outline
 from curator_tui.kinds.code_eval.problems import Problem
+from curator_tui.kinds.code_eval.purity import leaves_no_trace
 from curator_tui.kinds.code_eval.toolchains import find_tool, harness_file
 from curator_tui.sandbox import Job, Sandbox
 
@@ -34,20 +37,22 @@ def examine_python(sandbox: Sandbox, exam: Exam, source: str) -> Judgement:
         files[python_source.FILE] = Content(source.encode(errors="replace"))
     if packages := _packages(source):
         exam = replace(exam, seconds=exam.seconds + _SLOW_START_SECONDS)
-    solver = Job(files, "solver.pyc", packages=packages, arguments=_flags(exam))
-    program = marshal.dumps((code, order["classes"]))
-    return relay.examine(sandbox, exam, _python_judge, order, solver, program)
+    solver = partial(Job, files, "solver.pyc", packages=packages, arguments=_flags(exam))
+    program = LOAD + marshal.dumps((code, order["classes"]))
+    parties = relay.Parties(_python_judge, order, solver, program, leaves_no_trace(code))
+    return relay.examine(sandbox, exam, parties)
 
 
 def examine_javascript(sandbox: Sandbox, exam: Exam, source: str) -> Judgement:
     target = outline(exam.problem)
-    return relay.examine(
-        sandbox,
-        replace(exam, seconds=exam.seconds + _SLOW_START_SECONDS),
-        lambda: _node("judge"),
+    parties = relay.Parties(
+        partial(_node, "judge"),
         {"name": target.name, "prelude": target.prelude},
-        _node("solver", *_flags(exam)),
+        partial(_node, "solver", *_flags(exam)),
         json.dumps({"name": target.name, "source": source}).encode(),
+    )
+    return relay.examine(
+        sandbox, replace(exam, seconds=exam.seconds + _SLOW_START_SECONDS), parties
     )
 
 
@@ -68,14 +73,15 @@ def _packages(source: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=2048)
-def _python_order(problem: Problem) -> dict[str, object]:
+def _python_order(problem: Problem) -> dict[str, Any]:
     prelude = python_source.prelude(problem.prompt, problem.entry_point)
+    whole = problem.prompt + problem.canonical_solution
     classes = set(re.findall(r"(?m)^class +(\w+)", prelude)) - {problem.entry_point}
     return {
         "name": problem.entry_point,
         "prelude": prelude,
         "classes": sorted(classes),
-        "methods": re.findall(r"def +(\w+)\(self", problem.prompt + problem.canonical_solution),
+        "members": re.findall(r"(?:def +(?=\w+\(self)|self\.)(\w+)", whole),
     }
 
 
@@ -87,6 +93,8 @@ def _solver() -> Content:
 
 
 def _python_judge() -> Job:
-    files = {f"harness/{name}": harness_file(name) for name in ("bridge.py", "judge.py")}
+    files = {
+        f"harness/{name}": harness_file(name) for name in ("bridge.py", "forecast.py", "judge.py")
+    }
     files["main.py"] = Content.of("from harness.judge import main; main()")
     return Job(files, "main.py")

@@ -1,116 +1,95 @@
-"""Pass frames between a judge and a solver, two processes that share nothing else."""
+"""Pass frames between a judge and a solver, two processes that share nothing else.
 
-import contextlib
+A judge's message is `=` and its verdict, or `>`, how many replies it awaits, and frames for the
+solver. It gets back one message that holds at least one of the solver's frames.
+"""
+
 import json
+import signal
 import time
-from collections import defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from curator_tui.kinds.code_eval.judgement import Exam, Judgement, from_ending, from_trials
-from curator_tui.sandbox import Conversation, Job, RunLostError, Sandbox
+from curator_tui.kinds.code_eval.links import HEADER_BYTES, MAX_FRAME_BYTES, Link, borrow
+from curator_tui.sandbox import Job, RunLostError, Sandbox
 
-MAX_FRAME_BYTES = 64 << 20
-_HEADER_BYTES = 4
-# Crossing between processes is our cost and not the program's, so each call earns this back.
-_CALL_SECONDS = 0.0002
-
-_idle: defaultdict[tuple[Sandbox, str], list["_Link"]] = defaultdict(list)
-"""Judges outlive their samples, since no completion ever runs in one."""
+_CALL_SECONDS = 0.001
+"""Crossing between processes is our cost and not the program's, so each crossing earns this."""
+_START_SECONDS = 20
+_SHARED_SECONDS = 1
+"""A program that needs longer in a used solver starts over in a new one."""
 
 
-class _Link:
-    def __init__(self, conversation: Conversation) -> None:
-        self.conversation = conversation
-        self.overflowed = False
-        self._unread = bytearray()
+@dataclass(frozen=True)
+class Parties:
+    judge: Callable[[], Job]
+    order: Mapping[str, Any]
+    """What the judge is told of the problem."""
+    solver: Callable[[], Job]
+    program: bytes
+    """What the solver is told to load."""
+    may_share: bool = False
+    """The program leaves no trace, so it may have a solver that others of its sort have had."""
 
-    def send(self, frame: bytes) -> None:
-        self.conversation.send(len(frame).to_bytes(_HEADER_BYTES) + frame)
 
-    def receive(self) -> bytes | None:
-        unread = self._unread
-        while len(unread) < (end := _HEADER_BYTES + int.from_bytes(unread[:_HEADER_BYTES])):
-            self.overflowed = end > MAX_FRAME_BYTES
-            if self.overflowed or not (data := self.conversation.receive()):
+def examine(sandbox: Sandbox, exam: Exam, parties: Parties) -> Judgement:
+    """Try the quick way, whose every mishap is ours, and then if need be the plain way."""
+    judgement = _attempt(sandbox, exam, parties, quick=True)
+    judgement = judgement or _attempt(sandbox, exam, parties, quick=False)
+    assert judgement
+    return judgement
+
+
+def _attempt(sandbox: Sandbox, exam: Exam, parties: Parties, *, quick: bool) -> Judgement | None:
+    order = {"test": exam.test, "pairs": exam.pairs, "keep_arguments": exam.keep_arguments}
+    role = "solver" if quick and parties.may_share and not exam.show_prints else None
+    with borrow(sandbox, exam.problem.language, parties.judge) as judge:
+        judge.conversation.allow(exam.seconds + _START_SECONDS * judge.is_new)
+        judge.send(json.dumps({**parties.order, **order, "predict": quick}).encode())
+        with borrow(sandbox, role, parties.solver) as solver:
+            seconds = exam.seconds if solver.is_new else min(exam.seconds, _SHARED_SECONDS)
+            solver.conversation.allow(exam.seconds)
+            solver.send(parties.program)
+            verdict = _relay(judge, solver, seconds)
+            if isinstance(verdict, Link):
+                return _explain_silence(verdict, verdict is judge, exam) if solver.is_new else None
+            judge.keep = True
+            short_of_memory = "MemoryError" in verdict.get("detail", "")
+            if verdict.get("mispredicted") or (short_of_memory and not solver.is_new):
                 return None
-            unread += data
-        frame = bytes(unread[_HEADER_BYTES:end])
-        del unread[:end]
-        return frame
-
-
-def examine(
-    sandbox: Sandbox,
-    exam: Exam,
-    judge_job: Callable[[], Job],
-    order: Mapping[str, Any],
-    solver_job: Job,
-    program: bytes,
-) -> Judgement:
-    """Give `order` to a judge and `program` to a new solver, and let the two talk."""
-    idle = _idle[sandbox, exam.problem.language]
-    try:
-        judge = idle.pop()
-    except IndexError:
-        judge = _Link(sandbox.converse(judge_job()))
-    order = {**order, "test": exam.test, "pairs": exam.pairs, "keep_arguments": exam.keep_arguments}
-    verdict = None
-    try:
-        with contextlib.closing(sandbox.converse(solver_job)) as conversation:
-            solver = _Link(conversation)
-            solver.send(program)
-            judge.conversation.allow(exam.seconds)
-            judge.send(json.dumps(order).encode())
-            verdict, silent = _relay(judge, solver, exam.seconds)
-            if verdict is None:
-                return _explain_silence(silent, silent is judge, exam)
             judgement = _judgement(verdict, exam)
-            if exam.show_prints:
-                solver.send(b"")
-                solver.conversation.allow(exam.seconds)
-                run = conversation.finish()
-                if not exam.pairs and not run.succeeded:  # Nothing was asked of it until now.
-                    return from_ending(run, exam.seconds)
-                judgement = replace(judgement, printed=run.stderr)
-            return judgement
-    except RunLostError:
-        while idle:  # They were lost with it.
-            with contextlib.suppress(IndexError):
-                idle.pop().conversation.close()
-        raise
-    finally:
-        if verdict is None:
-            judge.conversation.close()
-        else:
-            idle.append(judge)
+            solver.keep = bool(verdict.get("settled")) and not (solver.owed or short_of_memory)
+            return _with_prints(judgement, solver, exam) if exam.show_prints else judgement
 
 
-def _relay(judge: _Link, solver: _Link, seconds: float) -> tuple[dict[str, Any] | None, _Link]:
+def _relay(judge: Link, solver: Link, seconds: float) -> dict[str, Any] | Link:
     """The verdict, or else the one that fell silent."""
-    deadline = time.monotonic() + seconds
-    latest = deadline + 2 * seconds
-    while (request := judge.receive()) is not None:
-        if request.startswith(b"="):
-            return json.loads(request[1:]), judge
+    deadline = latest = 0.0
+    while message := judge.receive()[HEADER_BYTES:]:
+        if message.startswith(b"="):
+            return dict(json.loads(message[1:]))
+        if not deadline:
+            deadline = time.monotonic() + seconds
+            latest = deadline + 2 * seconds
         deadline = min(deadline + _CALL_SECONDS, latest)
         solver.conversation.allow(deadline - time.monotonic())
-        solver.send(request[1:])
-        if not (reply := solver.receive()):
-            return None, solver
+        solver.conversation.send(message[1 + HEADER_BYTES :])
+        if not (replies := solver.receive(int.from_bytes(message[1 : 1 + HEADER_BYTES]))):
+            return solver
         judge.conversation.allow(seconds)
-        judge.send(reply)
-    return None, judge
+        judge.send(replies)
+    return judge
 
 
-def _explain_silence(link: _Link, is_judge: bool, exam: Exam) -> Judgement:
+def _explain_silence(link: Link, is_judge: bool, exam: Exam) -> Judgement:
     if link.overflowed:
         return Judgement(
             "wrong answer", f"its answer is garbled or over {MAX_FRAME_BYTES >> 20} MB"
         )
     run = link.conversation.finish()
-    if is_judge and run.ending == "crashed" and run.exit_code == -9:
+    if is_judge and run.ending == "crashed" and -run.exit_code == getattr(signal, "SIGKILL", None):
         raise RunLostError("The process that runs tests was killed.")
     if is_judge and run.ending != "timed_out":
         return Judgement("exception", f"the test could not go on. {run.explanation}".strip())
@@ -122,6 +101,13 @@ def _judgement(verdict: dict[str, Any], exam: Exam) -> Judgement:
         return from_trials(exam, [(reason, got) for reason, got in verdict["trials"]])
     if verdict["reason"] == "unusable":
         raise exam.unusable(verdict["detail"])
-    return Judgement(
-        verdict["reason"], verdict.get("detail", ""), mutated=bool(verdict.get("mutated"))
-    )
+    return Judgement(verdict["reason"], verdict.get("detail", ""), mutated="mutated" in verdict)
+
+
+def _with_prints(judgement: Judgement, solver: Link, exam: Exam) -> Judgement:
+    solver.conversation.allow(exam.seconds)
+    solver.send(b"")
+    run = solver.conversation.finish()
+    if not exam.pairs and not run.succeeded:  # Nothing had been asked of it.
+        return from_ending(run, exam.seconds)
+    return replace(judgement, printed=run.stderr)

@@ -13,6 +13,9 @@ READY, DONE = b"R", b"D"
 HEADER_BYTES = 5
 """A request starts with a byte that is 1 for a conversation, and four for its length."""
 
+Order = tuple[bytes, bytes, bool]
+"""A child's folder, its seccomp filter, and whether to warm up while it waits."""
+
 _CONTROL = 63  # Out of the way, so that a script's files get the descriptors they usually do.
 _WARM_UP = """
 import json, re
@@ -27,8 +30,9 @@ re.compile(r"\\b(?:warm|up[a-z]+)\\d{2,}\\b", re.I).sub("", "text")
 """
 
 
-def serve(folder: bytes, seccomp_filter: bytes, descriptors: list[int], server: int) -> int:
+def serve(order: Order, descriptors: list[int], server: int) -> int:
     """Return the run's exit code."""
+    folder, seccomp_filter, warm = order
     control, stdout, stderr, *rulesets = descriptors
     os.dup2(stdout, 1)
     os.dup2(stderr, 2)
@@ -45,7 +49,7 @@ def serve(folder: bytes, seccomp_filter: bytes, descriptors: list[int], server: 
     os.closerange(_CONTROL + 1, 1 << 20)
     kernel.enforce_filter(seccomp_filter)
     os.write(_CONTROL, READY)
-    if not select.select([_CONTROL], [], [], 0.0005)[0]:
+    if warm and not select.select([_CONTROL], [], [], 0)[0]:
         warm_up()
     header = _read(HEADER_BYTES)
     request = _read(int.from_bytes(header[1:]))

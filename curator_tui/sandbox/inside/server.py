@@ -80,19 +80,19 @@ class _Server:
 
     def take_order(self) -> bool:
         space = _socket.CMSG_SPACE(4 * _MAX_DESCRIPTORS)
-        order, attached, _, _ = self.engine.recvmsg(_MAX_ORDER_BYTES, space)
-        if not order:
+        message, attached, _, _ = self.engine.recvmsg(_MAX_ORDER_BYTES, space)
+        if not message:
             return False
         lease, *descriptors = memoryview(attached[0][2]).cast("i")
-        folder, seccomp_filter = marshal.loads(order)
+        order: child.Order = marshal.loads(message)
         try:
             pid = os.fork()
         except OSError:  # This run is lost, and the others go on.
             os.close(lease)
         else:
             if not pid:
-                _become_child(folder, seccomp_filter, descriptors, self.pid)
-            self.watch(_Child(pid, folder, lease))
+                _become_child(order, descriptors, self.pid)
+            self.watch(_Child(pid, order[0], lease))
         for descriptor in descriptors:
             os.close(descriptor)
         return True
@@ -124,10 +124,10 @@ class _Server:
             os.waitpid(forked.pid, 0)
 
 
-def _become_child(folder: bytes, program: bytes, descriptors: list[int], server: int) -> None:
+def _become_child(order: child.Order, descriptors: list[int], server: int) -> None:
     code = 1
     try:
-        code = child.serve(folder, program, descriptors, server)
+        code = child.serve(order, descriptors, server)
     except BaseException as error:
         os.write(2, f"{type(error).__name__}: {error}\n".encode(errors="replace"))
     finally:

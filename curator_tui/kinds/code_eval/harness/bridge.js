@@ -20,14 +20,33 @@ function read(size) {
   return bytes;
 }
 
-function receive() {
-  return parse(read(read(4).readUInt32BE() || quit(0)).toString());
+function number(value) {
+  const bytes = Buffer.alloc(4);
+  bytes.writeUInt32BE(value);
+  return bytes;
 }
 
-function send(message, mark = isJudge ? ">" : "") {
-  const frame = Buffer.from("    " + mark + stringify(message));
-  frame.writeUInt32BE(frame.length - 4);
+const framed = (...parts) => {
+  const body = Buffer.concat(parts.map((part) => Buffer.from(part)));
+  return Buffer.concat([number(body.length), body]);
+};
+
+function readFrame() {
+  return read(read(4).readUInt32BE() || quit(0));
+}
+
+function write(frame) {
   for (let done = 0; done < frame.length; ) done += writeSync(1, frame, done);
+}
+
+// The judge's frames travel inside messages to and from the relay.
+function receive() {
+  return parse(readFrame().subarray(isJudge ? 4 : 0).toString());
+}
+
+function send(message) {
+  const frame = framed(stringify(message));
+  write(isJudge ? framed(">", number(1), frame) : frame);
 }
 
 // A function inside an answer is dropped: the test must not be handed its own `every` or `toJSON`.
@@ -174,7 +193,7 @@ async function judge(order) {
   await new Promise(setImmediate);
   if (state.verdict) return state.verdict;
   if (!state.asked) return { reason: "unusable", detail: `it never calls ${order.name}` };
-  return { reason: "passed", mutated: Boolean(state.mutated) };
+  return { reason: "passed", mutated: state.mutated };
 }
 
 function load({ source, name }) {
@@ -195,15 +214,15 @@ function load({ source, name }) {
 
 async function main() {
   const showsPrints = process.argv.includes("--show-prints");
-  const write = (text) => Boolean(showsPrints && writeSync(2, String(text))) || true;
-  const sink = { write, on() {}, once() {}, removeListener() {} };
+  const print = (text) => Boolean(showsPrints && writeSync(2, String(text))) || true;
+  const sink = { write: print, on() {}, once() {}, removeListener() {} };
   globalThis.console = new console.Console({ stdout: sink, stderr: sink, colorMode: false });
   const input = () => require("stream").Readable.from([]);
   Object.defineProperty(process, "stdin", { get: input });
   for (const name of ["stdout", "stderr"]) Object.defineProperty(process, name, { value: sink });
   fs.readFileSync = ((real) => (file, ...rest) =>
     real(file === 0 || file === "/dev/stdin" ? require("os").devNull : file, ...rest))(fs.readFileSync);
-  if (isJudge) for (;;) send(await judge(receive()), "=");
+  if (isJudge) for (;;) write(framed("=", stringify(await judge(parse(readFrame().toString())))));
   lent = [load(receive())];
   for (;;) send(await answer(...receive().slice(1)));
 }

@@ -17,6 +17,8 @@ from importlib import import_module
 from typing import Any
 
 MODULE = "solution"
+LOAD = b"load"
+"""Starts a frame that holds a program. All the solver's other frames are pickles."""
 LOAD_FAILED = 70
 """The solver's exit code when the program raised as it was loaded."""
 
@@ -121,7 +123,7 @@ class Peer:
         self.lent: list[Any] = []
 
     def ask(self, operation: str, target: int | str, arguments: Any, keywords: Any) -> Any:
-        self.send(self.dumps((operation, target, self.dumps((arguments, keywords)))))
+        self.send(self.request(operation, target, arguments, keywords))
         while (message := self.receive())[0] not in ("returned", "raised"):
             self.answer(*message)
         kind, value, after = message
@@ -130,6 +132,9 @@ class Peer:
         if after is None:
             return value
         return self.adopt((*arguments, *keywords.values()), after, value)
+
+    def request(self, operation: str, target: int | str, arguments: Any, keywords: Any) -> bytes:
+        return pickle.dumps((operation, target, self.dumps((arguments, keywords))))
 
     def answer(self, operation: str, target: int | str, packed: bytes) -> None:
         try:
@@ -289,26 +294,33 @@ def _show_traceback(error: BaseException, operation: str = "") -> None:
         sys.__excepthook__(type(error), error.with_traceback(traceback), traceback)
 
 
-def _solve() -> None:
-    show_prints = "--show-prints" in sys.argv
-    channel = Channel(show_prints=show_prints)
-    code, classes = marshal.loads(channel.receive())
+def _load(channel: Channel, program: bytes, show_prints: bool) -> Peer:
+    code, classes = marshal.loads(program)
     module = sys.modules[MODULE] = type(sys)(MODULE)
     peer = Peer(channel, vars(module), classes)
     if show_prints:
         peer.note_failure = _show_traceback  # type: ignore[method-assign]
-    else:
-        sys.stderr = sys.stdout
-    sys.argv = [f"{MODULE}.py"]
-    sys.set_int_max_str_digits(0)
     try:
         exec(code, vars(module))
     except Exception as error:
         sys.stderr = sys.__stderr__
         _show_traceback(error)
         os._exit(LOAD_FAILED)
+    return peer
+
+
+def _solve() -> None:
+    show_prints = "--show-prints" in sys.argv
+    channel = Channel(show_prints=show_prints)
+    sys.stderr = sys.stderr if show_prints else sys.stdout
+    sys.argv = [f"{MODULE}.py"]
+    sys.set_int_max_str_digits(0)
     while True:
-        peer.answer(*peer.receive())
+        frame = channel.receive()
+        if frame.startswith(LOAD):
+            peer = _load(channel, frame.removeprefix(LOAD), show_prints)
+        else:
+            peer.answer(*pickle.loads(frame))
 
 
 if __name__ == "__main__":

@@ -3,17 +3,20 @@
 import ast
 import builtins
 import contextlib
+import io
 import json
 import math
-import random
 import reprlib
 import sys
+from collections import deque
+from collections.abc import Sequence
 from functools import lru_cache
 from importlib import import_module
 from types import CodeType
 from typing import Any
 
 from .bridge import MODULE, Channel, Peer, Remote
+from .forecast import MAX_BYTES, Rehearsal
 
 _TEST_FILE = "<test>"
 # A stranger's object must not answer `startswith` or `issubset` for itself.
@@ -42,13 +45,18 @@ class _Judge(Peer):
         names = _Names(__name__=MODULE)
         names.peer = self
         super().__init__(channel, names, order["classes"])
-        self.withheld = _DATA_METHODS.difference(order["methods"])
+        self.withheld = _DATA_METHODS.difference(order["members"])
         self.keeps_arguments = order["keep_arguments"]
-        self.asked = self.mutated = self.garbled = False
+        self.asked = self.mutated = self.garbled = self.mispredicted = False
+        self.sent: list[bytes] = []
+        self.room, self.borrowed = MAX_BYTES, False
+        self.foreseen: deque[bytes] = deque()
+        self.unsent, self.replies = b"", io.BytesIO()
         self.last: Any = None
 
     def ask(self, operation: str, target: int | str, arguments: Any, keywords: Any) -> Any:
         self.asked = True
+        self.borrowed |= isinstance(target, int)
         self.last = super().ask(operation, target, arguments, keywords)
         return self.last
 
@@ -66,16 +74,60 @@ class _Judge(Peer):
         self.mutated = True
         return result if self.keeps_arguments else super().adopt(arguments, after, result)
 
+    def send_ahead(self, requests: Sequence[bytes]) -> None:
+        self.foreseen.extend(requests)
+        self.unsent = b"".join(map(_framed, requests))
+
     def send(self, frame: bytes) -> None:
-        self.channel.send(b">" + frame)
+        self.room -= len(frame) + 4
+        if self.room >= 0:
+            self.sent.append(frame)
+        if not (self.foreseen or self.mispredicted):
+            self.unsent += _framed(frame)
+        elif self.mispredicted or self.foreseen.popleft() != frame:
+            self.mispredicted = True
+            raise SystemExit
 
     def receive(self) -> Any:
+        if not (size := self.replies.read(4)):
+            self.channel.send(b">" + (len(self.foreseen) + 1).to_bytes(4) + self.unsent)
+            self.unsent, self.replies = b"", io.BytesIO(self.channel.receive())
+            size = self.replies.read(4)
         try:
-            kind, first, second = super().receive()
+            kind, first, second = self.loads(self.replies.read(int.from_bytes(size)))
         except Exception:
             self.garbled = True  # Remembered, in case the test swallows the exception.
             raise
         return kind, first, second
+
+
+def _framed(frame: bytes) -> bytes:
+    return len(frame).to_bytes(4) + frame
+
+
+@lru_cache(maxsize=2048)
+def _forecast(channel: Channel, prelude: str, test: str, name: str, *classes: str) -> list[bytes]:
+    rehearsal = Rehearsal(channel, {"__name__": MODULE}, classes)
+    with contextlib.suppress(BaseException):
+        _load_prompt(rehearsal, prelude, name)
+        _run_test(rehearsal, test, name)
+    return rehearsal.requests
+
+
+def _load_prompt(peer: Peer, prelude: str, name: str) -> Remote:
+    exec(_compiled(prelude, "<prompt>"), peer.names)
+    peer.names.pop("check", None)
+    candidate = peer.names[name] = Remote(peer, name, name)
+    return candidate
+
+
+def _run_test(peer: Peer, test: str, name: str) -> None:
+    candidate = peer.names[name]
+    if "random" in test:
+        import_module("random").seed(0)
+    exec(_compiled(test, _TEST_FILE), peer.names)
+    if peer.names.get("check", candidate) is not candidate:
+        peer.names["check"](candidate)
 
 
 @lru_cache(maxsize=2048)
@@ -84,30 +136,33 @@ def _compiled(source: str, name: str) -> CodeType:
 
 
 def _judge(peer: _Judge, order: dict[str, Any]) -> dict[str, Any]:
+    prelude, test, name = order["prelude"], order["test"], order["name"]
     try:
-        exec(_compiled(order["prelude"], "<prompt>"), peer.names)
-        test = _compiled(order["test"], _TEST_FILE)
+        candidate = _load_prompt(peer, prelude, name)
+        _compiled(test, _TEST_FILE)
     except Exception as error:
         return {"reason": "unusable", "detail": _describe(error)}
-    peer.names.pop("check", None)
-    candidate = peer.names[order["name"]] = Remote(peer, order["name"], order["name"])
-    if not order["test"]:
+    if not test:
         return {"trials": [_try_pair(peer, candidate, *pair) for pair in order["pairs"]]}
-    if "random" in order["test"]:
-        random.seed(0)
+    # On made-up answers, a `while` loop might never end.
+    is_foreseeable = order["predict"] and "while" not in test
+    forecast = (
+        _forecast(peer.channel, prelude, test, name, *order["classes"]) if is_foreseeable else []
+    )
+    peer.send_ahead(forecast)
     try:
-        exec(test, peer.names)
-        if peer.names.get("check", candidate) is not candidate:
-            peer.names["check"](candidate)
+        _run_test(peer, test, name)
     except BaseException as error:
         if hasattr(error, "raised_remotely") or not peer.asked:
             return {"reason": "exception", "detail": _describe(error)}
-        return {"reason": "wrong answer", "detail": _failure(error, order["test"], peer.last)}
+        return {"reason": "wrong answer", "detail": _failure(error, test, peer.last)}
     if peer.garbled:
         return {"reason": "wrong answer", "detail": "its answer could not be read"}
     if not peer.asked:
-        return {"reason": "unusable", "detail": f"it never calls {order['name']}"}
-    return {"reason": "passed", "mutated": peer.mutated}
+        return {"reason": "unusable", "detail": f"it never calls {name}"}
+    if not (peer.lent or peer.borrowed or peer.mispredicted or peer.mutated) and peer.room >= 0:
+        forecast[:] = peer.sent  # A run that passed knows the calls better than a rehearsal.
+    return {"reason": "passed"} | ({"mutated": True} if peer.mutated else {})
 
 
 def _describe(error: BaseException) -> str:
@@ -152,4 +207,7 @@ def main() -> None:
     sys.setrecursionlimit(5000)
     while True:
         order = json.loads(channel.receive())
-        channel.send(b"=" + json.dumps(_judge(_Judge(channel, order), order)).encode())
+        peer = _Judge(channel, order)
+        verdict = _judge(peer, order)
+        verdict |= {"mispredicted": peer.mispredicted, "settled": peer.asked and not peer.lent}
+        channel.send(b"=" + json.dumps(verdict).encode())

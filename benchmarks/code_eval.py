@@ -1,0 +1,114 @@
+"""`code-eval score` against human-eval: whole commands, two workers, HumanEval's own solutions.
+
+No two samples are equal, so each is really run.
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.figures import Figure
+from curator_tui.kinds.code_eval.problems import load_problems
+
+_ROOT = Path(__file__).parent.parent
+_ROUNDS = 3
+_PEER = """
+import sys
+from human_eval.evaluation import evaluate_functional_correctness as evaluate
+scores = evaluate(sys.argv[2], k=[1], n_workers=2, timeout=30, problem_file=sys.argv[1])
+print('{"pass@1": %s}' % scores["pass@1"])
+"""
+# From a small process, since a child's peak memory starts at its parent's.
+_METER = """
+import os, subprocess, sys, time
+started = time.monotonic()
+_, status, used = os.wait4(subprocess.Popen(sys.argv[1:]).pid, 0)
+print(time.monotonic() - started, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+sys.exit(status != 0)
+"""
+
+
+class _Cost(NamedTuple):
+    seconds: float
+    processor_seconds: float
+    megabytes: float
+
+
+def measure() -> list[Figure]:
+    python = _python_with_human_eval()
+    locate = "from human_eval.data import HUMAN_EVAL; print(HUMAN_EVAL)"
+    problems = Path(subprocess.check_output([python, "-c", locate], text=True).strip())
+    score = (sys.executable, "-m", "curator_tui", "code-eval", "score", "--json", "--workers", "2")
+    score += ("--timeout", "30")
+    with tempfile.TemporaryDirectory() as folder:
+        usual = _write_samples(problems, Path(folder, "usual.jsonl"), 5)
+        forked = _write_samples(problems, Path(folder, "forked.jsonl"), 5, "import os\n")
+        large = _write_samples(problems, Path(folder, "large.jsonl"), 50)
+        rivals = [(*score, problems, usual), (python, "-c", _PEER, problems, usual)]
+        rivals.append((*score, problems, forked))
+        rounds = [[_cost(*rival) for rival in rivals] for _ in range(_ROUNDS)]
+        ours, peer, apart = (sorted(costs)[_ROUNDS // 2] for costs in zip(*rounds, strict=True))
+        tenfold = _cost(*score, problems, large)
+    growth, swelling = tenfold.seconds / ours.seconds, tenfold.megabytes / ours.megabytes
+    return [
+        _speed("Score 820 samples", ours, peer, target=4),
+        _speed("The same, if every sample needs a process of its own", apart, peer, target=0),
+        Figure(
+            "Score 8,200 samples",
+            f"{tenfold.seconds:.1f} s",
+            f"820 samples: {ours.seconds:.1f} s",
+            f"{growth:.1f} times as long",
+            "at most 11",
+            growth <= 11,
+        ),
+        Figure(
+            "Peak memory for 8,200 samples",
+            f"{tenfold.megabytes:.0f} MB",
+            f"820 samples: {ours.megabytes:.0f} MB",
+            f"{swelling:.2f} times as much",
+            "at most 1.2",
+            swelling <= 1.2,
+        ),
+    ]
+
+
+def _speed(work: str, ours: _Cost, peer: _Cost, target: float) -> Figure:
+    def shown(cost: _Cost) -> str:
+        return f"{cost.seconds:.1f} s ({cost.processor_seconds:.1f} s of CPU)"
+
+    ratio = peer.seconds / ours.seconds
+    goal = f"at least {target}" if target else ""
+    result = f"{ratio:.1f} times as fast"
+    return Figure(work, shown(ours), f"human-eval: {shown(peer)}", result, goal, ratio >= target)
+
+
+def _python_with_human_eval() -> Path:
+    if find_spec("human_eval"):
+        return Path(sys.executable)
+    for folder in (".venv/integration", ".venv-integration"):
+        if (python := _ROOT / folder / "bin" / "python").exists():
+            return python
+    raise SystemExit("This benchmark needs human-eval; `make bench` installs it.")
+
+
+def _write_samples(problems: Path, path: Path, each: int, ending: str = "") -> Path:
+    with path.open("w") as stream:
+        for problem in load_problems(problems):
+            for number in range(each):
+                completion = f"{problem.canonical_solution}\nDRAW = {number}\n{ending}"
+                print(
+                    json.dumps({"task_id": problem.task_id, "completion": completion}), file=stream
+                )
+    return path
+
+
+def _cost(*command: str | Path) -> _Cost:
+    metered = [sys.executable, "-S", "-c", _METER, *map(str, command)]
+    done = subprocess.run(metered, capture_output=True, text=True, check=True)
+    *_, scores, used = done.stdout.splitlines()
+    assert json.loads(scores) == {"pass@1": 1}, done.stdout
+    return _Cost(*map(float, used.split()))
