@@ -149,13 +149,14 @@ def calibrate(contest: Contest) -> dict[str, int]:
     # An ordinary answer wins its prompt although a calibration item is better.
     winner, best, worst = contest.prompt("calibration items", [6, 10, 3])
     judge.ask(rng.pick(judge.plain), winner, 6)
+    judge.ask(rng.pick(judge.plain), best, 10)
     known = {best: 10, worst: 3}
     for pair in ([9, 2], [7, 5], [8, 1]):
         known.update(zip(contest.prompt("calibration items", pair, won=False), pair, strict=True))
     for batch, count in zip(judge.batches, rng.cover([2, 3, 4], len(judge.batches)), strict=True):
-        spare, *labels = rng.sample(list(known), count + 1)
-        for label in labels:
+        is_sparse = count == 2
+        for label in rng.sample(list(known)[is_sparse:], count):
             judge.ask(batch, label, known[label])
-        if count == 2:
-            judge.ask(batch, spare, None)
+        if is_sparse:
+            judge.ask(batch, best, None)
     return dict(sorted(known.items()))
