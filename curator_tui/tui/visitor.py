@@ -1,0 +1,109 @@
+"""The apps that a workshop shows in a browser, where the connection may go at any moment."""
+
+import asyncio
+import select
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from textual.screen import Screen
+
+from curator_tui.paths import state_folder
+from curator_tui.sandbox import shared_sandbox
+from curator_tui.study.progress import Item
+from curator_tui.trajectory.writer import write_whole
+from curator_tui.tui.app import CuratorApp, EpisodeApp
+from curator_tui.tui.episode.editing import EditingScreen
+from curator_tui.tui.picker.app import PickerApp
+from curator_tui.tui.picker.history import read_history
+from curator_tui.tui.stages import Play, Stage
+from curator_tui.tui.study.app import StudyApp
+from curator_tui.tui.threads import in_thread, started
+
+_LAST_KEYS_SECONDS = 0.15
+
+
+class BrowserApp(CuratorApp):
+    """Ends when its input does, and leaves a bookmark in the episode that was open."""
+
+    @property
+    def bookmark(self) -> Path:
+        return state_folder() / "open-episode"
+
+    def on_ready(self) -> None:
+        self.run_worker(self._leave_with_the_browser())
+
+    def screen_for(self, stage: Stage) -> Screen[Stage | None]:
+        if isinstance(stage, Play) and (path := stage.session.recording.path):
+            with suppress(OSError):  # The episode can still be resumed from the list.
+                self.bookmark.parent.mkdir(parents=True, exist_ok=True)
+                write_whole(self.bookmark, path.name.encode())
+        return super().screen_for(stage)
+
+    async def visit(self, stage: Stage | None) -> None:
+        await super().visit(stage)
+        self.drop_bookmark()
+
+    async def attempt(self, begin: Callable[[], Stage]) -> Stage | None:
+        def confined() -> Stage:
+            shared_sandbox(trusted=False)  # Raises, where a person's own code would be let through.
+            return begin()
+
+        return await super().attempt(confined)
+
+    def is_bookmarked(self, recording: Path | None) -> bool:
+        with suppress(OSError):
+            return recording is not None and self.bookmark.read_bytes() == recording.name.encode()
+        return False
+
+    def drop_bookmark(self) -> None:
+        with suppress(OSError):
+            self.bookmark.unlink()
+
+    async def _leave_with_the_browser(self) -> None:
+        """What was typed and asked for before the connection went is carried out first."""
+        await in_thread(_wait_for_end_of_input)
+        quiet_rounds = 0
+        while quiet_rounds < 2:
+            await asyncio.sleep(_LAST_KEYS_SECONDS)
+            self.keep_work()
+            quiet_rounds = 0 if self._is_busy() else quiet_rounds + 1
+        await self.action_quit()
+
+    def _is_busy(self) -> bool:
+        editing = (screen for screen in self.screen_stack if isinstance(screen, EditingScreen))
+        queues = (self, self.screen, self.focused or self)
+        return any(screen.turns.waiting for screen in editing) or any(
+            queue.message_queue_size for queue in queues
+        )
+
+
+class VisitorApp(BrowserApp, PickerApp):
+    async def tour(self) -> None:
+        history = await in_thread(read_history, self.out)
+        left_open = [e.path for e in history if not e.outcome and self.is_bookmarked(e.path)]
+        if left_open:
+            await self.visit(await self.attempt(partial(self.playground.resume, left_open[0])))
+        await super().tour()
+        started(shared_sandbox)  # While they choose a task.
+
+
+class ParticipantApp(BrowserApp, StudyApp):
+    async def _offer(self, item: Item, items: list[Item]) -> bool:
+        if item.recording and self.is_bookmarked(item.recording.path):
+            self.drop_bookmark()
+            return True
+        return await super()._offer(item, items)
+
+
+class ProjectorApp(BrowserApp, EpisodeApp):
+    """Shows the room a replay."""
+
+
+def _wait_for_end_of_input() -> None:
+    if sys.platform == "linux":  # A workshop runs nowhere else.
+        events = select.poll()
+        events.register(sys.__stdin__ or 0, select.POLLRDHUP)
+        events.poll()

@@ -1,0 +1,1 @@
+"""Serve the TUI to a room's browsers."""
