@@ -1,6 +1,6 @@
 import pytest
 
-from curator_tui.authoring.checking import check_tasks
+from curator_tui.authoring.checking import CHECKS, check_tasks
 from curator_tui.kinds.curation import load_task
 from curator_tui.paths import bundled
 
@@ -10,7 +10,8 @@ FOLDERS = sorted(path.parent for path in bundled("tasks").glob("*/task.toml"))
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
 def test_a_bundled_task_passes_every_check(folder):
     task = load_task(folder)
-    (report,) = check_tasks([task], [0])
+    # Speed depends on the machine's load, so `time` is left to `task check`.
+    (report,) = check_tasks([task], [0], only=CHECKS.keys() - {"time"})
     assert (report.problems, report.skipped) == ([], [])
     assert len(task.instance(0).hints) == 3
     assert len(task.spec.near_misses) >= 3
