@@ -11,7 +11,7 @@ from curator_tui.cli.options import AllowUnconfined, AsJson, TaskPaths
 from curator_tui.cli.output import complain, print_json, progress_bar, say, tell, warn
 from curator_tui.errors import InputError
 from curator_tui.play.verify import verify
-from curator_tui.trajectory.reader import find_recordings, read_recording
+from curator_tui.trajectory.reader import find_recordings, read_episodes
 
 
 def command(
@@ -28,23 +28,23 @@ def command(
     if not files:
         raise InputError("holds no recordings", paths[0])
     counts: Counter[str] = Counter()
+
+    def unreadable(error: InputError) -> None:
+        complain(str(error))
+        counts["unreadable"] += 1
+
     with progress_bar("Verifying", len(files)) as advance:
         for path in files:
             advance()
-            try:
-                recording = read_recording(path)
-            except InputError as error:
-                complain(str(error))
-                counts["unreadable"] += 1
-                continue
-            if recording.warning:
-                warn(recording.warning)
-            result = verify(recording, catalog, allow_unconfined)
-            counts[result.status] += 1
-            if as_json:
-                print_json({"trajectory": str(path), **vars(result)})
-            else:
-                say(f"{result.status:<12} {path}: {result.detail}")
+            for recording in read_episodes(path, unreadable):
+                if recording.warning:
+                    warn(recording.warning)
+                result = verify(recording, catalog, allow_unconfined)
+                counts[result.status] += 1
+                if as_json:
+                    print_json({"trajectory": str(path), **vars(result)})
+                else:
+                    say(f"{result.status:<12} {path}: {result.detail}")
     tell(", ".join(f"{count} {status}" for status, count in counts.items()))
     if counts["differs"] or (strict and counts["unverifiable"] + counts["unfinished"]):
         raise typer.Exit(1)

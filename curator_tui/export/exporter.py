@@ -15,7 +15,7 @@ from curator_tui.export.pairs import Pairing
 from curator_tui.export.rows import sft_rows
 from curator_tui.export.spool import Spool
 from curator_tui.export.summary import Summary
-from curator_tui.trajectory.reader import read_recording
+from curator_tui.trajectory.reader import read_episodes
 from curator_tui.trajectory.recording import Recording
 
 _SECOND_COPY = "a second copy of an episode"
@@ -56,19 +56,20 @@ def _read(
     on_warning: Callable[[str], object],
 ) -> Iterator[Recording]:
     earlier_output = {destination.train.resolve(), destination.validation.resolve()}
+
+    def skip(error: InputError) -> None:
+        on_warning(f"skipped {error}")
+        summary.recordings += 1
+        summary.episodes_left_out["damaged"] += 1
+
     for path in files:
         if path.resolve() in earlier_output:
             continue
-        summary.recordings += 1
-        try:
-            recording = read_recording(path)
-        except InputError as error:
-            on_warning(f"skipped {error}")
-            summary.episodes_left_out["damaged"] += 1
-            continue
-        if recording.warning:
-            on_warning(recording.warning)
-        yield recording
+        for recording in read_episodes(path, skip):
+            summary.recordings += 1
+            if recording.warning:
+                on_warning(recording.warning)
+            yield recording
 
 
 def _spool_episodes(recordings: Iterable[Recording], spool: Spool, summary: Summary) -> None:

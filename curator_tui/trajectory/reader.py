@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from hashlib import blake2b
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, get_args
 
@@ -15,35 +16,39 @@ _EVENT_TYPES: dict[str, type[Event]] = {
     model.model_fields["type"].default: model for model in get_args(Event)
 }
 
+_Line = tuple[int, Any]
+"""A line's number, and its JSON or the `InputError` that says why it is not JSON."""
+
 
 def read_recording(path: Path) -> Recording:
-    recording: Recording | None = None
-    torn: InputError | None = None
-    steps = 0
-    for number, line in read_lines(path):
-        if not line.strip():
-            continue
-        if torn:
-            raise torn
-        try:
-            fields = parse_json(line, path, number)
-        except InputError as error:
-            if recording is None:
-                raise
-            torn = error
-            continue
-        if recording is None:
-            recording = Recording(_as_start(fields, path, number), path=path)
-            continue
-        event = _as_event(fields, path, number)
-        steps += isinstance(event, Step)
-        _check_order(recording, event, steps, number)
-        recording.events.append(event)
-    if recording is None:
-        raise InputError("is empty, so it is not a recording", path)
-    if torn:
-        recording.warning = f"{path}:{torn.line}: the last line is torn, and was dropped"
-    return recording
+    return _as_recording(_parsed_lines(path), path)
+
+
+def read_episodes(
+    path: Path,
+    on_damaged: Callable[[InputError], object],
+    on_participant: Callable[[dict[str, Any]], object] | None = None,
+) -> Iterator[Recording]:
+    """A file's one recording, or each of those in the file that a study's participant sent.
+
+    That has a line about the participant first. One damaged episode does not hide the others.
+    """
+    try:
+        lines = _parsed_lines(path)
+        first = list(islice(lines, 1))
+        if not first or _type_of(first[0][1]) != "participant":
+            yield _as_recording(chain(first, lines), path)
+            return
+        _check_format(first[0][1], path, first[0][0])
+        if on_participant:
+            on_participant(first[0][1])
+        for episode in _split_episodes(lines):
+            try:
+                yield _as_recording(episode, path)
+            except InputError as error:
+                on_damaged(error)
+    except InputError as error:
+        on_damaged(error)
 
 
 def find_recordings(paths: Iterable[Path]) -> list[Path]:
@@ -69,10 +74,59 @@ def read_recordings(
 ) -> Iterator[Recording]:
     """Read files and folders a recording at a time. A damaged file does not hide the others."""
     for path in find_recordings(paths):
-        try:
-            yield read_recording(path)
-        except InputError as error:
-            on_damaged(error)
+        yield from read_episodes(path, on_damaged)
+
+
+def _parsed_lines(path: Path) -> Iterator[_Line]:
+    for number, line in read_lines(path):
+        if line.strip():
+            try:
+                yield number, parse_json(line, path, number)
+            except InputError as error:
+                yield number, error
+
+
+def _type_of(fields: Any) -> object:
+    return fields.get("type") if isinstance(fields, dict) else None
+
+
+def _split_episodes(lines: Iterable[_Line]) -> Iterator[list[_Line]]:
+    episode: list[_Line] = []
+    for number, fields in lines:
+        if episode and _type_of(fields) == "start":
+            yield episode
+            episode = []
+        episode.append((number, fields))
+        if _type_of(fields) == "end":
+            yield episode
+            episode = []
+    if episode:
+        yield episode
+
+
+def _as_recording(lines: Iterable[_Line], path: Path) -> Recording:
+    recording: Recording | None = None
+    torn: InputError | None = None
+    steps = 0
+    for number, fields in lines:
+        if torn:
+            raise torn
+        if isinstance(fields, InputError):
+            if recording is None:
+                raise fields
+            torn = fields
+        elif recording is None:
+            recording = Recording(_as_start(fields, path, number), path=path)
+        else:
+            event = _as_event(fields, path, number)
+            steps += isinstance(event, Step)
+            _check_order(recording, event, steps, number)
+            recording.events.append(event)
+    if recording is None:
+        raise InputError("is empty, so it is not a recording", path)
+    if torn:
+        recording.warning = f"{path}:{torn.line}: the last line is torn, and was dropped"
+    return recording
 
 
 def _below(folder: Path) -> Iterator[Path]:
@@ -90,15 +144,22 @@ def _looks_like_recording(path: Path) -> bool:
 
 
 def _as_start(fields: Any, path: Path, line: int) -> Start:
-    if not isinstance(fields, dict) or fields.get("type") != "start":
+    if _type_of(fields) == "participant":
+        cause = "is a participant's file, with several episodes; `study unpack` takes them out"
+        raise InputError(cause, path)
+    if _type_of(fields) != "start":
         raise InputError("not a recording: it does not begin with a start event", path, line)
+    _check_format(fields, path, line)
+    return validated(Start, fields, path, line)
+
+
+def _check_format(fields: dict[str, Any], path: Path, line: int) -> None:
     version = fields.get("format")
     if isinstance(version, int) and version > FORMAT:
         cause = f"format {version} is newer than this version reads ({FORMAT}); upgrade curator-tui"
         raise InputError(cause, path, line)
     if version != FORMAT:
         raise InputError(f"format: must be {FORMAT}", path, line)
-    return validated(Start, fields, path, line)
 
 
 def _as_event(fields: Any, path: Path, line: int) -> Event:
