@@ -1,6 +1,7 @@
 """`run`"""
 
 from itertools import chain
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -17,7 +18,6 @@ from curator_tui.cli.options import (
     AsJson,
     Out,
     RayAddress,
-    Seeds,
     TaskPaths,
     Workers,
     parse_seeds,
@@ -25,6 +25,7 @@ from curator_tui.cli.options import (
 from curator_tui.cli.output import tell, warn
 from curator_tui.cli.scoreboard import LogFormat, show_results
 from curator_tui.errors import InputError
+from curator_tui.study.jobs import study_jobs
 
 
 @with_model_options
@@ -34,7 +35,16 @@ def command(
         list[str] | None, typer.Argument(metavar="TASK...", help="Task ids, or task folders.")
     ] = None,
     every_task: Annotated[bool, typer.Option("--all", help="Play every task.")] = False,
-    seeds: Seeds = "0",
+    seeds: Annotated[
+        str | None,
+        typer.Option(
+            "--seeds", metavar="SEEDS", help="A number, a range or a list: 3, 0-9.  [default: 0]"
+        ),
+    ] = None,
+    study: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Play a study's tasks and seeds, under its budgets."),
+    ] = None,
     attempts: Annotated[int, typer.Option(min=1, help="Tries of each task and seed.")] = 1,
     workers: Workers = 1,
     ray: RayAddress = None,
@@ -50,15 +60,22 @@ def command(
     model_options: ModelOptions,
 ) -> None:
     """Let an agent play each task at each seed, and record every episode."""
-    if bool(names) == every_task:
-        raise InputError("name one or more tasks, or give --all")
+    if study and (names or every_task or seeds is not None):
+        raise InputError("--study names its own tasks and seeds; give no TASK, --all or --seeds")
+    if not study and bool(names) == every_task:
+        raise InputError("name one or more tasks, or give --all or --study")
     if as_json and log_format is not LogFormat.TABLE:
         raise InputError("--json and --log-format cannot be used together")
-    seed_list = parse_seeds(seeds)
+    seed_list = parse_seeds("0" if seeds is None else seeds)
     catalog = open_catalog(tasks, names or ())
-    chosen = [catalog.find(name) for name in dict.fromkeys(names)] if names else catalog.tasks
+    if study:
+        planned = study_jobs(study, catalog, attempts)
+        jobs, total = iter(planned), len(planned)
+    else:
+        chosen = [catalog.find(name) for name in dict.fromkeys(names)] if names else catalog.tasks
+        jobs = plan_jobs(chosen, seed_list, attempts)
+        total = len(chosen) * len(seed_list) * attempts
     batch = Batch(load_agent(agent, model_options), out, catalog.paths, allow_unconfined)
-    jobs, total = plan_jobs(chosen, seed_list, attempts), len(chosen) * len(seed_list) * attempts
     played: list[EpisodeResult] = []
     if resume:
         played, missing = split_off_played(batch, jobs, lambda error: warn(str(error)))

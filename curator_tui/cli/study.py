@@ -1,18 +1,58 @@
 """`study`"""
 
+import os
 import shlex
 import sys
+import textwrap
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from curator_tui.cli.catalogs import open_catalog
-from curator_tui.cli.options import TaskPaths, ThemeName
-from curator_tui.cli.output import say
+from curator_tui.cli.options import Seeds, TaskPaths, ThemeName, parse_seeds
+from curator_tui.cli.output import say, tell, warn
+from curator_tui.errors import CuratorError, InputError
+from curator_tui.report.precision import precision
 from curator_tui.study.definition import load_study, pinned_tasks
+from curator_tui.study.order import order_count
+from curator_tui.study.template import DEFAULT_PRACTICE, DEFAULT_TASKS, study_text, write_study
+from curator_tui.study.withdrawal import choose, erase, find_traces
+from curator_tui.trajectory.reader import read_recordings
+from curator_tui.trajectory.writer import encode, store
 
 command = typer.Typer()
+
+
+@command.command()
+def init(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[TASK]...", help=f"[default: {' '.join(DEFAULT_TASKS)}]"),
+    ] = None,
+    seeds: Seeds = "0",
+    participants: Annotated[
+        int, typer.Option(min=1, max=1_000_000, help="How many people you expect.")
+    ] = 20,
+    minutes: Annotated[int, typer.Option(min=1, max=10_000, help="Time for each task.")] = 20,
+    name: Annotated[str, typer.Option(help="The study's title.")] = "Pipeline repair baseline",
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE")] = Path("study.toml"),
+    tasks: TaskPaths = None,
+) -> None:
+    """Write a commented study file, and say what precision it can give."""
+    seed_list, catalog = parse_seeds(seeds), open_catalog(tasks, names or ())
+    chosen = list(
+        {task.info.id: task for task in map(catalog.find, names or DEFAULT_TASKS)}.values()
+    )
+    is_scored = any(task.info.id == DEFAULT_PRACTICE for task in chosen)
+    practice = None if is_scored else catalog.by_id(DEFAULT_PRACTICE)
+    outlook = precision(participants, len(chosen), len(seed_list))
+    write_study(output, study_text(name, chosen, seed_list, practice, minutes, outlook))
+    say(f"Wrote {output}. Edit its consent text before anyone joins.\n")
+    say(textwrap.fill(outlook, 79))
+    if (orders := order_count(len(chosen))) > 1:
+        say(f"\nFor exact balance, hand out --seat 1, 2, 3… to a multiple of {orders} people.")
 
 
 @command.command()
@@ -49,6 +89,72 @@ def join(
     else:
         say(f"Your progress is kept. To go on:\n  curator-tui {shlex.join(sys.argv[1:])}")
         say(f"If you will not be back, please send what you have:\n  {packed}")
+
+
+@command.command()
+def withdraw(
+    who: Annotated[
+        str,
+        typer.Argument(
+            metavar="WHO",
+            help="A pseudonym or an id; or one participant's file or folder; or, for your own "
+            "progress, the study file.",
+        ),
+    ],
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[PATH]...", help="Where to look.  [default: this folder]"),
+    ] = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+) -> None:
+    """Delete a participant's recordings and answers, after confirmation."""
+    own = Path(who)
+    if not paths and os.path.exists(own):  # noqa: PTH110 (`Path` raises for a name that is too long)
+        is_study = own.suffix.lower() == ".toml"
+        paths, name = [_progress_folder(own) if is_study else own], None
+    else:
+        name = who
+    unreadable: list[Path] = []
+    traces = choose(find_traces(paths or [Path()], unreadable.append), name)
+    for file in unreadable:
+        if file not in traces.files:
+            warn(f"{file} cannot be read, so it may be theirs, and is left alone")
+    tell(f"The files of {traces.pseudonym} (id {traces.id}):")
+    tell("\n".join(f"  {file}" for file in traces.files))
+    if not (yes or _confirmed("Delete them for good? [y/N] ")):
+        raise CuratorError("Nothing was deleted. Answer y, or pass --yes.")
+    _forget_drafts(traces.files)
+    erase(traces)
+    say(f"Deleted the files of {traces.pseudonym}.")
+    say("Reports and exports that were made earlier still hold their results; make them again.")
+
+
+@command.command()
+def unpack(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A participant's file.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to put them.")] = Path("unpacked"),
+) -> None:
+    """Take the recordings out of a participant's file, to open them with `replay`."""
+    damaged: list[InputError] = []
+    for recording in read_recordings([file], damaged.append):
+        path = store(out, encode([recording.start, *recording.events]))
+        say(f"{path}  {recording.start.task_id}")
+    if damaged:
+        raise damaged[0]
+
+
+def _confirmed(question: str) -> bool:
+    print(question, end="", file=sys.stderr, flush=True)
+    return bool(sys.stdin) and sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def _forget_drafts(files: list[Path]) -> None:
+    """Unsaved text is kept outside the participant's folder."""
+    from curator_tui.tui.editor.drafts import Drafts
+
+    for recording in read_recordings(files, lambda _: None):
+        with suppress(OSError):
+            Drafts(recording.start).path.unlink()
 
 
 def _progress_folder(study_file: Path) -> Path:

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -93,9 +92,6 @@ class Study(Strict):
             seconds=chosen.minutes and chosen.minutes * 60,
             hints=chosen.hints,
         )
-
-    def instances(self) -> Iterator[tuple[PinnedTask, int]]:
-        return ((task, seed) for task in self.tasks for seed in task.seeds)
 
 
 def load_study(path: Path) -> Study:

@@ -2,9 +2,14 @@
 
 import json
 import textwrap
+import tomllib
 from collections.abc import Sequence
+from pathlib import Path
 
 from curator_tui.engine.task import Task
+from curator_tui.errors import InputError
+from curator_tui.readers import validated
+from curator_tui.study.definition import Study
 
 DEFAULT_TASKS = ("task_1_bias", "task_2_format", "task_3_pii")
 DEFAULT_PRACTICE = "tutorial"
@@ -28,7 +33,7 @@ with AI models on the same tasks.
 
 - We record your edits, runs, notes and timing, a pseudonym, and your answers to a few
   questions. We record nothing else about you or your computer.
-- Results are published as totals, and under your pseudonym.
+- Your results, notes and answers may be published, under your pseudonym.
 - Please work alone, with no AI assistant and without looking for the solutions. You may read
   Python's documentation.
 - Taking part is your choice, and you may stop at any time. To have your recordings deleted,
@@ -103,6 +108,22 @@ def study_text(
         parts += [_PRACTICE, _pin(practice, [0])]
     parts += [_TASKS, "\n".join(f"[[tasks]]\n{_pin(task, seeds)}" for task in tasks), _QUESTIONS]
     return "".join(parts)
+
+
+def write_study(path: Path, text: str) -> None:
+    """Never over another file: a study that people have joined cannot be made again."""
+    try:
+        data = text.encode()
+        validated(Study, tomllib.loads(text))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("xb") as file:
+            file.write(data)
+    except UnicodeError:
+        raise InputError("the name is not valid text", "--name") from None
+    except FileExistsError as error:
+        raise InputError("exists already; name another file with -o", error.filename) from None
+    except OSError as error:
+        raise InputError(f"cannot be written: {error.strerror}", path) from None
 
 
 def _pin(task: Task, seeds: Sequence[int]) -> str:

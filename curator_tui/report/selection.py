@@ -1,0 +1,123 @@
+"""Which episodes count: each player's first attempt at a task and seed."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import TypeVar
+
+from curator_tui.report.episodes import Episode
+from curator_tui.study.definition import Study
+
+GLANCE_SECONDS = 30
+"""A task that a person closed sooner, untouched, was opened by mistake."""
+
+Key = TypeVar("Key", bound=Hashable)
+
+
+class Reason(StrEnum):
+    """Those that most need a look come first."""
+
+    DAMAGED = "damaged"
+    CONFLICT = "copies disagree"
+    DIFFERS = "differs on replay"
+    ERROR = "error"
+    UNFINISHED = "unfinished"
+    OTHER_STUDY = "not in this study"
+    DEBUG = "debug"
+    PRACTICE = "practice"
+    TAKEN_OVER = "taken over"
+    LATER = "later attempt"
+    DUPLICATE = "duplicate"
+
+
+@dataclass
+class Selection:
+    counted: list[Episode] = field(default_factory=list)
+    """In the order of play. One with no outcome was abandoned."""
+    excluded: list[tuple[Episode, Reason, str]] = field(default_factory=list)
+
+    def exclude(self, episode: Episode, reason: Reason, detail: str = "") -> None:
+        self.excluded.append((episode, reason, detail))
+
+
+def grouped(episodes: Iterable[Episode], key: Callable[[Episode], Key]) -> dict[Key, list[Episode]]:
+    groups = defaultdict(list)
+    for episode in episodes:
+        groups[key(episode)].append(episode)
+    return dict(groups)
+
+
+def select(episodes: Iterable[Episode], study: Study | None = None) -> Selection:
+    selection, attempts = Selection(), []
+    study_hash = study.content_hash if study else None
+    in_order = sorted(episodes, key=lambda one: (one.started, one.attempt, one.file))
+    # A server's clients choose their own ids, so an id alone does not make a copy.
+    for copies in grouped(in_order, lambda e: (e.id, e.started, e.who, e.task, e.seed)).values():
+        episode = _best_copy(copies, selection)
+        if reason := _why_no_attempt(episode, study_hash):
+            selection.exclude(episode, reason, episode.summary)
+        else:
+            attempts.append(episode)
+    for tries in grouped(attempts, lambda one: (one.who, one.task, one.seed)).values():
+        _take_first(tries, selection)
+    return selection
+
+
+def _best_copy(copies: list[Episode], selection: Selection) -> Episode:
+    """The most complete one. Of two that ended differently, the lower score is believed."""
+    best = min(
+        copies, key=lambda one: (one.outcome is None, _differs(one), one.score, -one.seconds)
+    )
+    for copy in copies:
+        if copy is best:
+            continue
+        if copy.outcome and (copy.outcome, copy.score) != (best.outcome, best.score):
+            detail = f"it claims {copy.score:g}, and {best.file} has {best.score:g}"
+            selection.exclude(copy, Reason.CONFLICT, detail)
+        else:
+            selection.exclude(copy, Reason.DUPLICATE, f"of {best.file}")
+    return best
+
+
+def _why_no_attempt(episode: Episode, study_hash: str | None) -> Reason | None:
+    """These leave the player's first attempt still to come."""
+    tag = episode.study
+    if study_hash and not (tag and tag.content_hash == study_hash):
+        return Reason.OTHER_STUDY
+    if episode.is_debug:
+        return Reason.DEBUG
+    if tag and tag.practice:
+        return Reason.PRACTICE
+    if episode.is_branch:
+        return Reason.TAKEN_OVER
+    return Reason.ERROR if episode.outcome == "error" and not _differs(episode) else None
+
+
+def _take_first(tries: list[Episode], selection: Selection) -> None:
+    used_up = False
+    for episode in tries:
+        is_whole = episode.outcome is not None and not episode.was_handed_over
+        if episode.check and _differs(episode):
+            selection.exclude(episode, Reason.DIFFERS, episode.check.detail)
+        elif used_up:
+            selection.exclude(episode, Reason.LATER)
+        elif is_whole:
+            selection.counted.append(episode)
+        elif episode is not tries[-1] and _was_tried_by_a_person(episode):
+            # Leaving it out would let anyone start again until it went well.
+            selection.counted.append(replace(episode, outcome=None, score=0.0))
+        else:
+            reason = Reason.TAKEN_OVER if episode.was_handed_over else Reason.UNFINISHED
+            selection.exclude(episode, reason)
+            continue
+        used_up = True
+
+
+def _was_tried_by_a_person(episode: Episode) -> bool:
+    """An agent does not choose to be interrupted, and starts again knowing nothing."""
+    return episode.is_person and (episode.was_worked_on or episode.seconds >= GLANCE_SECONDS)
+
+
+def _differs(episode: Episode) -> bool:
+    return episode.check is not None and episode.check.status == "differs"

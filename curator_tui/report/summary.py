@@ -1,0 +1,115 @@
+"""A whole report, in no particular format."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from curator_tui.report import figures
+from curator_tui.report.episodes import Episode, Found
+from curator_tui.report.methods import cautions, label, methods
+from curator_tui.report.names import Names
+from curator_tui.report.selection import Reason, Selection, grouped, select
+from curator_tui.study.definition import Study
+from curator_tui.study.participant import Participant
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    reason: Reason
+    player: str
+    task_id: str
+    seed: int | None
+    file: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class Remark:
+    """A note that a player wrote during an episode that counts."""
+
+    player: str
+    task_id: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Answer:
+    question: str
+    answer: str
+    people: list[str]
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    label: str
+    """Says so when no person, or no model, is behind the figures."""
+    methods: str
+    cautions: list[str]
+    overall: list[figures.Overall]
+    comparisons: list[figures.Comparison]
+    tasks: list[figures.Row]
+    """With people pooled."""
+    players: list[figures.Row]
+    answers: list[Answer]
+    notes: list[Remark]
+    exclusions: list[Exclusion]
+
+
+def build_report(found: Found, study: Study | None = None) -> Report:
+    """With a `study`, only its episodes count."""
+    selection = select(found.episodes, study)
+    counted, names = selection.counted, Names(selection.counted)
+    participants = _participants(found.participants, counted)
+    study = study or _only_study(participants, counted)
+    compared = list(figures.comparisons(counted, names))
+    return Report(
+        title=study.name if study else "Solve rates",
+        label=label({names.kind(one) for one in counted}),
+        methods=methods(selection, names, study, participants),
+        cautions=list(cautions(selection, names, compared)),
+        overall=list(figures.overall_rows(counted, names)),
+        comparisons=compared,
+        tasks=figures.task_rows(counted, names, names.group),
+        players=figures.task_rows(counted, names, names.player),
+        answers=list(_answers(participants, counted, names)),
+        notes=[Remark(names.player(e), names.task(e), text) for e in counted for text in e.notes],
+        exclusions=_exclusions(found, selection, names),
+    )
+
+
+def _participants(found: Sequence[Participant], counted: Sequence[Episode]) -> list[Participant]:
+    """Those with an episode that counts. Of several files from one, the latest has most answers."""
+    ids = {one.who.participant for one in counted}
+    in_order = sorted(found, key=lambda person: len(person.answers))
+    return list({person.id: person for person in in_order if person.id in ids}.values())
+
+
+def _only_study(participants: Sequence[Participant], counted: Sequence[Episode]) -> Study | None:
+    """A study describes the report only if all that counts was played under it."""
+    hashes = {one.study.content_hash if one.study else None for one in counted}
+    study = participants[0].study if participants else None
+    return study if study and hashes == {study.content_hash} else None
+
+
+def _answers(
+    participants: Sequence[Participant], counted: Sequence[Episode], names: Names
+) -> Iterator[Answer]:
+    by_id = grouped(counted, lambda one: one.who.participant)
+    questions: dict[str, dict[str, list[str]]] = {}
+    for person in participants:
+        for question in person.study.questions:
+            given = questions.setdefault(question.text, {one: [] for one in question.choices})
+            answer = person.answers.get(question.id) or "(no answer)"
+            given.setdefault(answer, []).append(names.player(by_id[person.id][0]))
+    for text, given in questions.items():
+        yield from (Answer(text, answer, sorted(who)) for answer, who in given.items() if who)
+
+
+def _exclusions(found: Found, selection: Selection, names: Names) -> list[Exclusion]:
+    listed = [Exclusion(Reason.DAMAGED, "", "", None, *damaged) for damaged in found.damaged]
+    listed += (
+        Exclusion(reason, names.player(one), names.task(one), one.seed, one.file, detail)
+        for one, reason, detail in selection.excluded
+    )
+    rank = {reason: place for place, reason in enumerate(Reason)}
+    return sorted(listed, key=lambda one: (rank[one.reason], one.player, one.task_id, one.file))

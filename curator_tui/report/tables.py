@@ -1,0 +1,166 @@
+"""A report as tables of plain text, which the terminal, Markdown and HTML all show."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from curator_tui.report.figures import Row
+from curator_tui.report.intervals import Interval
+from curator_tui.report.summary import Report
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    about: str
+    headers: Sequence[str]
+    """One that starts with `>` is aligned to the right."""
+    rows: Sequence[Sequence[str]]
+    is_detail: bool = False
+    """It may be long, so a terminal shows only its start, and a page folds it away."""
+
+
+def tables(report: Report) -> list[Table]:
+    people = [row for row in report.players if row.kind == "human"]
+    made = [
+        _overall(report),
+        _comparisons(report),
+        _rates("By task", report.tasks),
+        _endings(report.tasks),
+        _rates("By person", sorted(people, key=lambda row: row.player), is_detail=True),
+        _answers(report),
+        _notes(report),
+        _exclusions(report),
+    ]
+    return [table for table in made if table.rows]
+
+
+def player_label(player: str, kind: str) -> str:
+    return f"{player} (script)" if kind == "script" and not player.startswith("script:") else player
+
+
+def _overall(report: Report) -> Table:
+    rows = [
+        [
+            f"{row.player} ({row.people:,})" if row.people else player_label(row.player, row.kind),
+            f"{row.tasks:,}",
+            f"{row.episodes:,}",
+            _percent(row.solve_rate.value),
+            _span(row.solve_rate.these_tasks),
+            _span(row.solve_rate.similar_tasks),
+            f"{row.mean_score:.2f}",
+        ]
+        for row in report.overall
+    ]
+    headers = ["Player", ">Tasks", ">Episodes", ">Rate", ">These tasks", ">Similar tasks", ">Score"]
+    about = (
+        "First attempts solved, with 95% intervals for these very tasks and for tasks like them."
+    )
+    return Table("Overall", about, headers, rows)
+
+
+def _comparisons(report: Report) -> Table:
+    several = len({row.group for row in report.comparisons}) > 1
+    rows = [
+        [
+            player_label(row.agent, row.kind) + f" against {row.group}" * several,
+            f"{row.instances:,}",
+            _percent(row.people_rate.value),
+            _percent(row.agent_rate.value),
+            _points(row.difference.value),
+            _gap(row.difference.these_tasks),
+            _gap(row.difference.similar_tasks),
+        ]
+        for row in report.comparisons
+    ]
+    headers = [
+        "Against",
+        ">Instances",
+        ">People",
+        ">Agent",
+        ">Gap",
+        ">These tasks",
+        ">Similar tasks",
+    ]
+    about = (
+        "Only tasks and seeds that both played. The gap is in points: above 0, people did better."
+    )
+    return Table("People against agents", about, headers, rows)
+
+
+def _rates(title: str, rows: Sequence[Row], is_detail: bool = False) -> Table:
+    cells = [
+        [
+            row.task_id,
+            player_label(row.player, row.kind),
+            f"{row.solved}/{row.episodes}",
+            _percent(row.solve_rate),
+            _span(Interval(row.ci_low, row.ci_high)),
+            f"{row.mean_score:.2f}",
+            f"{row.median_steps:g}",
+            "{}:{:02}".format(*divmod(round(row.median_seconds), 60)),
+        ]
+        for row in rows
+    ]
+    headers = ["Task", "Player", ">Solved", ">Rate", ">95%", ">Score", ">Steps", ">Time"]
+    about = "Wilson intervals, the mean score, and the median steps and active time."
+    return Table(title, "" if is_detail else about, headers, cells, is_detail)
+
+
+def _endings(rows: Sequence[Row]) -> Table:
+    cells = []
+    for row in rows:
+        counts = (row.gave_up + row.abandoned, row.out_of_time, row.out_of_steps, row.hints)
+        if any(counts):
+            cells.append([row.task_id, player_label(row.player, row.kind), *map(str, counts)])
+    headers = ["Task", "Player", ">Gave up", ">Out of time", ">Out of steps", ">Hints"]
+    return Table("Give-ups, time-outs and hints", "", headers, cells)
+
+
+def _answers(report: Report) -> Table:
+    rows, previous = [], None
+    for one in report.answers:
+        question = "" if one.question == previous else one.question
+        rows.append([question, one.answer, str(len(one.people))])
+        previous = one.question
+    return Table("Answers", "", ["Question", "Answer", ">People"], rows, is_detail=True)
+
+
+def _notes(report: Report) -> Table:
+    rows = [[note.player, note.task_id, note.text] for note in report.notes]
+    return Table("Notes", "", ["Player", "Task", "Note"], rows, is_detail=True)
+
+
+def _exclusions(report: Report) -> Table:
+    rows = [
+        [
+            one.reason.value,
+            "" if one.seed is None else f"{one.player}, {one.task_id}, seed {one.seed}",
+            f"{one.file}: {one.detail}" if one.detail else one.file,
+        ]
+        for one in report.exclusions
+    ]
+    return Table("Left out", left_out(report), ["Reason", "Episode", "File"], rows, is_detail=True)
+
+
+def left_out(report: Report) -> str:
+    counts = Counter(one.reason for one in report.exclusions)
+    return ", ".join(f"{count:,} {reason}" for reason, count in counts.items())
+
+
+def _percent(share: float) -> str:
+    """Only none is 0%, and only all is 100%."""
+    whole = round(100 * share)
+    return f"{whole if share in (0, 1) else min(99, max(1, whole))}%"
+
+
+def _span(interval: Interval | None) -> str:
+    return f"{100 * interval.low:.0f}–{interval.high:.0%}" if interval else "n/a"
+
+
+def _points(gap: float) -> str:
+    return f"{round(100 * gap):+}" if round(100 * gap) else "0"
+
+
+def _gap(interval: Interval | None) -> str:
+    return f"{_points(interval.low)} to {_points(interval.high)}" if interval else "n/a"

@@ -1,0 +1,103 @@
+"""Find all that is kept of one participant, and delete it."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from curator_tui.errors import CuratorError, InputError
+from curator_tui.readers import read_json, read_json_lines
+from curator_tui.study.progress import LOCK_FILE, RECORDINGS, STATE_FILE, locked
+from curator_tui.trajectory.reader import find_recordings
+
+
+@dataclass
+class Traces:
+    """One participant's files."""
+
+    id: str
+    pseudonym: str
+    files: list[Path] = field(default_factory=list)
+
+    @property
+    def folders(self) -> list[Path]:
+        """Those that hold their progress."""
+        return [file.parent for file in self.files if file.name == STATE_FILE]
+
+
+def find_traces(paths: Sequence[Path], on_unreadable: Callable[[Path], object]) -> list[Traces]:
+    """Every participant below the paths. Only first lines are read, so damage hides few."""
+    states = [state for path in paths if path.is_dir() for state in path.rglob(STATE_FILE)]
+    found: dict[str, Traces] = {}
+    for file in {file.resolve(): file for file in [*find_recordings(paths), *states]}.values():
+        try:
+            owner = _owner(_first_record(file))
+        except InputError:
+            on_unreadable(file)
+            continue
+        if owner:
+            found.setdefault(owner[0], Traces(*owner)).files.append(file)
+    for traces in found.values():
+        known = set(traces.files)
+        traces.files += [file for file in _leftovers(traces.folders) if file not in known]
+    return list(found.values())
+
+
+def choose(everyone: Sequence[Traces], who: str | None) -> Traces:
+    """The participant of that pseudonym or id. With neither, the only one that there is."""
+    if not everyone:
+        raise InputError("no participant's files were found")
+    named = [one for one in everyone if who is None or who in (one.id, one.pseudonym)]
+    named = named or [one for one in everyone if one.pseudonym.casefold() == str(who).casefold()]
+    if len(named) == 1:
+        return named[0]
+    listed = ", ".join(f"{one.pseudonym} (id {one.id})" for one in (named or everyone)[:20])
+    if named:
+        raise InputError(f"that could be any of these, so name one by its id: {listed}")
+    raise InputError(f"no participant is called {who!r}. Those found: {listed}")
+
+
+def erase(traces: Traces) -> None:
+    for folder in traces.folders:
+        if (folder / LOCK_FILE).exists():
+            locked(folder).close()  # A study that is still open would write the files again.
+    locks = [folder / LOCK_FILE for folder in traces.folders]
+    for file in [*traces.files, *locks]:
+        try:
+            file.unlink(missing_ok=True)
+        except OSError as error:
+            raise CuratorError(f"{file}: cannot be deleted: {error.strerror}") from None
+    for folder in traces.folders:
+        for emptied in (folder / RECORDINGS, folder):
+            with suppress(OSError):  # It holds other files too.
+                emptied.rmdir()
+
+
+def _first_record(file: Path) -> Any:
+    if file.name == STATE_FILE:
+        return read_json(file)
+    return next((record for _, record in read_json_lines(file)), None)
+
+
+def _owner(record: Any) -> tuple[str, str] | None:
+    match record:
+        case {"type": "participant", "id": str(id_), "pseudonym": str(name)}:
+            return id_, name
+        case {"labels": {"study": {"participant": str(id_)}}, "player": {"name": str(name)}}:
+            return id_, name
+    return None
+
+
+def _leftovers(folders: Iterable[Path]) -> Iterator[Path]:
+    """What a kill or a full disk left in their folders, too broken to say whose it is."""
+    for folder in folders:
+        yield from folder.glob(".participant*.part")
+        for file in (folder / RECORDINGS).glob("*.jsonl*"):
+            try:
+                _first_record(file)
+            except InputError:
+                yield file
+            else:
+                if file.suffix == ".part":
+                    yield file
