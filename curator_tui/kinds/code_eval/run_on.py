@@ -3,9 +3,11 @@
 import ast
 import re
 import warnings
+from collections.abc import Iterable
 
 from curator_tui.kinds.code_eval.problems import Problem
 
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _UNINDENTED_LINE = re.compile(r"^(?=\S)", re.MULTILINE)
 _END_OF_A_BLOCK = re.compile(r"^\};?[ \t]*(?:\n|\Z)", re.MULTILINE)
 _DEMONSTRATION = re.compile(r"^(?:(?:int|void) main\s*\(|console\.|module\.|```)", re.MULTILINE)
@@ -25,7 +27,8 @@ def _python(problem: Problem, text: str) -> str:
         if module := _parsed(problem.prompt + text[:cut]):
             prompt_lines = problem.prompt.count("\n")
             added = (node for node in module.body if node.lineno > prompt_lines + 1)
-            stray = next((node for node in added if _is_stray(node, problem.entry_point)), None)
+            used = _names(node for node in module.body if isinstance(node, _DEFINITIONS))
+            stray = next((n for n in added if _is_stray(n, problem.entry_point, used)), None)
             if stray is None:
                 return text[:cut]
             first = min(node.lineno for node in [stray, *getattr(stray, "decorator_list", ())])
@@ -33,14 +36,20 @@ def _python(problem: Problem, text: str) -> str:
     return text
 
 
-def _is_stray(node: ast.stmt, entry_point: str) -> bool:
+def _is_stray(node: ast.stmt, entry_point: str, used: set[str]) -> bool:
     """Whether it tries the function out or replaces it, rather than helping it."""
-    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+    if isinstance(node, _DEFINITIONS):
         return node.name == entry_point
     if isinstance(node, ast.Assign | ast.AnnAssign):
-        names = {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
-        return bool(names & {entry_point, "input"})
+        targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+        runs_code = any(isinstance(part, ast.Call) for part in ast.walk(node))
+        is_idle = runs_code and used.isdisjoint(_names(targets))
+        return is_idle or bool(_names([node]) & {entry_point, "input"})
     return not isinstance(node, ast.Import | ast.ImportFrom)
+
+
+def _names(nodes: Iterable[ast.AST]) -> set[str]:
+    return {part.id for node in nodes for part in ast.walk(node) if isinstance(part, ast.Name)}
 
 
 def _parsed(code: str) -> ast.Module | None:

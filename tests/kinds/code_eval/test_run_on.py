@@ -5,9 +5,7 @@ from curator_tui.kinds.code_eval.run_on import without_run_on
 
 PYTHON = Problem("p", 'def double(x):\n    """Twice x."""\n', "double")
 BODY = "    return helper(x)\n\n"
-HELPERS = (
-    "import math\nTWO = 2\ndef helper(x):\n    text = '''\nunindented\n'''\n    return TWO * x\n"
-)
+HELPERS = "import math\nTWO = int(2)\ndef helper(x):\n    text = '''\nunindented\n'''\n    return TWO * x\n"
 
 
 @pytest.mark.parametrize(
@@ -16,6 +14,7 @@ HELPERS = (
         "",
         "print(double(1))\n",
         "result = double(1)\n",
+        "result = misnamed(1)\n",
         "if __name__ == '__main__':\n    main()\n",
         "@cache\ndef double(x):\n    pass\n",
         "def cut_off(x):\n    return (",
