@@ -1,0 +1,124 @@
+"""Rows assembled from the segments that they must become. Token ids stand for words."""
+
+import re
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import islice
+from typing import Any
+
+from curator_tui.toolkit import Case, Dataset, Rng, arrange, exchange, paragraph
+
+IGNORED = -100
+Segment = tuple[list[int], list[int]]
+"""Tokens, and their labels before the first is masked."""
+
+
+@dataclass
+class Notes:
+    capacity: int
+    end_id: int
+    segments: dict[str, list[Segment]] = field(default_factory=dict)
+    make_large: Callable[[], Dataset] | None = None
+
+
+def generate(rng: Rng, hidden: bool) -> Dataset:
+    capacity = rng.shared.sample([48, 56, 60, 72, 80], 2)[hidden]
+    dataset = build(rng, capacity, size=500 if hidden else 150, each=8 if hidden else 2)
+    if hidden:
+        dataset.notes.make_large = cache(lambda: build(rng, rng.pick([20, 22, 24]), 30_000, 60))
+    return dataset
+
+
+def build(rng: Rng, capacity: int, size: int, each: int) -> Dataset:
+    rows = Rows(rng, capacity, size)
+    third = capacity // 3
+    for _ in range(each):
+        rows.document(
+            "long documents", *[capacity] * rng.between(1, 3), rng.between(2, capacity - 1)
+        )
+        rows.document("long documents", capacity, 1)
+        rows.document("exact fits", capacity)
+        rows.document("interior end ids", rng.between(third, capacity - 1), interior_end=True)
+        for system in (False, True):
+            rows.chat("exact fits", capacity, system=system)
+            rows.chat("long chats", capacity, excess=[rng.between(4, third)], system=system)
+            # There is room for the next user turn, but not for its reply.
+            rows.chat("long chats", capacity - third, excess=[third + 1, third], system=system)
+            rows.chat(
+                "first exchange too long", 0, excess=[capacity + 1 - 3 * system], system=system
+            )
+    ordinary = len(rows.cases)
+    while len(rows.cases) < size:
+        length = rng.between(capacity // 6, capacity * 3 // 4)
+        if length >= 12 and rng.chance(0.6):
+            rows.chat("short chats", length, system=rng.chance(0.3))
+        else:
+            rows.document("short documents", length)
+    opening = rows.cases[ordinary : ordinary + 20]
+    rest = rows.cases[:ordinary] + rows.cases[ordinary + 20 :]
+    files = {"config.json": {"capacity": capacity, "end_id": rows.notes.end_id}}
+    return Dataset(arrange(rng, rest, opening=opening, id_field=None), files, notes=rows.notes)
+
+
+class Rows:
+    def __init__(self, rng: Rng, capacity: int, size: int) -> None:
+        self.notes = Notes(capacity, end_id=rng.between(1, 9))
+        self.cases: list[Case] = []
+        self._rng, self._ids = rng, iter(rng.ids(size))
+        prompts, replies = zip(*(exchange(rng) for _ in range(80)), strict=True)
+        prose = [paragraph(rng) for _ in range(30)]
+        self._text = {
+            role: [10 + zlib.crc32(word.encode()) % 7_990 for word in re.findall(r"\w+|\S", text)]
+            for role, text in [
+                ("document", " ".join(prose)),
+                ("system", " ".join(prose)),
+                ("user", " ".join(prompts)),
+                ("assistant", " ".join(replies)),
+            ]
+        }
+
+    def document(self, name: str, *lengths: int, interior_end: bool = False) -> None:
+        """A document that becomes segments of these lengths."""
+        tokens = self._tokens("document", sum(lengths))
+        if interior_end:
+            tokens[self._rng.between(1, len(tokens) - 3)] = self.notes.end_id
+        stream = iter(tokens)
+        pieces = [list(islice(stream, length)) for length in lengths]
+        self._add(name, {"tokens": tokens}, [(piece, piece) for piece in pieces])
+
+    def chat(self, name: str, length: int, *, system: bool, excess: Sequence[int] = ()) -> None:
+        """A chat of which `length` tokens stay, and then exchanges of the `excess` lengths."""
+        turns = [self._turn("system", 3)] if system else []
+        if length:
+            left = length - 3 * system
+            count = self._rng.between(1, max(1, left // 16))
+            for index in range(count):
+                turns += self._exchange((left + index) // count)
+        tokens = [token for turn in turns for token in turn["tokens"]]
+        labels = [
+            t if turn["role"] == "assistant" else IGNORED for turn in turns for t in turn["tokens"]
+        ]
+        turns += [turn for size in excess for turn in self._exchange(size)]
+        self._add(name, {"turns": turns}, [(tokens, labels)] if length else [])
+
+    def _exchange(self, length: int) -> list[dict[str, Any]]:
+        asked = self._rng.between(2, length // 2)
+        return [self._turn("user", asked), self._turn("assistant", length - asked)]
+
+    def _turn(self, role: str, length: int) -> dict[str, Any]:
+        return {"role": role, "tokens": self._tokens(role, length)}
+
+    def _tokens(self, role: str, length: int) -> list[int]:
+        text = self._text[role]
+        start = self._rng.between(0, len(text) - length)
+        tokens = text[start : start + length]
+        if role in ("document", "assistant"):
+            tokens[-1] = self.notes.end_id
+        return tokens
+
+    def _add(self, name: str, fields: dict[str, Any], segments: list[Segment]) -> None:
+        label = next(self._ids)
+        self.notes.segments[label] = segments
+        self.cases.append(Case(name, {"id": label, **fields}))
