@@ -101,3 +101,17 @@ def test_an_overflow_ends_only_its_own_episode(start):
 
 def test_a_model_must_be_named(cli):
     assert "openai:MODEL" in cli(*RUN, "openai", expect=2).stderr
+
+
+def test_an_eval_set_offers_its_own_tools_and_takes_an_answer(cli, tmp_path):
+    call = {"type": "OpenAIFunctionCallAction", "name": "look_up", "arguments": {"word": "cat"}}
+    task = {"instructions": "Look up cat.", "expected_actions": [call]}
+    (tmp_path / "set.json").write_text(json.dumps([task]))
+    with Provider("", calls(("a", "look_up", '{"word": "cat"}')), "A pet.") as provider:
+        cli("eval-set", "run", "set.json", "--agent", "openai:tiny", "--base-url", provider.url)
+    last = provider.requests[-1]
+    assert [tool["function"]["name"] for tool in last["tools"]] == ["look_up"]
+    assert "your reply was empty" in last["messages"][3]["content"]
+    cli("export", "trajectories", "--format", "tools", "-o", "rows.jsonl")
+    *prompt, answer = json.loads((tmp_path / "rows.jsonl").read_text())["messages"]
+    assert (for_the_wire(prompt), answer["content"]) == (last["messages"], "A pet.")

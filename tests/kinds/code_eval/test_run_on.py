@@ -5,7 +5,15 @@ from curator_tui.kinds.code_eval.run_on import without_run_on
 
 PYTHON = Problem("p", 'def double(x):\n    """Twice x."""\n', "double")
 BODY = "    return helper(x)\n\n"
-HELPERS = "import math\nTWO = int(2)\ndef helper(x):\n    text = '''\nunindented\n'''\n    return TWO * x\n"
+HELPERS = """\
+import math
+TWO = int(2)
+def helper(x):
+    text = '''
+unindented
+'''
+    return TWO * x
+"""
 
 
 @pytest.mark.parametrize(
