@@ -27,7 +27,7 @@ def try_mutants(
     reference = task.instance(seeds[0]).judge(
         task.definition.correct_code, shared_sandbox(trusted=True)
     )
-    seconds = 1 + 5 * reference.trial.result.seconds
+    seconds = 1 + 5 * max(result.seconds for result in reference.trial.runner.results)
     survives = partial(_survives, task.folder, task.content_hash, tuple(seeds), seconds)
     return run_jobs(survives, mutants, workers=min(workers, len(mutants)))
 
