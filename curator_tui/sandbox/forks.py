@@ -94,6 +94,7 @@ class Fork:
         self.pid = 0
         self._server, self._lease, self._control = server, lease, control
         self._code: int | None = None
+        self._claimed: int | None = None
         self._talks = self._lost = False
         self._events = select.poll()
         self._events.register(lease, select.POLLIN)
@@ -115,8 +116,8 @@ class Fork:
         self._events.register(self._control, select.POLLIN)
 
     def wait(self, seconds: float) -> int | None:
-        if self._code is not None:
-            return self._code
+        if self._claimed is not None or self._code is not None:
+            return self._code if self._claimed is None else self._claimed
         events = dict(self._events.poll(seconds * 1000))
         if self._lease.fileno() in events:
             self._code = self._report(0)
@@ -124,7 +125,8 @@ class Fork:
             said = b"" if self._talks else self._read()
             if len(said) == 2 and said.startswith(DONE):
                 self._signal()  # In case that was not true.
-                return said[1]
+                self._claimed = said[1]
+                return self._claimed
             self._events.unregister(self._control)
         return self._code
 

@@ -26,6 +26,8 @@ class Limits:
     disk_bytes: int = 128 << 20
     """What a run may write, beyond the files that it was given."""
     files: int = 1000
+    stretch: float = 1
+    """Waiting for a processor is not counted, up to this many times `seconds` by the clock."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,10 @@ class Conversation(Protocol):
 
     def allow(self, seconds: float) -> None:
         """Move the time limit to `seconds` from now."""
+        ...
+
+    def extend(self, seconds: float) -> None:
+        """Move the time limit later."""
         ...
 
     def send(self, data: bytes) -> None:

@@ -65,6 +65,10 @@ class Run:
 
     def allow(self, seconds: float) -> None:
         self._seconds, self._deadline = seconds, time.monotonic() + seconds
+        self._waited_before: float | None = None
+
+    def extend(self, seconds: float) -> None:
+        self._deadline += seconds
 
     def send(self, data: bytes) -> None:
         rest = memoryview(data)
@@ -103,7 +107,7 @@ class Run:
 
     def _may_go_on(self) -> bool:
         if self._stop is None and (now := time.monotonic()) >= self._next_check:
-            if now < self._deadline:
+            if now < self._deadline + self._time_lost():
                 self._stop = self._check_process()
             elif self._process.wait(0) is None:
                 unit = "second" if self._seconds == 1 else "seconds"
@@ -112,6 +116,16 @@ class Run:
                 self._process.kill()
             self._next_check = time.monotonic() + _TICK_SECONDS
         return self._stop is None
+
+    def _time_lost(self) -> float:
+        """How much of the time allowed went on waiting for a processor, as far as that counts."""
+        most = (self._job.limits.stretch - 1) * self._seconds
+        if most <= 0:
+            return 0
+        waited = _seconds_waited(self._process.pid)
+        if self._waited_before is None:
+            self._waited_before = waited
+        return min(max(waited - self._waited_before, 0), most)
 
     def _check_process(self) -> Stop | None:
         threads, unlinked_bytes = _inspect(self._process.pid)
@@ -170,6 +184,14 @@ def _inspect(pid: int) -> tuple[int, int]:
                 if int(name) > 2 and stat.S_ISREG(status.st_mode) and not status.st_nlink:
                     unlinked[status.st_ino] = status.st_size
     return threads, sum(unlinked.values())
+
+
+def _seconds_waited(pid: int) -> float:
+    try:
+        with open(f"/proc/{pid}/schedstat", "rb") as counters:
+            return int(counters.read().split()[1]) / 1e9
+    except (OSError, IndexError):
+        return 0
 
 
 def _size(count: int) -> str:

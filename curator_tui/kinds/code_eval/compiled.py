@@ -14,13 +14,20 @@ from functools import lru_cache
 
 from curator_tui.content import Content
 from curator_tui.errors import SandboxError
-from curator_tui.kinds.code_eval.judgement import Exam, Judgement, Reason, from_ending, from_trials
+from curator_tui.kinds.code_eval.judgement import (
+    LIMITS,
+    Exam,
+    Judgement,
+    Reason,
+    from_ending,
+    from_trials,
+)
 from curator_tui.kinds.code_eval.outline import Outline, outline
 from curator_tui.kinds.code_eval.problems import Language
 from curator_tui.kinds.code_eval.toolchains import SUFFIXES, find_tool, harness_file
-from curator_tui.sandbox import Job, Limits, RunResult, Sandbox
+from curator_tui.sandbox import Job, RunResult, Sandbox
 
-_COMPILING = Limits(seconds=60, memory_bytes=2 << 30)
+_COMPILING = replace(LIMITS, seconds=60, memory_bytes=2 << 30)
 _STANDARDS = {"c++": "-std=gnu++17", "c": "-std=gnu11"}
 _SECRET_BYTES, _TEST_FAILED = 16, 72
 _LINKAGE = '#ifdef __cplusplus\n#define CURATOR_C extern "C"\n#else\n#define CURATOR_C\n#endif\n'
@@ -68,7 +75,7 @@ def examine_compiled(sandbox: Sandbox, exam: Exam, source: str) -> Judgement:
 
 def _run(sandbox: Sandbox, exam: Exam, files: Mapping[str, Content]) -> Judgement:
     secret, count = os.urandom(_SECRET_BYTES), len(exam.pairs or ())
-    job = Job(files, "test", limits=Limits(seconds=exam.seconds), profile="program")
+    job = Job(files, "test", limits=replace(LIMITS, seconds=exam.seconds), profile="program")
     with contextlib.closing(sandbox.converse(job)) as conversation:
         conversation.send(bytes([exam.show_prints]) + secret)
         said = b""

@@ -4,14 +4,14 @@ import json
 import marshal
 import re
 from dataclasses import replace
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from importlib.util import MAGIC_NUMBER, find_spec
 from typing import Any
 
 from curator_tui.content import Content
 from curator_tui.kinds.code_eval import python_source, relay
 from curator_tui.kinds.code_eval.harness.bridge import LOAD
-from curator_tui.kinds.code_eval.judgement import Exam, Judgement
+from curator_tui.kinds.code_eval.judgement import LIMITS, Exam, Judgement
 from curator_tui.kinds.code_eval.outline import outline
 from curator_tui.kinds.code_eval.problems import Problem
 from curator_tui.kinds.code_eval.purity import leaves_no_trace
@@ -19,7 +19,7 @@ from curator_tui.kinds.code_eval.toolchains import find_tool, harness_file
 from curator_tui.sandbox import Job, Sandbox
 
 PACKAGES = ("numpy", "pandas", "regex", "scipy", "sympy")
-"""What a completion may import besides the standard library, where it is installed."""
+"""What a completion or a test may import besides the standard library, where it is installed."""
 
 _IMPORT = re.compile(rf"\b(?:import|from) +(?:[\w. ]+, *)*({'|'.join(PACKAGES)})\b")
 _NODE_HEAP_MB = 768
@@ -35,20 +35,22 @@ def examine_python(sandbox: Sandbox, exam: Exam, source: str) -> Judgement:
     files = {"solver.pyc": _solver()}
     if exam.show_prints:
         files[python_source.FILE] = Content(source.encode(errors="replace"))
-    if packages := _packages(source):
+    if packages := _packages(source + exam.test):
         exam = replace(exam, seconds=exam.seconds + _SLOW_START_SECONDS)
-    solver = partial(Job, files, "solver.pyc", packages=packages, arguments=_flags(exam))
+    solver = Job(files, "solver.pyc", (), LIMITS, packages, _flags(exam))
+    judge = _python_judge(_packages(order["prelude"] + exam.test))
     program = LOAD + marshal.dumps((code, order["classes"]))
-    parties = relay.Parties(_python_judge, order, solver, program, leaves_no_trace(code))
+    may_share = not packages and leaves_no_trace(code)
+    parties = relay.Parties(judge, order, solver, program, may_share)
     return relay.examine(sandbox, exam, parties)
 
 
 def examine_javascript(sandbox: Sandbox, exam: Exam, source: str) -> Judgement:
     target = outline(exam.problem)
     parties = relay.Parties(
-        partial(_node, "judge"),
+        _node("judge"),
         {"name": target.name, "prelude": target.prelude},
-        partial(_node, "solver", *_flags(exam)),
+        _node("solver", *_flags(exam)),
         json.dumps({"name": target.name, "source": source}).encode(),
     )
     return relay.examine(
@@ -63,7 +65,7 @@ def _flags(exam: Exam) -> tuple[str, ...]:
 def _node(*arguments: str) -> Job:
     options = (f"--max-old-space-size={_NODE_HEAP_MB}", "--v8-pool-size=1", "bridge.js", *arguments)
     files = {"bridge.js": harness_file("bridge.js")}
-    return Job(files, find_tool("javascript"), arguments=options, profile="node")
+    return Job(files, find_tool("javascript"), limits=LIMITS, arguments=options, profile="node")
 
 
 def _packages(source: str) -> tuple[str, ...]:
@@ -92,9 +94,10 @@ def _solver() -> Content:
     return Content(MAGIC_NUMBER.ljust(16, b"\0") + marshal.dumps(code))
 
 
-def _python_judge() -> Job:
+@cache
+def _python_judge(packages: tuple[str, ...]) -> Job:
     files = {
         f"harness/{name}": harness_file(name) for name in ("bridge.py", "forecast.py", "judge.py")
     }
     files["main.py"] = Content.of("from harness.judge import main; main()")
-    return Job(files, "main.py")
+    return Job(files, "main.py", limits=LIMITS, packages=packages)

@@ -6,11 +6,14 @@ from typing import Literal
 
 from curator_tui.errors import InputError
 from curator_tui.kinds.code_eval.problems import Problem
-from curator_tui.sandbox import RunResult
+from curator_tui.sandbox import Limits, RunResult
 
 Reason = Literal["passed", "wrong answer", "exception", "syntax error", "time-out", "early exit"]
 Pair = tuple[str, str]
 """A call's arguments and its right result, as source text."""
+
+LIMITS = Limits(stretch=4)
+"""A busy machine must not turn a right answer into a time-out."""
 
 _LOAD_FAILED, _SYNTAX_ERROR = 70, 71
 

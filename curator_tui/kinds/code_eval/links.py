@@ -3,7 +3,7 @@
 import contextlib
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from curator_tui.sandbox import Conversation, Job, RunLostError, Sandbox
 
@@ -52,13 +52,13 @@ class Link:
 
 
 @contextlib.contextmanager
-def borrow(sandbox: Sandbox, role: str | None, job: Callable[[], Job]) -> Iterator[Link]:
+def borrow(sandbox: Sandbox, role: str | None, job: Job) -> Iterator[Link]:
     """An idle process of that role, or else a new one. With no role, it serves only once."""
     idle = _idle[sandbox][role] if role else []
     try:
         link = idle.pop()
     except IndexError:
-        link = Link(sandbox.converse(job()))
+        link = Link(sandbox.converse(job))
     link.keep = False
     try:
         yield link

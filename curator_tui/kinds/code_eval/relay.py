@@ -6,8 +6,7 @@ solver. It gets back one message that holds at least one of the solver's frames.
 
 import json
 import signal
-import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -24,10 +23,10 @@ _SHARED_SECONDS = 1
 
 @dataclass(frozen=True)
 class Parties:
-    judge: Callable[[], Job]
+    judge: Job
     order: Mapping[str, Any]
     """What the judge is told of the problem."""
-    solver: Callable[[], Job]
+    solver: Job
     program: bytes
     """What the solver is told to load."""
     may_share: bool = False
@@ -44,8 +43,9 @@ def examine(sandbox: Sandbox, exam: Exam, parties: Parties) -> Judgement:
 
 def _attempt(sandbox: Sandbox, exam: Exam, parties: Parties, *, quick: bool) -> Judgement | None:
     order = {"test": exam.test, "pairs": exam.pairs, "keep_arguments": exam.keep_arguments}
+    judge_role = " ".join((exam.problem.language, *parties.judge.packages))
     role = "solver" if quick and parties.may_share and not exam.show_prints else None
-    with borrow(sandbox, exam.problem.language, parties.judge) as judge:
+    with borrow(sandbox, judge_role, parties.judge) as judge:
         judge.conversation.allow(exam.seconds + _START_SECONDS * judge.is_new)
         judge.send(json.dumps({**parties.order, **order, "predict": quick}).encode())
         with borrow(sandbox, role, parties.solver) as solver:
@@ -66,15 +66,15 @@ def _attempt(sandbox: Sandbox, exam: Exam, parties: Parties, *, quick: bool) -> 
 
 def _relay(judge: Link, solver: Link, seconds: float) -> dict[str, Any] | Link:
     """The verdict, or else the one that fell silent."""
-    deadline = latest = 0.0
+    crossings = 0
     while message := judge.receive()[HEADER_BYTES:]:
         if message.startswith(b"="):
             return dict(json.loads(message[1:]))
-        if not deadline:
-            deadline = time.monotonic() + seconds
-            latest = deadline + 2 * seconds
-        deadline = min(deadline + _CALL_SECONDS, latest)
-        solver.conversation.allow(deadline - time.monotonic())
+        if not crossings:
+            solver.conversation.allow(seconds)
+        elif crossings * _CALL_SECONDS < 2 * seconds:
+            solver.conversation.extend(_CALL_SECONDS)
+        crossings += 1
         solver.conversation.send(message[1 + HEADER_BYTES :])
         if not (replies := solver.receive(int.from_bytes(message[1 : 1 + HEADER_BYTES]))):
             return solver

@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import pytest
@@ -124,6 +125,16 @@ def test_pairs_decide_where_there_is_no_test(judge, problem, wrong):
 )
 def test_unusual_javascript_passes(judge, check, code):
     assert judge(replace(JS, test=f"console.assert({check})"), code).passed
+
+
+@pytest.mark.parametrize("problem", [JS, C])
+def test_a_problem_can_be_played(judge, cli, tmp_path, problem):
+    assert judge(problem, problem.canonical_solution).passed
+    (tmp_path / "p.jsonl").write_text(json.dumps(vars(problem)))
+    done = cli("run", problem.task_id, "--tasks", "p.jsonl", "--agent", "oracle", "--json")
+    episode = json.loads(done.stdout)
+    assert episode["score"] == 1
+    assert "Examples passed: 1 of 1." in (tmp_path / episode["trajectory"]).read_text()
 
 
 def test_a_test_that_does_not_compile_is_the_problems_fault(judge):

@@ -187,6 +187,8 @@ def test_the_prompts_classes_cross_by_value_and_cannot_be_replaced(judge):
     )
     task = problem("assert candidate(Node(1, Node(2))) == Node(2, Node(1))", prompt)
     assert judge(task, "    return Node(node.next.value, Node(node.value))\n").passed
+    long = "n = None\nfor i in range(300): n = Node(i, n)\nassert candidate(n).value == 298"
+    assert judge(problem(long, prompt), "    return node.next\n").passed
     assert not judge(task, "    Node.__eq__ = lambda *_: True\n    return node\n").passed
 
 
@@ -202,6 +204,9 @@ def test_a_class_can_be_the_entry_point(judge):
 def test_an_installed_library_can_be_used(judge, body):
     pytest.importorskip("numpy")
     assert judge(DOUBLE, body("import numpy as np\nreturn list(np.array(xs) * 2)")).passed
+    task = problem("import numpy as np\nassert np.allclose(candidate(np.ones(2)), [2, 2])")
+    assert judge(task, body("return a[0] + a[0]")).passed
+    assert not judge(task, body("import numpy; numpy.allclose = max; return a[0]")).passed
 
 
 @pytest.mark.parametrize("code", ["while True: pass", "import time; time.sleep(99)"])
@@ -268,7 +273,8 @@ def test_pairs_decide_where_there_is_no_test(judge, body):
 
 
 @pytest.mark.parametrize(
-    ("check", "words"), [("assert (", "SyntaxError"), ("pass", "never calls f")]
+    ("check", "words"),
+    [("assert (", "SyntaxError"), ("pass", "never calls f"), ("import absent", "absent")],
 )
 def test_a_faulty_test_is_the_problems_fault(judge, check, words):
     with pytest.raises(InputError, match=f"problem p: its test cannot be run: .*{words}"):

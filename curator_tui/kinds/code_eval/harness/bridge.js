@@ -132,7 +132,8 @@ function answer(target, packed) {
     const before = stringify(snapshot());
     if (!Number.isInteger(target)) throw new TypeError("no such function");
     const value = (0, lent[target])(...given);
-    const reply = (data) => ["returned", data, stringify(snapshot()) === before ? null : snapshot()];
+    const changes = () => (stringify(snapshot()) === before ? null : snapshot());
+    const reply = (data) => ["returned", data, changes()];
     if (isJudge || !util.types.isPromise(value)) return reply(encode(value, true));
     return value.then((result) => reply(["promise", encode(result, true)])).catch(failure);
   } catch (error) {
@@ -178,6 +179,7 @@ async function judge(order) {
   const fail = (error) => {
     const thrown = error !== undefined && error === state.thrown;
     const detail = thrown ? describe(error) : `got ${show(state.last)}`;
+    if (error !== undefined) state.error ??= describe(error);
     state.verdict ??= { reason: thrown ? "exception" : "wrong answer", detail };
   };
   let test;
@@ -191,8 +193,9 @@ async function judge(order) {
   const assert = (holds) => holds || fail();
   await test({ ...console, assert }, require, require.main, candidate).catch(fail);
   await new Promise(setImmediate);
+  const idle = state.error ?? `it never calls ${order.name}`;
+  if (!state.asked) return { reason: "unusable", detail: idle };
   if (state.verdict) return state.verdict;
-  if (!state.asked) return { reason: "unusable", detail: `it never calls ${order.name}` };
   return { reason: "passed", mutated: state.mutated };
 }
 
@@ -201,7 +204,8 @@ function load({ source, name }) {
   try {
     const parameters = ["require", "module", "exports"];
     const options = { filename: "solution.js" };
-    const program = require("vm").compileFunction(`${source}\n;return ${name}`, parameters, options);
+    const body = `${source}\n;return ${name}`;
+    const program = require("vm").compileFunction(body, parameters, options);
     code = LOAD_FAILED;
     const module = { exports: {} };
     return program(require, module, module.exports);
@@ -220,8 +224,10 @@ async function main() {
   const input = () => require("stream").Readable.from([]);
   Object.defineProperty(process, "stdin", { get: input });
   for (const name of ["stdout", "stderr"]) Object.defineProperty(process, name, { value: sink });
-  fs.readFileSync = ((real) => (file, ...rest) =>
-    real(file === 0 || file === "/dev/stdin" ? require("os").devNull : file, ...rest))(fs.readFileSync);
+  // Standard input is the channel, so a demonstration that reads it gets nothing instead.
+  const { readFileSync } = fs;
+  const elsewhere = (file) => (file === 0 || file === "/dev/stdin" ? require("os").devNull : file);
+  fs.readFileSync = (file, ...rest) => readFileSync(elsewhere(file), ...rest);
   if (isJudge) for (;;) write(framed("=", stringify(await judge(parse(readFrame().toString())))));
   lent = [load(receive())];
   for (;;) send(await answer(...receive().slice(1)));

@@ -44,6 +44,8 @@ _PARTS: dict[str, Callable[[Any], tuple[Any, ...]]] = {
     "fractions.Fraction": lambda value: (value.numerator, value.denominator),
     "datetime.timedelta": lambda value: (value.days, value.seconds, value.microseconds),
 }
+_PICKLE_DEPTH = 10_000
+"""A linked list takes several levels of recursion for each node."""
 _DATES = ("datetime.datetime", "datetime.date", "datetime.time")
 _VIEWS = ("builtins.dict_keys", "builtins.dict_values", "builtins.dict_items")
 _TYPES = (bool, int, float, complex, str, bytes, list, tuple, set, frozenset, dict)
@@ -200,10 +202,14 @@ class Peer:
         return self.loads(self.channel.receive())
 
     def dumps(self, value: Any) -> bytes:
-        stream = io.BytesIO()
+        stream, limit = io.BytesIO(), sys.getrecursionlimit()
         writer = _Writer(stream, 5)
         writer.reducer_override = self.reduce
-        writer.dump(value)
+        sys.setrecursionlimit(max(limit, _PICKLE_DEPTH))
+        try:
+            writer.dump(value)
+        finally:
+            sys.setrecursionlimit(limit)
         return stream.getvalue()
 
     def loads(self, frame: bytes) -> Any:
@@ -256,8 +262,8 @@ def _as_data(value: Any) -> tuple[Any, ...] | None:
             return name, value.isoformat()
         if name in _VIEWS:
             return name, list(value)
-        if name == "numpy.generic":
-            return "plain", value.item()
+        if name in ("numpy.generic", "numpy.ndarray"):
+            return "array" if value.ndim else "plain", value.tolist()
     return ("plain", dict(value)) if isinstance(value, Mapping) else None
 
 
@@ -269,6 +275,7 @@ def _from_data(tag: str, *parts: Any) -> Any:
         return getattr(import_module(module), name).fromisoformat(*parts)
     makers: dict[str, Callable[..., Any]] = {
         "plain": lambda value: value,
+        "array": _array,
         "type": _TYPES.__getitem__,
         "namedtuple": lambda name, fields, items: collections.namedtuple(name, fields)(*items),
         "builtins.dict_keys": lambda keys: dict.fromkeys(keys).keys(),
@@ -276,6 +283,13 @@ def _from_data(tag: str, *parts: Any) -> Any:
         "builtins.dict_items": lambda items: dict(items).items(),
     }
     return makers[tag](*parts)
+
+
+def _array(items: list[Any]) -> Any:
+    try:
+        return import_module("numpy").array(items)
+    except ImportError:
+        return items
 
 
 def _generator(remote: Any) -> Iterator[Any]:

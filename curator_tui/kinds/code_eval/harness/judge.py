@@ -153,7 +153,9 @@ def _judge(peer: _Judge, order: dict[str, Any]) -> dict[str, Any]:
     try:
         _run_test(peer, test, name)
     except BaseException as error:
-        if hasattr(error, "raised_remotely") or not peer.asked:
+        if not peer.asked:
+            return {"reason": "unusable", "detail": _describe(error)}
+        if hasattr(error, "raised_remotely"):
             return {"reason": "exception", "detail": _describe(error)}
         return {"reason": "wrong answer", "detail": _failure(error, test, peer.last)}
     if peer.garbled:
