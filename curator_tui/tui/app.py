@@ -8,12 +8,15 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual.app import App, SystemCommand
 from textual.binding import BindingType
+from textual.events import Event, Key
+from textual.message import Message
 from textual.notifications import SeverityLevel
 from textual.screen import ModalScreen, Screen
 
 from curator_tui.display import visible
 from curator_tui.errors import CuratorError
 from curator_tui.tui import keys
+from curator_tui.tui.key_order import KeyOrder
 from curator_tui.tui.policy import Policy
 from curator_tui.tui.screen import CommandScreen
 from curator_tui.tui.themes import apply_theme, register_themes
@@ -76,6 +79,7 @@ class CuratorApp(App[None]):
         self.keymap = keys.Keymap.load()
         self.sessions: list[Session] = []
         """Each that a screen has shown, in order."""
+        self._key_order = KeyOrder(self)
         apply_theme(self, theme)
 
     @cached_property
@@ -92,6 +96,16 @@ class CuratorApp(App[None]):
 
     def on_mount(self) -> None:
         self.set_keymap(self.keymap.changes())
+
+    async def on_event(self, event: Event) -> None:
+        if isinstance(event, Key) and not event.is_forwarded:
+            await self._key_order.deliver(event, super().on_event)
+        else:
+            await super().on_event(event)
+
+    def post_message(self, message: Message) -> bool:
+        is_key = isinstance(message, Key)
+        return (is_key and self._key_order.catches(message)) or super().post_message(message)
 
     def on_ready(self) -> None:
         self.run_worker(self._after_first_frame())

@@ -28,7 +28,7 @@ class Dialog(ModalScreen[Answer | None]):
     DEFAULT_CSS = """
     Dialog {
         align: center middle;
-        background: $background 70%;
+        background: $background 55%;
         & > .box {
             width: 66;
             max-width: 100%;
@@ -65,7 +65,7 @@ class Choose(Dialog[str]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("left,up", "app.focus_previous"),
         Binding("right,down", "app.focus_next"),
-        Binding("y,enter", "first"),
+        Binding("y", "first"),
         Binding("n", "close"),
     ]
     DEFAULT_CSS = """

@@ -26,6 +26,13 @@ class CommandScreen(Screen[Result]):
         @property
         def app(self) -> "CuratorApp": ...  # type: ignore[override]
 
+    def on_compose(self) -> None:
+        """Textual sets the classes for the terminal's size only after drawing once without."""
+        app = self.app
+        axes = (app.HORIZONTAL_BREAKPOINTS, app.VERTICAL_BREAKPOINTS)
+        for length, breakpoints in zip(app.size, axes, strict=True):
+            self.add_class(max(point for point in breakpoints if point[0] <= length)[1])
+
     def available(self) -> list[Command]:
         return [command for command in self.OFFERS if self.check_action(command.id, ())]
 

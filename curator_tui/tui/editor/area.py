@@ -100,6 +100,16 @@ class CodeArea(TextArea):
         else:
             super().action_delete_left()
 
+    def get_cursor_line_end_location(self) -> Location:
+        """End and ctrl+k mean the line of code, wherever the pane happens to wrap it."""
+        row = self.cursor_location[0]
+        return row, len(self.document[row])
+
+    def get_cursor_line_start_location(self, smart_home: bool = False) -> Location:
+        row, column = self.cursor_location
+        indent = len(lines.indent_of(self.document[row]))
+        return row, indent if smart_home and column != indent else 0
+
     def get_line(self, line_index: int) -> Text:
         source, styles = self.document[line_index], palette(self.app.current_theme)
         line = Text(_pictured(source), end="", no_wrap=True)
@@ -113,21 +123,9 @@ class CodeArea(TextArea):
         return line
 
     async def _on_key(self, event: events.Key) -> None:
-        # Left to itself, TextArea types at once but runs a binding only after the key has gone
-        # up to the app, so keys that arrive together (over SSH, say) would overtake each other.
-        is_overtaken = self.screen is not self.app.screen
-        if event.is_printable and not is_overtaken:
-            return
-        event.prevent_default()
-        if is_overtaken:  # The key before it opened a dialog, and it is meant for that.
+        if self._type(event.key):
+            event.prevent_default()
             event.stop()
-            self.app.post_message(events.Key(event.key, event.character))
-        elif self._type(event.key) or await self._run_binding(event.key):
-            event.stop()
-
-    async def _run_binding(self, key: str) -> bool:
-        active = self.screen.active_bindings.get(key)
-        return active is not None and await self.app.run_action(active.binding.action, active.node)
 
     def _replace_via_keyboard(
         self, insert: str, start: Location, end: Location

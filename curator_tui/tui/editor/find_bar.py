@@ -6,23 +6,18 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import HorizontalGroup
-from textual.events import Key
 from textual.widgets import Input, Static
 from textual.widgets.text_area import Selection
 
 from curator_tui.tui.editor.area import CodeArea
 
 
-class _Field(Input):
-    async def _on_key(self, event: Key) -> None:
-        if event.key in ("enter", "escape", "up", "down") and isinstance(self.parent, FindBar):
-            event.stop()
-            event.prevent_default()
-            self.parent.respond_to(event.key)
-
-
 class FindBar(HorizontalGroup):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("shift+tab,tab", "close", show=False)]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape,tab,shift+tab", "close", show=False),
+        Binding("up", "seek(-1)", show=False),
+        Binding("down", "seek(1)", show=False),
+    ]
     DEFAULT_CSS = """
     FindBar {
         display: none;
@@ -36,7 +31,7 @@ class FindBar(HorizontalGroup):
     def __init__(self) -> None:
         super().__init__()
         self._what, self._status = Static(id="what"), Static(markup=False)
-        self._field = _Field(compact=True, max_length=200)
+        self._field = Input(compact=True, max_length=200)
         self._area: CodeArea | None = None
         self._finding, self._last_sought = True, ""
 
@@ -50,12 +45,16 @@ class FindBar(HorizontalGroup):
     def go_to_line(self, area: CodeArea) -> None:
         self._open(area, "Line", "")
 
-    def respond_to(self, key: str) -> None:
-        if self._finding and key != "escape":
-            self._seek({"up": -1}.get(key, 1))
-        elif key in ("enter", "escape"):
-            self._follow_field()
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        event.stop()
+        if self._finding:
+            self._seek(1)
+        else:
             self.action_close()
+
+    def action_seek(self, direction: int) -> None:
+        if self._finding:
+            self._seek(direction)
 
     def action_close(self) -> None:
         if self._area:

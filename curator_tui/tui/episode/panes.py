@@ -38,9 +38,8 @@ DATA_KEYS = (
 
 
 class EpisodeScreen(CommandScreen[Stage | None]):
-    # These move the focus. With priority, they do so before the next key is sent anywhere.
     BINDINGS: ClassVar[list[BindingType]] = [
-        *keys.bindings(*keys.PANES, priority=True),
+        *keys.bindings(*keys.PANES),
         Binding("escape", "back_out", show=False),
     ]
     BUTTONS: ClassVar[tuple[str, ...]] = ()
@@ -62,6 +61,7 @@ class EpisodeScreen(CommandScreen[Stage | None]):
         &.-narrow #objective, &.-short #objective { display: none; }
         &.-narrow #files, &.-short #files { height: 1fr; max-height: 100%; }
         &.-narrow.-at-data #data, &.-narrow.-at-log #log { width: 3.5fr; }
+        &.-narrow.-at-data #log { text-wrap: nowrap; text-overflow: ellipsis; }
         &.-short.-at-data #lower, &.-short.-at-log #lower { height: 11fr; }
         &.-screen-suspended { text-style: none; }
         &.-maximized-view { hatch: none; }

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from curator_tui.tui.picker.history import Standing
 
 _WELCOME = "New here? Start with the tutorial: five minutes, guided step by step."
+_FIRST_TASKS = {"tutorial", "task_1_bias", "task_2_format", "task_3_pii"}
 _ROOMY = 92
 _LEVELS = {"tutorial": "○○○", "easy": "●○○", "medium": "●●○", "hard": "●●●"}
 
@@ -60,7 +61,14 @@ class TaskPicker(Browser["Task"]):
         self.rows.redraw()
 
     def _read_catalog(self) -> "tuple[list[Task], list[CuratorError]]":
-        return self.app.catalog.tasks, list(self.app.catalog.problems)
+        """The user's own tasks come first, then those that a new player should start with."""
+        from curator_tui.catalog import Catalog
+
+        catalog = self.app.catalog
+        bundled = {task.info.id for task in Catalog().tasks} if catalog.paths else set()
+        tasks = sorted(catalog.tasks, key=lambda task: task.info.id not in _FIRST_TASKS)
+        tasks.sort(key=lambda task: task.info.id in bundled)
+        return tasks, list(catalog.problems)
 
     def _read_history(self) -> "tuple[dict[str, Standing], bool]":
         from curator_tui.tui.picker.history import read_history, standings
@@ -117,7 +125,7 @@ class TaskPicker(Browser["Task"]):
         self.details.update(Group(Text(" · ".join(facts), styles.muted), body))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action == "play":  # In the filter, Enter waits its turn behind what was typed.
+        if action == "play":
             return not self.rows.is_filtering
         return action not in ("watch_agent", "export") or self.app.policy.host_access
 

@@ -54,8 +54,9 @@ def inline(text: str, styles: Palette) -> Text:
     result, position = Text(), 0
     for found in _INLINE.finditer(text):
         result.append(text[position : found.start()])
-        if found[2]:
-            result.append(found[2], styles.secondary + _BOLD)
+        if code := found[2]:
+            # Without its backticks, a space at either end could not be seen.
+            result.append(code if code == code.strip() else found[0], styles.secondary + _BOLD)
         else:
             result.append(found[3], _BOLD)
         position = found.end()

@@ -10,7 +10,7 @@ from curator_tui.tui.app import EpisodeApp
 from curator_tui.tui.editor import lines
 from curator_tui.tui.editor.drafts import Drafts
 from curator_tui.tui.episode.play import PlayScreen
-from tests.tui.screens.driving import playing, record_agent, running
+from tests.tui.screens.driving import SMALL, playing, record_agent, running
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 
@@ -49,6 +49,29 @@ async def test_keys_that_arrive_together_indent_and_comment_in_order(tmp_path):
         assert person.buffer.code == "if a:\n        b\n    c"
         await person.press("shift+tab", "ctrl+underscore")
         assert person.buffer.code == "if a:\n#     b\n# c"
+
+
+async def test_a_burst_of_keys_reaches_whatever_each_was_meant_for(tmp_path):
+    async with playing(tmp_path) as person:
+        start = person.buffer.code
+        person.send(*"# a long comment", "enter", "f3", "escape")
+        await person.until(lambda: person.buffer.code == f"# a long comment\n{start}")
+        await person.reaches(PlayScreen)
+        person.send("f2", *"why", "enter")
+        await person.sees("Note: why")
+        assert person.buffer.code == f"# a long comment\n{start}"
+        person.send("ctrl+f", *"tidx", "backspace", "y", "down", "escape", *"neat", "ctrl+s")
+        await person.sees("def neat(row)")
+
+
+async def test_home_and_end_mean_the_whole_of_a_wrapped_line(tmp_path):
+    async with playing(tmp_path, size=SMALL) as person:
+        line = "    " + "word " * 30
+        person.buffer.put(f"{line}\nnext\n")
+        await person.press("ctrl+l", "1", "enter", "end")
+        assert person.buffer.cursor_location == (0, len(line))
+        await person.press("home", "ctrl+k")
+        assert person.buffer.code == "    \nnext\n"
 
 
 async def test_undo_and_redo_cross_a_save_and_its_formatting(tmp_path):

@@ -1,8 +1,10 @@
 import gzip
 import json
+import shutil
 import subprocess
 import sys
 
+from curator_tui.paths import bundled
 from curator_tui.tui.episode.play import PlayScreen
 from curator_tui.tui.episode.replay import ReplayScreen
 from curator_tui.tui.episode.result import ResultScreen
@@ -39,7 +41,8 @@ async def test_a_new_player_is_offered_the_tutorial_and_comes_back_to_their_resu
 
 async def test_filter_choose_a_seed_leave_and_resume(tmp_path):
     async with running(PickerApp(out=tmp_path)) as person:
-        await person.sees("task_1_bias")
+        await person.sees("New here?")
+        await person.settle()
         await person.pilot.click("OptionList", offset=(3, 1))
         await person.until(lambda: person.screen.rows.current.info.difficulty == "easy")
         await person.press("s")
@@ -50,8 +53,7 @@ async def test_filter_choose_a_seed_leave_and_resume(tmp_path):
         await person.press("/")
         await person.type("zzz\n")
         await person.sees("Nothing matches")
-        await person.press("escape", "/")
-        await person.type("HARD task_3\n")
+        person.send("escape", "/", *"HARD task_3", "enter")
         await person.reaches(PlayScreen)
         first = person.recording
         assert (first.start.task_id, first.start.seed) == ("task_3_pii", 7)
@@ -60,6 +62,14 @@ async def test_filter_choose_a_seed_leave_and_resume(tmp_path):
         await person.press("enter", "enter")
         await person.reaches(PlayScreen)
         assert person.recording.path == first.path
+
+
+async def test_the_users_own_tasks_come_first(tmp_path):
+    shutil.copytree(bundled("tasks") / "task_3_pii", tmp_path / "mine")
+    async with running(PickerApp(out=tmp_path, task_paths=[tmp_path / "mine"])) as person:
+        await person.sees("task_1_bias")
+        first = [task.info.id for task in person.screen.rows.matches[:5]]
+        assert first == ["mine", "tutorial", "task_1_bias", "task_2_format", "task_3_pii"]
 
 
 async def test_an_agent_is_watched_from_the_picker_unless_the_policy_forbids_it(tmp_path):
