@@ -1,12 +1,7 @@
 """`report`"""
 
 import os
-import sys
-import textwrap
-from collections.abc import Sequence
 from functools import partial
-from itertools import groupby
-from operator import itemgetter
 from pathlib import Path
 from typing import Annotated
 
@@ -15,23 +10,21 @@ import typer
 from curator_tui.batch.pool import run_jobs
 from curator_tui.cli.catalogs import open_catalog
 from curator_tui.cli.options import AllowUnconfined, AsJson, TaskPaths
-from curator_tui.cli.output import print_json, print_table, progress_bar, say, tell, warn
+from curator_tui.cli.output import print_json, progress_bar, tell, warn
+from curator_tui.cli.report_tables import DETAIL_ROWS, show_report
 from curator_tui.errors import InputError
 from curator_tui.report.episodes import Found, Replaying, read_files
 from curator_tui.report.formats import brief_rows, writer_for
 from curator_tui.report.selection import Reason
 from curator_tui.report.summary import Report, build_report
-from curator_tui.report.tables import left_out, tables
+from curator_tui.report.tables import left_out
 from curator_tui.study.definition import load_study
 from curator_tui.trajectory.reader import find_recordings
 from curator_tui.trajectory.writer import write_whole
 
-_DETAIL_ROWS = 20
 _FILES_WORTH_A_WORKER = 1000
 _MOST_WORKERS = 8
 _SUSPECT = (Reason.DAMAGED, Reason.CONFLICT, Reason.DIFFERS)
-
-_Rows = Sequence[Sequence[str]]
 
 
 def command(
@@ -50,6 +43,10 @@ def command(
     study: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Count only this study's episodes.")
     ] = None,
+    exclude: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PLAYER", help="Leave out a name or an id, and say so. Repeatable."),
+    ] = None,
     workers: Annotated[
         int | None, typer.Option(min=1, help="Processes that read.  [default: by the amount]")
     ] = None,
@@ -67,7 +64,7 @@ def command(
     if not found.episodes:
         file, cause = found.damaged[0] if found.damaged else (paths[0], "holds no recordings")
         raise InputError(cause, file)
-    report = build_report(found, chosen)
+    report = build_report(found, chosen, exclude or ())
     if output and write:
         _save(output, write(report))
     if as_json:
@@ -75,7 +72,7 @@ def command(
     if as_json or output:
         _tell_what_matters(report)
     else:
-        _show(report)
+        show_report(report)
     if output:
         tell(f"Wrote {output}.")
 
@@ -105,38 +102,9 @@ def _save(output: Path, text: str) -> None:
 
 def _tell_what_matters(report: Report) -> None:
     suspect = [one for one in report.exclusions if one.reason in _SUSPECT]
-    for one in suspect[:_DETAIL_ROWS]:
+    for one in suspect[:DETAIL_ROWS]:
         warn(f"{one.file}: {one.reason}: {one.detail}")
     for caution in report.cautions:
         warn(caution)
     if report.exclusions:
         tell(f"Left out: {left_out(report)}.")
-
-
-def _show(report: Report) -> None:
-    if report.label or not report.players:
-        say(f"{report.label or 'No episode counts.'}\n")
-    for table in tables(report):
-        say(_wrapped(f"{table.title}. {table.about}" if table.about else table.title))
-        shown = table.rows[:_DETAIL_ROWS] if table.is_detail else table.rows
-        print_table(*_fitted(table.headers, shown))
-        if more := len(table.rows) - len(shown):
-            say(f"…and {more:,} more; `-o report.md` has them all.")
-        say("")
-    for caution in report.cautions:
-        say(_wrapped(f"Caution: {caution}"))
-
-
-def _fitted(headers: Sequence[str], rows: _Rows) -> tuple[Sequence[str], _Rows]:
-    """To fit 80 columns, a task's name goes above its players. A pipe gets a whole row a line."""
-    if headers[0] != "Task" or not sys.stdout.isatty():
-        return headers, rows
-    stacked = []
-    for task, own in groupby(rows, itemgetter(0)):
-        stacked.append([task, *[""] * (len(headers) - 2)])
-        stacked += ([f"  {player}", *figures] for _, player, *figures in own)
-    return ["Task and player", *headers[2:]], stacked
-
-
-def _wrapped(text: str) -> str:
-    return textwrap.fill(text, 79) if sys.stdout.isatty() else text

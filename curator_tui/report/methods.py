@@ -36,7 +36,11 @@ def label(kinds: set[str]) -> str:
 
 
 def methods(
-    selection: Selection, names: Names, study: Study | None, participants: Sequence[Participant]
+    selection: Selection,
+    names: Names,
+    study: Study | None,
+    participants: Sequence[Participant],
+    damaged: int,
 ) -> str:
     counted = selection.counted
     if not counted:
@@ -59,7 +63,7 @@ def methods(
         )
         sentences.append(f"The agents were {players}, with {_limits(agents)}.")
     sentences += [_SCORING, *[_COMPARING] * bool(people and agents), _about_checks(counted)]
-    if reasons := Counter(reason for _, reason, _ in selection.excluded):
+    if reasons := Counter([why for _, why, _ in selection.excluded] + [Reason.DAMAGED] * damaged):
         counts = ", ".join(f"{count:,} {reason}" for reason, count in reasons.most_common())
         sentences.append(f"Episodes left out: {counts}.")
     return " ".join(sentences)

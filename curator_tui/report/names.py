@@ -78,7 +78,7 @@ def _marks(alike: list[Who]) -> list[str]:
     actors_vary = len({who.actor for who in alike}) > 1
     marks = []
     for who, own in zip(alike, settings, strict=True):
-        parts = [who.actor] * actors_vary + [f"id {who.participant[:6]}"] * bool(who.participant)
+        parts = [who.actor] * actors_vary + [f"id {who.participant}"] * bool(who.participant)
         parts += (f"{key}={own[key]!s:.12}" for key in varied if key in own)
         marks.append(f" ({', '.join(parts)})" if parts else "")
     return marks

@@ -15,7 +15,7 @@ from curator_tui.display import visible
 from curator_tui.report.bootstrap import Estimate
 from curator_tui.report.intervals import Interval
 from curator_tui.report.summary import Report
-from curator_tui.report.tables import player_label
+from curator_tui.report.tables import player_label, rival_label
 
 MOST_LINES = 90
 """Past this a plot is no easier to read than its table."""
@@ -43,7 +43,7 @@ class _Line(NamedTuple):
 def plots(report: Report) -> dict[str, str]:
     """Each plot, by the title of the table that it goes with."""
     overall = [_line(row.player, row.kind, row.solve_rate) for row in report.overall]
-    gaps = [_line(row.agent, row.kind, row.difference) for row in report.comparisons]
+    gaps = [_Line(rival_label(row), row.kind, row.difference) for row in report.comparisons]
     by_task: list[_Line] = []
     previous = None
     for row in report.tasks:
@@ -102,7 +102,7 @@ def _dress(axes: Axes, is_gap: bool) -> None:
     axes.grid(axis="x", color="#e5e7eb")
     axes.set_axisbelow(True)
     if is_gap:
-        axes.set(xlim=(-1.04, 1.04), xlabel="← agent better    gap in points    people better →")
+        axes.set(xlim=(-1.04, 1.04), xlabel="← the agent did better · people did better →")
         axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: f"{100 * x:+.0f}" if x else "0"))
         axes.axvline(0, color="#374151", linewidth=1)
     else:

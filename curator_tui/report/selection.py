@@ -1,11 +1,12 @@
 """Which episodes count: each player's first attempt at a task and seed."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import TypeVar
 
+from curator_tui.errors import InputError
 from curator_tui.report.episodes import Episode
 from curator_tui.study.definition import Study
 
@@ -24,6 +25,7 @@ class Reason(StrEnum):
     ERROR = "error"
     UNFINISHED = "unfinished"
     OTHER_STUDY = "not in this study"
+    ASKED = "excluded by name"
     DEBUG = "debug"
     PRACTICE = "practice"
     TAKEN_OVER = "taken over"
@@ -48,14 +50,21 @@ def grouped(episodes: Iterable[Episode], key: Callable[[Episode], Key]) -> dict[
     return dict(groups)
 
 
-def select(episodes: Iterable[Episode], study: Study | None = None) -> Selection:
+def select(
+    episodes: Sequence[Episode], study: Study | None = None, without: Collection[str] = ()
+) -> Selection:
+    known = {name for one in episodes for name in (one.who.name, one.who.participant) if name}
+    if unknown := set(without) - known:
+        raise InputError(f"no player has the name or id {min(unknown)!r}", "--exclude")
     selection, attempts = Selection(), []
     study_hash = study.content_hash if study else None
     in_order = sorted(episodes, key=lambda one: (one.started, one.attempt, one.file))
     # A server's clients choose their own ids, so an id alone does not make a copy.
     for copies in grouped(in_order, lambda e: (e.id, e.started, e.who, e.task, e.seed)).values():
         episode = _best_copy(copies, selection)
-        if reason := _why_no_attempt(episode, study_hash):
+        if episode.who.name in without or episode.who.participant in without:
+            selection.exclude(episode, Reason.ASKED)
+        elif reason := _why_no_attempt(episode, study_hash):
             selection.exclude(episode, reason, episode.summary)
         else:
             attempts.append(episode)

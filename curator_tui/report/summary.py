@@ -55,9 +55,9 @@ class Report:
     exclusions: list[Exclusion]
 
 
-def build_report(found: Found, study: Study | None = None) -> Report:
-    """With a `study`, only its episodes count."""
-    selection = select(found.episodes, study)
+def build_report(found: Found, study: Study | None = None, without: Sequence[str] = ()) -> Report:
+    """With a `study`, only its episodes count. `without` names players, or participants' ids."""
+    selection = select(found.episodes, study, without)
     counted, names = selection.counted, Names(selection.counted)
     participants = _participants(found.participants, counted)
     study = study or _only_study(participants, counted)
@@ -65,7 +65,7 @@ def build_report(found: Found, study: Study | None = None) -> Report:
     return Report(
         title=study.name if study else "Solve rates",
         label=label({names.kind(one) for one in counted}),
-        methods=methods(selection, names, study, participants),
+        methods=methods(selection, names, study, participants, len(found.damaged)),
         cautions=list(cautions(selection, names, compared)),
         overall=list(figures.overall_rows(counted, names)),
         comparisons=compared,

@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from curator_tui.report.figures import Row
+from curator_tui.report.figures import Comparison, Row
 from curator_tui.report.intervals import Interval
 from curator_tui.report.summary import Report
+
+_RATES = (">Solved", ">Rate", ">95%", ">Score", ">Steps", ">Time")
 
 
 @dataclass(frozen=True)
@@ -21,13 +23,12 @@ class Table:
 
 
 def tables(report: Report) -> list[Table]:
-    people = [row for row in report.players if row.kind == "human"]
     made = [
         _overall(report),
         _comparisons(report),
-        _rates("By task", report.tasks),
+        _by_task(report.tasks),
         _endings(report.tasks),
-        _rates("By person", sorted(people, key=lambda row: row.player), is_detail=True),
+        _by_person(report.players),
         _answers(report),
         _notes(report),
         _exclusions(report),
@@ -37,6 +38,11 @@ def tables(report: Report) -> list[Table]:
 
 def player_label(player: str, kind: str) -> str:
     return f"{player} (script)" if kind == "script" and not player.startswith("script:") else player
+
+
+def rival_label(row: Comparison) -> str:
+    """The group is named only where there are several."""
+    return player_label(row.agent, row.kind) + f" against {row.group}" * (row.group != "people")
 
 
 def _overall(report: Report) -> Table:
@@ -60,10 +66,9 @@ def _overall(report: Report) -> Table:
 
 
 def _comparisons(report: Report) -> Table:
-    several = len({row.group for row in report.comparisons}) > 1
     rows = [
         [
-            player_label(row.agent, row.kind) + f" against {row.group}" * several,
+            rival_label(row),
             f"{row.instances:,}",
             _percent(row.people_rate.value),
             _percent(row.agent_rate.value),
@@ -88,23 +93,26 @@ def _comparisons(report: Report) -> Table:
     return Table("People against agents", about, headers, rows)
 
 
-def _rates(title: str, rows: Sequence[Row], is_detail: bool = False) -> Table:
-    cells = [
-        [
-            row.task_id,
-            player_label(row.player, row.kind),
-            f"{row.solved}/{row.episodes}",
-            _percent(row.solve_rate),
-            _span(Interval(row.ci_low, row.ci_high)),
-            f"{row.mean_score:.2f}",
-            f"{row.median_steps:g}",
-            "{}:{:02}".format(*divmod(round(row.median_seconds), 60)),
-        ]
-        for row in rows
+def _by_task(rows: Sequence[Row]) -> Table:
+    cells = [[row.task_id, player_label(row.player, row.kind), *_rates(row)] for row in rows]
+    about = "Wilson intervals, the mean score, and the median steps and time."
+    return Table("By task", about, ["Task", "Player", *_RATES], cells)
+
+
+def _by_person(rows: Sequence[Row]) -> Table:
+    cells = sorted([row.player, row.task_id, *_rates(row)] for row in rows if row.kind == "human")
+    return Table("By person", "", ["Person", "Task", *_RATES], cells, is_detail=True)
+
+
+def _rates(row: Row) -> list[str]:
+    return [
+        f"{row.solved}/{row.episodes}",
+        _percent(row.solve_rate),
+        _span(Interval(row.ci_low, row.ci_high)),
+        f"{row.mean_score:.2f}",
+        f"{row.median_steps:g}",
+        "{}:{:02}".format(*divmod(round(row.median_seconds), 60)),
     ]
-    headers = ["Task", "Player", ">Solved", ">Rate", ">95%", ">Score", ">Steps", ">Time"]
-    about = "Wilson intervals, the mean score, and the median steps and active time."
-    return Table(title, "" if is_detail else about, headers, cells, is_detail)
 
 
 def _endings(rows: Sequence[Row]) -> Table:

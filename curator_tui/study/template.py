@@ -32,7 +32,7 @@ You are invited to repair some small, broken data pipelines, so that people can 
 with AI models on the same tasks.
 
 - We record your edits, runs, notes and timing, a pseudonym, and your answers to a few
-  questions. We record nothing else about you or your computer.
+  questions. We do not record your name, your own files or your other programs.
 - Your results, notes and answers may be published, under your pseudonym.
 - Please work alone, with no AI assistant and without looking for the solutions. You may read
   Python's documentation.

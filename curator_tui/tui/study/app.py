@@ -14,6 +14,7 @@ from curator_tui.study.participant import checked_pseudonym, suggested_pseudonym
 from curator_tui.study.progress import Item, Progress
 from curator_tui.tui.app import CuratorApp
 from curator_tui.tui.dialogs import plain
+from curator_tui.tui.episode.play import PlayScreen
 from curator_tui.tui.stages import Play, Stage
 from curator_tui.tui.study import wording
 from curator_tui.tui.study.pages import ChoicePage, LinePage
@@ -23,6 +24,12 @@ from curator_tui.tui.widgets.prose import Prose
 
 # The most thinking time that killing the process can give back.
 _TICK_SECONDS = 3
+
+
+class TimedScreen(PlayScreen):
+    def on_mount(self) -> None:
+        """Textual calls this before `PlayScreen`'s, which takes the first step."""
+        self.session.start_clock()
 
 
 class StudyApp(CuratorApp):
@@ -70,10 +77,7 @@ class StudyApp(CuratorApp):
         self.exit()
 
     def screen_for(self, stage: Stage) -> Screen[Stage | None]:
-        screen = super().screen_for(stage)
-        if isinstance(stage, Play):
-            screen.call_after_refresh(stage.session.start_clock)
-        return screen
+        return TimedScreen(stage.session) if isinstance(stage, Play) else super().screen_for(stage)
 
     async def _lead(self) -> None:
         progress = self.progress
