@@ -11,6 +11,7 @@ from typing import Any
 from curator_tui.toolkit import Case, Dataset, Rng, arrange, exchange, paragraph
 
 IGNORED = -100
+OPENING = 70
 Segment = tuple[list[int], list[int]]
 """Tokens, and their labels before the first is masked."""
 
@@ -51,13 +52,15 @@ def build(rng: Rng, capacity: int, size: int, each: int) -> Dataset:
             )
     ordinary = len(rows.cases)
     while len(rows.cases) < size:
-        length = rng.between(capacity // 6, capacity * 3 // 4)
+        # Short rows come first, which wastes room for a packer that does not sort.
+        is_opening = len(rows.cases) < ordinary + OPENING
+        length = rng.between(capacity // 6, third if is_opening else capacity * 5 // 6)
         if length >= 12 and rng.chance(0.6):
             rows.chat("short chats", length, system=rng.chance(0.3))
         else:
             rows.document("short documents", length)
-    opening = rows.cases[ordinary : ordinary + 20]
-    rest = rows.cases[:ordinary] + rows.cases[ordinary + 20 :]
+    opening = rows.cases[ordinary : ordinary + OPENING]
+    rest = rows.cases[:ordinary] + rows.cases[ordinary + OPENING :]
     files = {"config.json": {"capacity": capacity, "end_id": rows.notes.end_id}}
     return Dataset(arrange(rng, rest, opening=opening, id_field=None), files, notes=rows.notes)
 
