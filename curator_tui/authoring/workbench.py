@@ -90,8 +90,9 @@ class Workbench:
         if stamps == self._stamps:
             return False
         self._stamps = stamps
-        task = load_task(self.task.folder)
-        _ = task.instance(0).code
+        task = _load_whole(self.task.folder)
+        if self._stamps is not stamps:  # A later edit has overtaken this one, in another thread.
+            return False
         self.task = task
         return True
 
@@ -125,6 +126,15 @@ def inspect(
         classes.append(ClassResult(name, description, passed, name in broken, sizes[name], found))
     grade = score_judgement(spec, instance.planted, judgement)
     return Inspection(grade, trial.result, classes, judgement.grader_error)
+
+
+def _load_whole(folder: Path) -> CurationTask:
+    """Files are otherwise read on first use, which may be after the next edit has broken them."""
+    task = load_task(folder)
+    instance = task.instance(0)
+    _ = instance.code, instance.visible.dataset, instance.hidden.dataset, task.content_hash
+    task.definition.load_grader()
+    return task
 
 
 def _stamps(folder: Path) -> dict[str, tuple[int, int]]:

@@ -98,6 +98,9 @@ def _restore(
 ) -> Episode:
     sandbox = sandbox_for(recording, unconfined)
     episode = Episode.reset(task.instance(recording.start.seed), sandbox, budgets.steps)
+    if recording.start.labels.debug and episode.workspace.code != recording.start.code:
+        cause = "it began from code chosen in `task debug`, so it cannot be played on"
+        raise InputError(cause, recording.path)
     if budgets.steps is not None and len(steps) > budgets.steps:
         raise InputError("it has more steps than its budget allows", recording.path)
     last_run = next((step for step in reversed(steps) if step.run), None)

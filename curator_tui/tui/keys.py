@@ -64,6 +64,7 @@ PLAY = (
     Command("external_editor", "f4", "External editor", "Edit this file in $VISUAL or $EDITOR"),
     Command("revert", "", "Revert", "Put this file's starting code back in the editor"),
     Command("hand_back", "ctrl+b,alt+a", "Hand to an agent", "Let an agent go on from here"),
+    Command("list_files", "", "List the files", "Take the step list_directory, as an agent would"),
     Command("give_up", "", "Give up", "End the episode with a score of 0"),
     Command("leave", "", "Leave", "Close this episode; it can be resumed"),
 )
@@ -83,8 +84,23 @@ RESULT = (
     Command("play_again", "a", "Play again", "Play this task again, on the next seed", True),
     Command("replay", "r", "Replay", "Step through this episode", True),
 )
+DEBUG = (
+    Command("next_view", "v", "View", "Show the next view", True),
+    Command("previous_view", "V", "Previous view", "Show the previous view"),
+    Command("other_data", "d", "Hidden/visible", "Switch between hidden and visible data", True),
+    Command("seed_faults", "a", "As planted", "Switch on just the faults of this seed", True),
+    Command("no_faults", "o", "All off", "Switch everything off, for the correct code", True),
+    Command("choose_seed", "ctrl+s", "Seed", "Choose the seed"),
+    Command("next_seed", "full_stop", "Next seed", "Go to the next seed", True),
+    Command("previous_seed", "comma", "Previous seed", "Go to the previous seed"),
+    Command("check", "ctrl+r,f5", "Check", "Run the task's checks on this seed"),
+    Command("check_ten", "x", "Check ten seeds", "Run the checks on this seed and the next nine"),
+    Command("try_out", "ctrl+g,f9", "Play", "Play from this code, in an episode marked debug"),
+    *PANES[:4],
+)
+DEBUG_PLAY = (Command("debugger", "ctrl+b", "Debugger", "Save, and inspect this code", True),)
 
-_SCREENS = (TASKS, EPISODES, PANES + PLAY, PANES + REPLAY, RESULT)
+_SCREENS = (TASKS, EPISODES, PANES + PLAY + DEBUG_PLAY, PANES + REPLAY, RESULT, DEBUG)
 COMMANDS = {command.id: command for group in (EVERYWHERE, *_SCREENS) for command in group}
 
 _NO_KEY = "unbound_"

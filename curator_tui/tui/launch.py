@@ -14,11 +14,11 @@ if TYPE_CHECKING:
     from curator_tui.tui.app import CuratorApp
 
 
-def require_terminal() -> None:
+def require_terminal(instead: str = "curator-tui run --agent SPEC") -> None:
     in_browser = "web_driver" in os.environ.get("TEXTUAL_DRIVER", "")
     streams = (sys.stdin, sys.stdout, sys.stderr)  # Textual draws on stderr.
     if not in_browser and not all(stream and stream.isatty() for stream in streams):
-        raise InputError("this needs a terminal; without one, use `curator-tui run --agent SPEC`")
+        raise InputError(f"this needs a terminal; without one, use `{instead}`")
 
 
 def check_out_folder(out: Path) -> None:

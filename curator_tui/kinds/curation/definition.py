@@ -44,6 +44,11 @@ class Definition:
     def grader(self) -> Grader | None:
         return self._grade if (self.folder / "grade.py").is_file() else None
 
+    def load_grader(self) -> None:
+        """Read `grade.py` now, if there is one, and not at the first grade."""
+        if self.grader:
+            self._plugins.function("grade")
+
     @cached_property
     def correct_code(self) -> Code:
         code, files = read_code(self.folder / "code"), self.spec.files

@@ -28,10 +28,14 @@ class Plugins:
     def call(self, name: str, *arguments: object) -> Any:
         """Call the function `name` of the file `name.py`."""
         with self.blamed(name):
+            return self.function(name)(*arguments)
+
+    def function(self, name: str) -> Any:
+        with self.blamed(name):
             function = getattr(self._load(name), name, None)
             if not callable(function):
                 raise InputError(f"defines no function {name}()", self._folder / f"{name}.py")
-            return function(*arguments)
+            return function
 
     @contextmanager
     def blamed(self, name: str) -> Iterator[None]:

@@ -50,12 +50,7 @@ class StatusBar(HorizontalGroup):
 
     def compose(self) -> ComposeResult:
         yield self._summary
-        for name in self._buttons:
-            keys = [key_label(key, short=True) for key in self._keymap.keys(name)[:1]]
-            label = Text(" ".join([*keys, COMMANDS[name].label]))
-            button = Button(label, id=name, action=f"screen.{name}", compact=True)
-            button.can_focus, button.active_effect_duration = False, 0
-            yield button.set_class(name == self._buttons[-1], "-main")
+        yield from command_buttons(self._buttons, self._keymap)
 
     def update(self, *facts: Text | str) -> None:
         separator = Text(" · ", palette(self.app.current_theme).muted)
@@ -63,3 +58,13 @@ class StatusBar(HorizontalGroup):
         if joined != self._summary.facts:
             self._summary.facts = joined
             self._summary.refresh()
+
+
+def command_buttons(names: Sequence[str], keymap: Keymap) -> ComposeResult:
+    """The last is the main one."""
+    for name in names:
+        keys = [key_label(key, short=True) for key in keymap.keys(name)[:1]]
+        label = Text(" ".join([*keys, COMMANDS[name].label]))
+        button = Button(label, id=name, action=f"screen.{name}", compact=True)
+        button.can_focus, button.active_effect_duration = False, 0
+        yield button.set_class(name == names[-1], "-main")

@@ -44,5 +44,6 @@ def test_commands_of_different_screens_may_share_a_key():
 
 
 def test_the_manual_lists_every_command():
-    manual = (Path(__file__).parents[3] / "docs" / "playing.md").read_text("utf-8")
+    docs = Path(__file__).parents[3] / "docs"
+    manual = "".join((docs / page).read_text("utf-8") for page in ("playing.md", "authoring.md"))
     assert set(COMMANDS) <= set(re.findall(r"`(\w+)`", manual))

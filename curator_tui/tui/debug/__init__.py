@@ -1,0 +1,1 @@
+"""`task debug`: the playground for authors."""

@@ -1,0 +1,268 @@
+"""The debugger. Every change of the choice or of the task's files runs the code again."""
+
+import asyncio
+import os
+from dataclasses import replace
+from functools import partial
+from typing import ClassVar
+
+from rich.console import Group
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.widget import Widget
+from textual.widgets import Static
+
+from curator_tui.authoring.workbench import Workbench
+from curator_tui.display import visible
+from curator_tui.engine.task import Code
+from curator_tui.errors import CuratorError
+from curator_tui.tui import keys
+from curator_tui.tui.debug.banner import Banner
+from curator_tui.tui.debug.episode import DebugPlayScreen, start_episode
+from curator_tui.tui.debug.findings import Choice, Findings, examine
+from curator_tui.tui.debug.lists import ClassList, Switches
+from curator_tui.tui.debug.pages import Checked, checks_page, hints_page
+from curator_tui.tui.debug.views import Views
+from curator_tui.tui.dialogs import Prompt, Reader, plain, whole_number
+from curator_tui.tui.screen import CommandScreen
+from curator_tui.tui.stages import Play
+from curator_tui.tui.themes import palette
+from curator_tui.tui.threads import in_thread
+from curator_tui.tui.widgets.key_bar import KeyBar
+from curator_tui.tui.widgets.prose import typeset
+
+_POLL_SECONDS = 0.4
+_SETTLE_SECONDS = 0.06  # So that a held key starts one run, not one for each repeat.
+
+
+class DebugScreen(CommandScreen[None]):
+    OFFERS = keys.DEBUG
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *keys.bindings(*OFFERS),
+        Binding("escape", "back_out", show=False),
+    ]
+    ABOUT = (
+        "Switch faults and near misses, and see which case classes fail and on which rows. "
+        "The score is what a player of this seed would get for that code. Edit the task's "
+        "files in your own editor: each save is loaded and run."
+    )
+    OTHER_KEYS = (
+        ("space enter", "Switch a fault or a near miss. On a class or a row, enter goes into it"),
+        ("tab shift+tab", "Go to the next or the previous list"),
+        ("✗ 3/12", "3 of this class's 12 rows are wrong"),
+        ("!", "This class's verdict contradicts the `breaks` of the faults that are on"),
+        ("1 2 3 / s", "In a file: the input, the output, the changes, search, or a summary"),
+    )
+    AUTO_FOCUS = "Switches"
+    ALLOW_IN_MAXIMIZED_VIEW = "Banner, KeyBar, #problem"
+    DEFAULT_CSS = """
+    DebugScreen {
+        #problem { display: none; max-height: 6; padding: 0 1; background: $error 20%; }
+        #side { width: 30%; min-width: 29; max-width: 52; }
+        Switches { height: auto; max-height: 50%; }
+        ClassList { height: 1fr; }
+        Views { width: 1fr; }
+        &.-screen-suspended { text-style: none; }
+        &.-maximized-view { hatch: none; }
+        .-maximized { width: 100% !important; height: 1fr !important; max-height: 100% !important; }
+    }
+    """
+
+    def __init__(self, bench: Workbench, seed: int) -> None:
+        super().__init__()
+        self.bench, self.choice = bench, Choice(seed)
+        self.findings: Findings | None = None
+        """The last run that could be made. It stays while there is a problem."""
+        self.checked: Checked | None = None
+        self.running_code = False
+        self.banner, self.switches = Banner(self.app.keymap), Switches()
+        self.case_classes, self.views = ClassList(), Views()
+        self._problem = Static(id="problem")
+        self._file_problem = self._run_problem = ""
+        self._played: Code | None = None
+        self._playing = False
+
+    def compose(self) -> ComposeResult:
+        yield from (self.banner, self._problem)
+        yield Horizontal(Vertical(self.switches, self.case_classes, id="side"), self.views)
+        yield KeyBar()
+
+    def on_mount(self) -> None:
+        self.app.theme_changed_signal.subscribe(self, lambda _: self._show_findings())
+        self.set_interval(_POLL_SECONDS, partial(self.spawn, self._reload, "reload"))
+        self.call_later(self.choose, self.choice)
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._show_state)
+
+    def choose(self, choice: Choice) -> None:
+        self.choice, self.running_code = choice.fitted(self.bench.task), True
+        self._show_state()
+        self.spawn(self._run_code, "run", exclusive=True)
+
+    def on_switches_flipped(self, event: Switches.Flipped) -> None:
+        self.choose(event.applied(self.choice, self.bench.task, self._played))
+
+    def on_option_list_option_highlighted(self, event: ClassList.OptionHighlighted) -> None:
+        if event.option_list is self.case_classes:
+            self._show_class()
+
+    def on_option_list_option_selected(self) -> None:
+        self.views.turn_to("rows")
+        if self.views.cases.lines.display:
+            self._focus_pane(self.views)
+
+    def action_next_view(self) -> None:
+        self.views.step(1)
+
+    def action_previous_view(self) -> None:
+        self.views.step(-1)
+
+    def action_other_data(self) -> None:
+        self.choose(replace(self.choice, hidden=not self.choice.hidden))
+
+    def action_seed_faults(self) -> None:
+        self.choose(self.choice.with_faults(None))
+
+    def action_no_faults(self) -> None:
+        self.choose(self.choice.with_faults(()))
+
+    def action_choose_seed(self) -> None:
+        question = "The seed makes the data, and picks the faults that a player gets."
+        prompt = Prompt("Seed", question, whole_number, str(self.choice.seed))
+        self.app.push_screen(prompt, self._go_to_seed)
+
+    def action_next_seed(self) -> None:
+        self._go_to_seed(self.choice.seed + 1)
+
+    def action_previous_seed(self) -> None:
+        self._go_to_seed(max(self.choice.seed - 1, 0))
+
+    def action_check(self, seeds: int = 1) -> None:
+        self.views.turn_to("checks")
+        if not self.checked or self.checked.report:
+            first = self.choice.seed
+            self.checked = Checked(self.bench.task, range(first, first + seeds))
+            self._show_state()
+            self.spawn(partial(self._check, self.checked), "check")
+
+    def action_check_ten(self) -> None:
+        self.action_check(10)
+
+    def action_try_out(self) -> None:
+        if not self._playing:
+            self._playing = True
+            self.spawn(self._play, "play")
+
+    def action_objective(self) -> None:
+        if findings := self.findings:
+            theme, closers = self.app.current_theme, self.app.keymap.keys("objective")
+            objective = typeset(findings.instance.objective, theme)
+            body = Group(objective, hints_page(findings, palette(theme)))
+            self.app.push_screen(Reader(findings.task.info.title, body, closers))
+
+    def action_next_pane(self, direction: int = 1) -> None:
+        ring = self._panes()
+        self._focus_pane(ring[(ring.index(self._focused_pane()) + direction) % len(ring)])
+
+    def action_previous_pane(self) -> None:
+        self.action_next_pane(-1)
+
+    def action_maximise(self) -> None:
+        if self.maximized:
+            self.minimize()
+        else:
+            self.maximize(self._focused_pane(), container=False)
+
+    def action_back_out(self) -> None:
+        if self.maximized:
+            self.minimize()
+        elif self._focused_pane() is self.views:
+            self.set_focus(self.case_classes if self.views.current == "rows" else self.switches)
+
+    def _panes(self) -> list[Widget]:
+        return [self.switches, self.case_classes, self.views]
+
+    def _focused_pane(self) -> Widget:
+        return next((p for p in self._panes() if p is self.focused), self.views)
+
+    def _focus_pane(self, pane: Widget) -> None:
+        if self.maximized:
+            self.maximize(pane, container=False)
+        if pane is self.views:
+            self.views.take_focus()
+        else:
+            self.set_focus(pane)
+
+    def _go_to_seed(self, seed: int | None) -> None:
+        if seed is not None:
+            self.choose(replace(self.choice, seed=seed))
+
+    async def _run_code(self) -> None:
+        await asyncio.sleep(_SETTLE_SECONDS)
+        try:
+            self.findings = await in_thread(examine, self.bench.task, self.choice)
+            self._run_problem = ""
+        except CuratorError as error:
+            self._run_problem = str(error)
+        self._show_findings()
+        self.running_code = False
+        self._show_state()
+
+    async def _reload(self) -> None:
+        """Polls overlap, so that an edit can replace a generator that never returns."""
+        try:
+            if await in_thread(self.bench.reload_if_changed):
+                self._file_problem = ""
+                self.app.tell("Reloaded the task.")
+                self.choose(self.choice)
+        except CuratorError as error:
+            self._file_problem = str(error)
+            self._show_state()
+
+    async def _check(self, checked: Checked) -> None:
+        try:
+            self.checked = replace(checked, report=await in_thread(self.bench.check, checked.seeds))
+        except CuratorError as error:
+            self.checked = None
+            self.app.report(error)
+        self._show_state()
+
+    async def _play(self) -> None:
+        variant = self.choice.variant(self.bench.task)
+        begin = partial(start_episode, variant, self.choice.seed, self.app.out)
+        if isinstance(stage := await self.app.attempt(begin), Play):
+            await self.uncover()
+            await self.app.push_screen_wait(DebugPlayScreen(stage.session))
+            if (code := stage.session.workspace.code) != stage.session.recording.start.code:
+                self._played = code
+                self.choose(replace(self.choice, played=code, near_miss=None))
+        self._playing = False
+
+    def _show_state(self) -> None:
+        task, styles = self.bench.task, palette(self.app.current_theme)
+        score_holds = None if self._run_problem else self.findings
+        self.banner.show(task, self.choice, score_holds, "running" * self.running_code)
+        self.switches.show(task, self.choice, has_played=self._played is not None)
+        self.views.checks.update(checks_page(self.checked, task, self.app.keymap, styles))
+        problem = (self._file_problem or self._run_problem).replace(f"{task.folder}{os.sep}", "")
+        kept = "Below is the last good state." if self.findings else "Save a fix, and it is loaded."
+        self._problem.display = bool(problem)
+        self._problem.update(plain(f"✗ {problem}").append(f"\n{kept}", styles.muted))
+
+    def _show_findings(self) -> None:
+        if findings := self.findings:
+            choice = findings.choice
+            part = "Hidden" if choice.hidden else "Visible"
+            title = f"{part} data of seed {choice.seed} · {visible(choice.label)}"
+            self.views.border_title = Text(title)
+            self.case_classes.show(findings)
+            self._show_class()
+            self.views.show(findings)
+        self._show_state()
+
+    def _show_class(self) -> None:
+        if self.findings and (index := self.case_classes.highlighted) is not None:
+            self.views.cases.show(self.findings, self.findings.inspection.classes[index])
