@@ -12,8 +12,10 @@ from typing import Self
 import aiohttp
 
 PATIENCE_SECONDS = 180
-CTRL_F, CTRL_G, CTRL_L, CTRL_Q, CTRL_R, CTRL_S = (chr(ord(key) - 64) for key in "FGLQRS")
-ENTER, END, LEFT, BACKSPACE = "\r", "\x1b[F", "\x1b[D", "\x7f"
+CTRL_G, CTRL_P, CTRL_Q, CTRL_R, CTRL_S = (chr(ord(key) - 64) for key in "GPQRS")
+ENTER, END, LEFT, DOWN, BACKSPACE = "\r", "\x1b[F", "\x1b[D", "\x1b[B", "\x7f"
+REPAIR_TUTORIAL = DOWN * 9 + END + LEFT + BACKSPACE * len(".upper()")
+"""The keys that mend the tutorial, from its first line."""
 
 _ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
@@ -52,28 +54,35 @@ class Host:
     def descendants(self) -> list[int]:
         return descendants(self.process.pid)
 
+    def nursery(self) -> int:
+        commands = {pid: Path(f"/proc/{pid}/cmdline") for pid in children(self.process.pid)}
+        return next(pid for pid, command in commands.items() if "nursery" in command.read_text())
+
+    def apps(self) -> list[int]:
+        return children(self.nursery())
+
 
 class Guest:
     """A cookie jar and a socket. `text` is all that was drawn since the last keys."""
 
-    def __init__(self, host: Host, jar: aiohttp.CookieJar | None = None) -> None:
-        self.host, self.text = host, ""
+    def __init__(self, url: str, jar: aiohttp.CookieJar | None = None) -> None:
+        self.url, self.text = url, ""
         self.jar = aiohttp.CookieJar(unsafe=True) if jar is None else jar
-        self.http = aiohttp.ClientSession(host.url, cookie_jar=self.jar)
+        self.http = aiohttp.ClientSession(url, cookie_jar=self.jar)
         self._drawn = asyncio.Event()
         self._reading: asyncio.Task[None] | None = None
 
     async def get(self, path: str) -> tuple[int, str]:
-        async with self.http.get(path.removeprefix(self.host.url)) as response:
+        async with self.http.get(path.removeprefix(self.url)) as response:
             return response.status, await response.text()
 
     async def post(self, path: str, **form: str) -> tuple[int, str]:
         async with self.http.post(path, data=form) as response:
             return response.status, await response.text()
 
-    async def join(self, name: str) -> tuple[int, str]:
+    async def join(self, code: str, name: str) -> tuple[int, str]:
         await self.get("/")
-        return await self.post("/join", code=self.host.code, name=name)
+        return await self.post("/join", code=code, name=name)
 
     async def connect(self, path: str = "/ws") -> None:
         self.text = ""
@@ -97,13 +106,21 @@ class Guest:
         if words not in self.text:
             raise AssertionError(f"{words!r} was not drawn: {' '.join(self.text.split())[-3000:]}")
 
+    async def open_tutorial(self) -> None:
+        await self.see("model that shouts")
+        await self.press(ENTER, until="read pipeline.py")
+
+    async def submit(self) -> None:
+        await self.press(CTRL_G, until="Submit?")
+        await self.press(ENTER, until="Your changes")
+
     async def parting(self) -> int | None:
         """Wait until the host closes the socket, and return its code."""
         assert self._reading
         await asyncio.wait_for(self._reading, PATIENCE_SECONDS)
         return self.socket.close_code
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         if self._reading:
             await self.socket.close()
             await self._reading

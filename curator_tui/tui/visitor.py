@@ -8,11 +8,14 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from textual.events import AppBlur
 from textual.screen import Screen
 
 from curator_tui.paths import state_folder
 from curator_tui.sandbox import shared_sandbox
 from curator_tui.study.progress import Item
+from curator_tui.trajectory.events import Pause, Tick
+from curator_tui.trajectory.recording import Recording
 from curator_tui.trajectory.writer import write_whole
 from curator_tui.tui.app import CuratorApp, EpisodeApp
 from curator_tui.tui.episode.editing import EditingScreen
@@ -34,6 +37,10 @@ class BrowserApp(CuratorApp):
 
     def on_ready(self) -> None:
         self.run_worker(self._leave_with_the_browser())
+
+    def on_app_blur(self, event: AppBlur) -> None:
+        """The web driver starts blurred, and a screen that opened then would take no keys."""
+        event.prevent_default()
 
     def screen_for(self, stage: Stage) -> Screen[Stage | None]:
         if isinstance(stage, Play) and (path := stage.session.recording.path):
@@ -92,14 +99,20 @@ class VisitorApp(BrowserApp, PickerApp):
 
 class ParticipantApp(BrowserApp, StudyApp):
     async def _offer(self, item: Item, items: list[Item]) -> bool:
-        if item.recording and self.is_bookmarked(item.recording.path):
+        if (recording := item.recording) and self.is_bookmarked(recording.path):
             self.drop_bookmark()
-            return True
+            if not _was_left_paused(recording):  # Or the clock would run while they are away.
+                return True
         return await super()._offer(item, items)
 
 
 class ProjectorApp(BrowserApp, EpisodeApp):
     """Shows the room a replay."""
+
+
+def _was_left_paused(recording: Recording) -> bool:
+    last = next((e for e in reversed(recording.events) if not isinstance(e, Tick)), None)
+    return isinstance(last, Pause) and last.paused
 
 
 def _wait_for_end_of_input() -> None:

@@ -60,7 +60,7 @@ class Launcher:
             with theirs:
                 process = await asyncio.create_subprocess_exec(
                     *(sys.executable, "-P", "-m", "curator_tui.workshop.nursery"),
-                    stdin=theirs,
+                    stdin=theirs.fileno(),
                     env=scrubbed_environment(self._home),
                     cwd="/",
                     start_new_session=True,  # Ctrl-C is for the host, which then closes each app.

@@ -47,11 +47,17 @@ class Site:
         return self.room.is_host_key(self.cookie(request, "host"))
 
     def cookie(self, request: web.Request, role: str) -> str:
-        return request.cookies.get(f"curator-{self.room.keys.id}-{role}", "")
+        return request.cookies.get(self._cookie_name(role), "")
 
     def with_cookie(self, response: web.Response, role: str, value: str) -> web.Response:
-        name = f"curator-{self.room.keys.id}-{role}"
-        response.set_cookie(name, value, max_age=_COOKIE_SECONDS, httponly=True, samesite="Lax")
+        response.set_cookie(
+            self._cookie_name(role),
+            value,
+            max_age=_COOKIE_SECONDS,
+            httponly=True,
+            samesite="Lax",
+            secure=self.url.startswith("https:"),
+        )
         return response
 
     def render(self, template: str, **values: object) -> str:
@@ -76,6 +82,9 @@ class Site:
         except CuratorError as error:
             self.terminals.warn(str(error))
             return self.notice(500, "That was not saved", "Please tell the host.")
+
+    def _cookie_name(self, role: str) -> str:
+        return f"curator-{self.room.keys.id}-{role}"
 
     def _is_own_origin(self, request: web.Request) -> bool:
         origin = request.headers.get("Origin")

@@ -118,10 +118,6 @@ async def _obey(message: object, socket: web.WebSocketResponse, app: ForkedServi
             await app.set_terminal_size(*_size(width, height))
         case ["ping", str(stamp)]:
             await socket.send_json(["pong", stamp])
-        case ["focus"]:
-            await app.focus()
-        case ["blur"]:
-            await app.blur()
 
 
 def _size(width: object, height: object) -> tuple[int, int]:

@@ -54,7 +54,7 @@ class VisitorPages:
             return self._form(400, str(error), code=code, name=name)
         except RoomFullError:
             advice = "Please share a screen with a neighbour, or ask the host for another seat."
-            return site.notice(503, "Sorry, the workshop is full", f"Every seat is taken. {advice}")
+            return site.notice(503, "Sorry, the room is full", f"Every seat is taken. {advice}")
 
     async def _socket(self, request: web.Request) -> web.StreamResponse:
         site = self._site

@@ -37,7 +37,6 @@ function watch(socket) {
     if (typeof data !== "string" && cover.dataset.state === "starting") {
       cover.dataset.state = "playing";
       terminal.querySelector("textarea").focus();
-      socket.send(JSON.stringify(["focus"]));
     }
   });
   socket.addEventListener("close", ({ code }) => {
