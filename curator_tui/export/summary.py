@@ -8,7 +8,7 @@ from pathlib import Path
 from curator_tui.export.options import WHOLE_EPISODE_CHATS, ExportOptions, Format
 
 CHARS_PER_TOKEN = 3
-"""A cautious figure for code and JSON, since no tokenizer is at hand."""
+"""About right for code and JSON; no tokenizer is at hand."""
 TRL_MAX_LENGTH = 1024
 
 
