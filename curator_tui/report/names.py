@@ -55,7 +55,7 @@ def _distinct(
     namesakes = defaultdict(list)
     for thing in dict.fromkeys(things):
         namesakes[plain(thing)].append(thing)
-    names = {}
+    names: dict[Thing, str] = {}
     for name, alike in namesakes.items():
         marks = suffixes(alike) if len(alike) > 1 else [""]
         names |= {thing: name + mark for thing, mark in zip(alike, marks, strict=True)}

@@ -3,7 +3,7 @@
 import io
 import warnings
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -23,7 +23,7 @@ MOST_LINES = 90
 _LONGEST_LABEL = 36
 # Colours that stay apart in the common kinds of colour blindness, each with a shape of its own.
 _LOOKS = {"human": ("#0072b2", "o"), "model": ("#d55e00", "s"), "script": ("#6b7280", "D")}
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",  # The browser draws the text, so it can show any script.
     "svg.hashsalt": "curator-tui",
     "text.parse_math": False,
