@@ -27,9 +27,8 @@ def measure() -> list[Figure]:
         for number in range(10 * EPISODES):
             _write_variant(original, number, rng, small if number < EPISODES else large)
         megabytes = sum(file.stat().st_size for file in large.rglob("*.jsonl")) / 1e6
-        few, many, usual, parsing = interleaved_medians(
-            lambda _: _report(small, "--workers", "1"),
-            lambda _: _report(large, "--workers", "1"),
+        few, many, parsing = interleaved_medians(
+            lambda _: _report(small),
             lambda _: _report(large),
             lambda _: _parse(large),
             rounds=3,
@@ -38,14 +37,14 @@ def measure() -> list[Figure]:
     return [
         Figure(
             work,
-            f"{usual:.1f} s",
+            f"{many:.1f} s",
             f"json.loads of every line: {parsing:.1f} s",
-            f"{usual / parsing:.1f} times as long",
+            f"{many / parsing:.1f} times as long",
             f"at most {MOST_SECONDS} s",
-            usual <= MOST_SECONDS,
+            many <= MOST_SECONDS,
         ),
         Figure(
-            f"{work}, in one process",
+            f"{work}: growth",
             f"{many:.1f} s",
             f"{EPISODES:,} episodes: {few:.1f} s",
             f"{many / few:.1f} times as long",
@@ -78,8 +77,8 @@ def _write_variant(original: Recording, number: int, rng: random.Random, folder:
     (folder / f"{number}.jsonl").write_bytes(encode([start, *steps, end]))
 
 
-def _report(folder: Path, *options: str) -> None:
-    command = [sys.executable, "-m", "curator_tui", "report", str(folder), *options]
+def _report(folder: Path) -> None:
+    command = [sys.executable, "-m", "curator_tui", "report", str(folder)]
     shown = subprocess.run(command, check=True, capture_output=True, text=True).stdout
     assert "People against agents" in shown and "Left out" not in shown
 

@@ -22,7 +22,7 @@ from curator_tui.study.definition import load_study
 from curator_tui.trajectory.reader import find_recordings
 from curator_tui.trajectory.writer import write_whole
 
-_FILES_WORTH_A_WORKER = 1000
+_FILES_WORTH_A_WORKER = 10_000
 _MOST_WORKERS = 8
 _SUSPECT = (Reason.DAMAGED, Reason.CONFLICT, Reason.DIFFERS)
 
