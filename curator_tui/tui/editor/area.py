@@ -26,7 +26,10 @@ _UNUSUAL = re.compile(r"[^\t\n -~]")
 
 
 class CodeArea(TextArea):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("shift+tab", "dedent", show=False)]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("shift+tab", "dedent", show=False),
+        Binding("ctrl+a", "select_all", show=False),
+    ]
     DEFAULT_CSS = "CodeArea, CodeArea:focus { border: none; padding: 0; height: 1fr; }"
 
     def __init__(self, path: str, code: str, *, read_only: bool, yields: Iterable[str]) -> None:

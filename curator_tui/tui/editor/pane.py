@@ -30,6 +30,7 @@ class CodePane(Vertical):
 
     def __init__(self, command_keys: Iterable[str]) -> None:
         super().__init__(id="code", classes="pane")
+        self.border_title = "Open a file from the list"
         self.buffers: dict[str, Buffer] = {}
         self.current: Buffer | None = None
         self.diff, self._find_bar = Diff(), FindBar()

@@ -22,13 +22,6 @@ class FileTree(OptionList):
         text-wrap: nowrap;
         text-overflow: ellipsis;
         & > .option-list--option-disabled { color: $text-muted; }
-        & > .option-list--option-highlighted { background: transparent; text-style: none; }
-        &:focus > .option-list--option-highlighted {
-            background: $primary 25%;
-            color: $foreground;
-            text-style: bold;
-        }
-        &:focus:nocolor > .option-list--option-highlighted { text-style: bold reverse; }
     }
     """
 

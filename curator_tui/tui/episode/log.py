@@ -28,17 +28,7 @@ class Log(OptionList):
     Log {
         max-height: 100%;
         padding: 0 1;
-        & > .option-list--option-highlighted, & > .option-list--option-hover {
-            background: transparent;
-            color: $foreground;
-            text-style: none;
-        }
-        &:focus > .option-list--option-highlighted {
-            background: $primary 25%;
-            color: $foreground;
-            text-style: bold;
-        }
-        &:focus:nocolor > .option-list--option-highlighted { text-style: bold reverse; }
+        & > .option-list--option-hover { background: transparent; }
     }
     """
 

@@ -63,7 +63,17 @@ class EpisodeScreen(CommandScreen[Stage | None]):
         &.-narrow.-at-data #data, &.-narrow.-at-log #log { width: 3.5fr; }
         &.-narrow.-at-data #log { text-wrap: nowrap; text-overflow: ellipsis; }
         &.-short.-at-data #lower, &.-short.-at-log #lower { height: 11fr; }
-        &.-screen-suspended { text-style: none; }
+        FileTree.pane, Log.pane {
+            & > .option-list--option-highlighted {
+                background: transparent;
+                color: $foreground;
+                text-style: none;
+            }
+            &:focus > .option-list--option-highlighted {
+                background: $primary 25%;
+                text-style: bold;
+            }
+        }
         &.-maximized-view { hatch: none; }
         .-maximized { width: 100% !important; height: 1fr !important; max-height: 100% !important; }
     }
@@ -80,6 +90,7 @@ class EpisodeScreen(CommandScreen[Stage | None]):
         self.files, self.code, self.output_log = FileTree(), CodePane(taken), Log()
         self.data = DatasetPreview(id="data", classes="pane")
         self.data.key, self.data.border_title = workspace.layout.key, "Data"
+        self.data.other_outputs = workspace.layout.other_outputs
         self._objective = VerticalScroll(
             Prose(self.objective), id="objective", classes="pane", can_maximize=True
         )

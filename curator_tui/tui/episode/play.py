@@ -31,7 +31,7 @@ class PlayScreen(EditingScreen):
     Its result is a stage to go on to, or None; `CuratorApp.visit` follows those.
     """
 
-    OFFERS = keys.PLAY + keys.PANES
+    OFFERS: ClassVar[tuple[keys.Command, ...]] = keys.PLAY + keys.PANES
     BINDINGS: ClassVar[list[BindingType]] = keys.bindings(*keys.PLAY)
     BUTTONS = ("save", "run", "submit")
     ABOUT = (
@@ -40,6 +40,7 @@ class PlayScreen(EditingScreen):
     )
     OTHER_KEYS = (
         ("ctrl+z ctrl+y", "Undo and redo, also across a save"),
+        ("ctrl+a c x v", "Select all, copy, cut and paste"),
         ("tab shift+tab", "In the editor: indent or dedent. Elsewhere: go to another pane"),
         ("esc", "Close what is open, or leave the editor"),
         *DATA_KEYS,
@@ -62,7 +63,10 @@ class PlayScreen(EditingScreen):
         self.call_later(self._begin)
 
     def _begin(self) -> None:
-        self.open_latest_file(self.recording.steps, focus=True)
+        if self.recording.start.task.kind == "eval_set" and not self._opened:
+            self.focus_pane(self.files)  # Its steps are graded, so none is taken for the player.
+        else:
+            self.open_latest_file(self.recording.steps, focus=True)
         self.restore_drafts()
         self.catch_up()
         self.set_interval(0.25, self._watch_clock)
@@ -116,6 +120,9 @@ class PlayScreen(EditingScreen):
     def action_submit(self) -> None:
         question = "Your code is saved and graded on hidden data, and the episode ends."
         self._confirm("Submit", question, partial(self._save_and, "grading", "submit"))
+
+    def action_list_files(self) -> None:
+        self.step("", command="list_directory")
 
     def action_give_up(self) -> None:
         give_up = partial(self.act, "", partial(in_thread, self.session.give_up))

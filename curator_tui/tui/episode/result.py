@@ -84,7 +84,8 @@ class ResultScreen(CommandScreen[Stage | None]):
             raise ValueError("The episode has not ended.")
         self.recording, self._end, self._reference = recording, recording.end, reference
         self.own, self.fix = Diff(), Diff()
-        self.fix.when_empty = "The reference fix is locked for now."
+        is_unlocked = self.app.policy.solutions_unlocked()
+        self.fix.when_empty = "Loading…" if is_unlocked else "The reference fix is locked for now."
         self.own.compare(recording.start.code, recording.code_at())
         self.set_class(self._end.score == 1, "-solved")
         self.set_class(0 < self._end.score < 1, "-partial")
@@ -145,9 +146,9 @@ class ResultScreen(CommandScreen[Stage | None]):
     async def _show_fix(self) -> None:
         if self._reference and self.app.policy.solutions_unlocked():
             self._unlocking.pause()
-            self.fix.when_empty = "This task needs no change to the code."
             try:
                 self.fix.compare(self.recording.start.code, await in_thread(self._reference))
+                self.fix.when_empty = "This task has none."
             except CuratorError as error:
                 self.fix.when_empty = visible(self.app.words_for(error))
                 self.fix.refresh(layout=True)

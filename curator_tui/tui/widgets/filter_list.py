@@ -48,7 +48,6 @@ class FilterList(Vertical, Generic[Item]):
                 color: $foreground;
                 text-style: bold;
             }
-            &:nocolor > .option-list--option-highlighted { text-style: bold reverse; }
         }
     }
     """

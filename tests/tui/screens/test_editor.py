@@ -72,6 +72,8 @@ async def test_home_and_end_mean_the_whole_of_a_wrapped_line(tmp_path):
         assert person.buffer.cursor_location == (0, len(line))
         await person.press("home", "ctrl+k")
         assert person.buffer.code == "    \nnext\n"
+        await person.press("ctrl+a", "x")
+        assert person.buffer.code == "x"
 
 
 async def test_undo_and_redo_cross_a_save_and_its_formatting(tmp_path):

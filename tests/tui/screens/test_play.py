@@ -302,3 +302,14 @@ async def test_a_task_with_no_files_can_be_walked_and_submitted(tmp_path):
         await person.press("enter", "ctrl+f", "ctrl+l", "ctrl+s", "f10", "escape", "ctrl+t", "f6")
         await person.press("escape", "f4", "ctrl+g", "enter")
         await person.reaches(ResultScreen)
+
+
+async def test_an_eval_set_is_graded_on_none_but_the_players_own_steps(tmp_path):
+    async with playing(tmp_path, "habit_look_first") as person:
+        assert person.commands == []
+        await person.command("List the files")
+        await person.press("end", "enter")
+        assert [step.action.get("filepath") for step in person.recording.steps] == [
+            None,
+            "raw_dataset.jsonl",
+        ]
