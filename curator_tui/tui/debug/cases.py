@@ -1,6 +1,5 @@
 """The rows of one case class, and for each its input, expected output and actual output."""
 
-import json
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -21,7 +20,7 @@ from curator_tui.kinds.curation.outputs import Unreadable
 from curator_tui.tui.debug.findings import MOST_ROWS, Findings, Row
 from curator_tui.tui.debug.lists import Lines
 from curator_tui.tui.highlight import highlight_json, highlight_plain
-from curator_tui.tui.preview.marked import Look, merged
+from curator_tui.tui.preview.marked import Look, merged, replaced
 from curator_tui.tui.preview.values import ABSENT, differences, one_line, pretty_lines
 from curator_tui.tui.themes import Palette, palette
 
@@ -66,7 +65,12 @@ class CaseView(Vertical):
         if remark := _remark(findings, result):
             about.append(f"\n{remark}", styles.warning)
         self._about.update(about)
-        lines = (self._line(row, styles) for row in self._rows)
+        marks = [self._mark(row, styles) for row in self._rows]
+        width = max((mark.cell_len for mark in marks), default=0)
+        lines = (
+            Text.assemble(" ", mark, " " * (width - mark.cell_len + 2), _gist(row))
+            for mark, row in zip(marks, self._rows, strict=True)
+        )
         self.lines.put([Option(line, id=str(n)) for n, line in enumerate(lines)], None)
         self._detail.display = self.lines.display = bool(self._rows)
         self._show_row()
@@ -82,17 +86,12 @@ class CaseView(Vertical):
     def on_resize(self) -> None:
         self._show_row()
 
-    def _line(self, row: Row, styles: Palette) -> Text:
+    def _mark(self, row: Row, styles: Palette) -> Text:
         if isinstance(row, Difference):
-            case, mark = row.case, (f" ✗ {row.problem:<12} ", styles.error)
-        elif not self._is_right:
-            case, mark = row, (" ? ", styles.muted)
-        else:
-            verdict = "dropped" if row.expected is None else "right"
-            case, mark = row, (f" ✓ {verdict:<12} ", styles.success)
-        values = (case and case.row, case and case.expected, getattr(row, "actual", None))
-        value = next((value for value in values if value is not None), "")
-        return Text.assemble(mark, visible(_spelled(value)[:240]))
+            return Text(f"✗ {row.problem}", styles.error)
+        if not self._is_right:
+            return Text("?", styles.muted)
+        return Text("✓ dropped" if row.expected is None else "✓ right", styles.success)
 
     def _show_row(self) -> None:
         if not self._rows:
@@ -114,7 +113,7 @@ class CaseView(Vertical):
         for path, *pair in islice(found, _MOST_CHANGES):
             texts = all(isinstance(side, str) for side in pair) and pair[0] != pair[1]
             old, new = pair if texts else ("(absent)" if v is ABSENT else _json(v) for v in pair)
-            line = merged(old, new, styles, 60)
+            line = (merged if type(pair[0]) is type(pair[1]) else replaced)(old, new, styles, 60)
             drawn = line.clip(max(self.size.width, 40) * 3, Look(styles, self.size.width))
             yield Text.assemble((f"{visible(path)}: " if path else "", styles.key), drawn)
         yield Text("and more" if next(found, None) else "", styles.muted)
@@ -124,11 +123,14 @@ class CaseView(Vertical):
         case, sides = row.case if isinstance(row, Difference) else row, {}
         if case and case.row is not None:
             sides["Input"] = self._drawn(case.row)
-        sides["Expected"] = self._drawn(case and case.expected)
+        is_wrong = isinstance(row, Difference)
+        wanted = "Expected and actual" if self._is_right and not is_wrong else "Expected"
+        if case and case.row is not None and case.expected is case.row:
+            sides[wanted] = Text("The input, unchanged.", styles.muted)
+        else:
+            sides[wanted] = self._drawn(case and case.expected)
         if isinstance(row, Difference):
             sides["Actual"] = self._drawn(row.actual)
-        elif self._is_right:
-            sides["Actual"] = Text("As expected.", styles.success)
         headed = [
             Group(Text(name, styles.primary + Style(bold=True)), text)
             for name, text in sides.items()
@@ -148,12 +150,21 @@ class CaseView(Vertical):
         if isinstance(value, str | bytes | Unreadable):
             text, highlight = visible(_spelled(value)[: _MOST_CHARS + 1]), highlight_plain
         else:
-            lines = pretty_lines(json.loads(_json(value)))
+            is_narrow = (
+                self.size.width < _SIDE_BY_SIDE
+            )  # Then all three sides must share the height.
+            lines = [one_line(value)] if is_narrow else pretty_lines(value)
             text = "\n".join(visible(line[: _MOST_CHARS + 1]) for line in lines[:_MOST_CHARS])
             highlight = highlight_json
         drawn = highlight(text[:_MOST_CHARS], theme)
         more = "\n… the Files view has the rest" * (len(text) > _MOST_CHARS)
         return drawn.append(more, palette(theme).muted)
+
+
+def _gist(row: Row) -> str:
+    case, actual = (row.case, row.actual) if isinstance(row, Difference) else (row, None)
+    values = (case and case.row, case and case.expected, actual)
+    return visible(_spelled(next((value for value in values if value is not None), ""))[:240])
 
 
 def _json(value: Any) -> str:

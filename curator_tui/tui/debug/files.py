@@ -49,6 +49,7 @@ class FileView(Vertical):
                 options.append(Option(line, id=f"{role}/{name}"))
         if findings is not self._shown:
             self._shown, self.preview.key = findings, layout.key
+            self.preview.other_outputs = layout.other_outputs
             self.preview.show_input(layout.input, inputs[layout.input])
             self.preview.show_output(layout.output, outputs.get(layout.output))
         self.lines.put(options, self.lines.current)

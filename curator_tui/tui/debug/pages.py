@@ -1,5 +1,6 @@
 """The views that are only read: how the run went, the checks, and what players are told."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -27,6 +28,11 @@ class Checked:
     """None while the checks are running."""
 
 
+def within(task: CurationTask, message: str) -> str:
+    """With the task's files named from its folder, which leaves room for the cause."""
+    return message.replace(f"{task.folder}{os.sep}", "")
+
+
 def run_page(findings: Findings, styles: Palette) -> RenderableType:
     inspection, run, hidden = findings.inspection, findings.inspection.run, findings.choice.hidden
     summary = inspection.grade.summary
@@ -37,7 +43,7 @@ def run_page(findings: Findings, styles: Palette) -> RenderableType:
             summary if hidden else summary.replace("hidden data", "visible data")
         ),
         "Run": f"{ending} It took {run.seconds:.2f} of its {limit:g} seconds.",
-        "grade.py raised": inspection.grader_error,
+        "grade.py raised": within(findings.task, inspection.grader_error),
         "Standard error": run.stderr.rstrip(),
         "Standard output": run.stdout.rstrip(),
     }
@@ -68,7 +74,7 @@ def checks_page(
         some = checked and len(problem.seeds) < len(checked.seeds)
         where = f" on seed{'s' * (len(problem.seeds) > 1)} {', '.join(map(str, problem.seeds))}"
         failures.append(Text(f"✗ {problem.check}{where if some else ''}", styles.error))
-        failures.append(Padding(plain(problem.message), (0, 0, 1, 2)))
+        failures.append(Padding(plain(within(task, problem.message)), (0, 0, 1, 2)))
     return Group(_headline(checked, task, keymap, styles), Text(), *failures, table)
 
 

@@ -1,7 +1,6 @@
 """The debugger. Every change of the choice or of the task's files runs the code again."""
 
 import asyncio
-import os
 from dataclasses import replace
 from functools import partial
 from typing import ClassVar
@@ -23,7 +22,7 @@ from curator_tui.tui.debug.banner import Banner
 from curator_tui.tui.debug.episode import DebugPlayScreen, start_episode
 from curator_tui.tui.debug.findings import Choice, Findings, examine
 from curator_tui.tui.debug.lists import ClassList, Switches
-from curator_tui.tui.debug.pages import Checked, checks_page, hints_page
+from curator_tui.tui.debug.pages import Checked, checks_page, hints_page, within
 from curator_tui.tui.debug.views import Views
 from curator_tui.tui.dialogs import Prompt, Reader, plain, whole_number
 from curator_tui.tui.screen import CommandScreen
@@ -216,7 +215,7 @@ class DebugScreen(CommandScreen[None]):
         try:
             if await in_thread(self.bench.reload_if_changed):
                 self._file_problem = ""
-                self.app.tell("Reloaded the task.")
+                self.app.notify("Reloaded the task.", timeout=2)
                 self.choose(self.choice)
         except CuratorError as error:
             self._file_problem = str(error)
@@ -242,18 +241,20 @@ class DebugScreen(CommandScreen[None]):
         self._playing = False
 
     def _show_state(self) -> None:
+        if not self.app.is_running:  # Work may end while the widgets are being taken down.
+            return
         task, styles = self.bench.task, palette(self.app.current_theme)
         score_holds = None if self._run_problem else self.findings
         self.banner.show(task, self.choice, score_holds, "running" * self.running_code)
         self.switches.show(task, self.choice, has_played=self._played is not None)
         self.views.checks.update(checks_page(self.checked, task, self.app.keymap, styles))
-        problem = (self._file_problem or self._run_problem).replace(f"{task.folder}{os.sep}", "")
+        problem = within(task, self._file_problem or self._run_problem)
         kept = "Below is the last good state." if self.findings else "Save a fix, and it is loaded."
         self._problem.display = bool(problem)
         self._problem.update(plain(f"✗ {problem}").append(f"\n{kept}", styles.muted))
 
     def _show_findings(self) -> None:
-        if findings := self.findings:
+        if (findings := self.findings) and self.app.is_running:
             choice = findings.choice
             part = "Hidden" if choice.hidden else "Visible"
             title = f"{part} data of seed {choice.seed} · {visible(choice.label)}"

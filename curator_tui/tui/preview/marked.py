@@ -13,7 +13,7 @@ from rich.text import Text
 
 from curator_tui.display import visible
 from curator_tui.tui.highlight import Mark, safe_text, syntax_marks
-from curator_tui.tui.spans import changed_spans
+from curator_tui.tui.spans import Change, changed_spans
 from curator_tui.tui.themes import Palette
 
 _MOST_LEXED = 4000
@@ -112,8 +112,19 @@ def _cells(character: str) -> int:
 
 def merged(old: str, new: str, styles: Palette, longest: int | None = None) -> Marked:
     """Both texts in one, each change as `«old→new»`. `longest` shortens what is not new."""
+    return _with_changes(old, new, changed_spans(old, new), styles, longest)
+
+
+def replaced(old: str, new: str, styles: Palette, longest: int | None = None) -> Marked:
+    """As one change. What `"3.10"` and `3.1` share would only hide that the type changed."""
+    return _with_changes(old, new, [Change(0, len(old), 0, len(new))], styles, longest)
+
+
+def _with_changes(
+    old: str, new: str, changes: list[Change], styles: Palette, longest: int | None
+) -> Marked:
     line, reached = Marked(), 0
-    for change in changed_spans(old, new):
+    for change in changes:
         kept = old[reached : change.old_start]
         line.add(_shortened(kept, longest and 2 * longest) if line.stops else kept)
         start = len(line.source)

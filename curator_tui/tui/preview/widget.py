@@ -1,5 +1,6 @@
 """The preview itself: it turns keys and clicks into changes of its listings, and redraws."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar, Literal
@@ -68,6 +69,8 @@ class DatasetPreview(Widget, can_focus=True):
     def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes)
         self.tab: Tab = "input"
+        self.other_outputs: Sequence[str] = ()
+        """Files that also take rows, so a row that seems dropped may be there."""
         self._key: str | None = None
         self._mode: Literal["list", "row", "summary"] = "list"
         self._peeking = True
@@ -310,7 +313,13 @@ class DatasetPreview(Widget, can_focus=True):
         return top_bar(self._shelf.listings, self.tab, width, styles)
 
     def _draw_heading(self, width: int, styles: Palette) -> Text:
-        return Text(" ") + self.listing.heading(self._list.look) if self.listing else Text()
+        if not (listing := self.listing):
+            return Text()
+        heading = Text(" ") + listing.heading(self._list.look)
+        others = [name for name in self.other_outputs if not name.endswith(".json")]
+        if others and isinstance(listing, ChangeListing) and listing.comparison.counts["dropped"]:
+            heading.append(f"dropped rows may be in {visible(', '.join(others))}", styles.muted)
+        return heading
 
     def _draw_title(self, width: int, styles: Palette) -> Text:
         listing, title = self.listing, ""
