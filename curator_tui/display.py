@@ -1,4 +1,4 @@
-"""The one function that makes any text safe to draw."""
+"""Text for people to read. `visible` is the one function that makes any text safe to draw."""
 
 import re
 import unicodedata
@@ -28,3 +28,7 @@ def visible(text: str, *, keep_lines: bool = False) -> str:
         return character
 
     return _NOT_PLAIN.sub(picture, text)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

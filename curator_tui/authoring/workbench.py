@@ -14,11 +14,11 @@ from curator_tui.kinds.curation.comparison import Difference
 from curator_tui.kinds.curation.faults import broken_classes
 from curator_tui.kinds.curation.folder import files_under
 from curator_tui.kinds.curation.instance import CurationInstance
+from curator_tui.kinds.curation.parts import Part
 from curator_tui.kinds.curation.scoring import score_judgement
 from curator_tui.kinds.curation.spec import NearMiss
 from curator_tui.sandbox import RunResult, Sandbox
 from curator_tui.schema import Grade
-from curator_tui.toolkit import Case
 
 
 @dataclass(frozen=True)
@@ -105,11 +105,6 @@ class Workbench:
         return report
 
 
-def hidden_cases(instance: CurationInstance) -> Sequence[Case]:
-    """Each hidden row with its class and its expected output. The files are `hidden.files`."""
-    return instance.hidden.dataset.cases
-
-
 def inspect(
     instance: CurationInstance, code: Code, sandbox: Sandbox, *, hidden: bool = True
 ) -> Inspection:
@@ -119,13 +114,31 @@ def inspect(
     trial = judgement.trial
     broken, _ = broken_classes(spec, instance.planted)
     sizes = Counter(case.name for case in trial.dataset.cases)
+    differences = _one_for_each_row(trial.comparison.differences) if has_answers(trial.part) else []
     classes = []
     for name, description in spec.all_classes.items():
         passed = name not in judgement.failed
-        found = [] if passed else [d for d in trial.comparison.differences if d.name == name]
+        found = [] if passed else [d for d in differences if d.name == name]
         classes.append(ClassResult(name, description, passed, name in broken, sizes[name], found))
     grade = score_judgement(spec, instance.planted, judgement)
     return Inspection(grade, trial.result, classes, judgement.grader_error)
+
+
+def has_answers(part: Part) -> bool:
+    """False when `grade.py` alone knows a right output, so that rows cannot be compared."""
+    return any(part.expected.values())
+
+
+def is_misplaced(difference: Difference) -> bool:
+    """The row was wanted, but in another file."""
+    case = difference.case
+    return difference.problem == "not dropped" and case is not None and case.expected is not None
+
+
+def _one_for_each_row(differences: Sequence[Difference]) -> list[Difference]:
+    """A row in the wrong file is also missing from the right one."""
+    moved = {id(found.case) for found in differences if is_misplaced(found)}
+    return [d for d in differences if d.problem != "missing" or id(d.case) not in moved]
 
 
 def _load_whole(folder: Path) -> CurationTask:

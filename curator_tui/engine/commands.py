@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from curator_tui.display import counted
 from curator_tui.engine import rewards
 from curator_tui.engine.edits import edited_text, unified_diff
 from curator_tui.engine.formatting import format_python, same_program
@@ -87,4 +88,4 @@ def _closing_line(run: RunResult, output_path: str) -> str:
     if output_path not in run.files:
         return f"[The run finished, but wrote no {output_path}.]"
     lines = run.files[output_path].count_lines()
-    return f"[The run finished. {output_path} has {lines:,} line{'' if lines == 1 else 's'}.]"
+    return f"[The run finished. {output_path} has {counted(lines, 'line')}.]"

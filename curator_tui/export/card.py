@@ -4,9 +4,9 @@ import re
 from collections import Counter
 
 from curator_tui import __version__
-from curator_tui.display import visible
+from curator_tui.display import counted, visible
 from curator_tui.export.options import DESCRIPTIONS, Format
-from curator_tui.export.summary import Summary, counted
+from curator_tui.export.summary import Summary
 
 _MOST_TASKS_LISTED = 30
 _BACKTICKS = re.compile("`+")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from curator_tui.display import counted
 from curator_tui.export.options import WHOLE_EPISODE_CHATS, ExportOptions, Format
 
 CHARS_PER_TOKEN = 3
@@ -82,7 +83,3 @@ class Summary:
                 f"TRL's default max_length of {TRL_MAX_LENGTH:,} tokens would cut the end off about"
                 f" {counted(self.lengths.too_long, 'row')}; set max_length=None."
             )
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

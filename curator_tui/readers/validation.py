@@ -29,6 +29,16 @@ def validated(
         raise InputError(describe_invalid(error), source, line) from None
 
 
+def refuse_newer_format(
+    values: object, newest: int, source: Source | None = None, line: int | None = None
+) -> None:
+    """Say so, before the keys of a later version are called unknown."""
+    found = values.get("format") if isinstance(values, dict) else None
+    if isinstance(found, int) and found > newest:
+        cause = f"format {found} is newer than this version reads ({newest}); upgrade curator-tui"
+        raise InputError(cause, source, line)
+
+
 def describe_invalid(error: "ValidationError") -> str:
     """The first few problems, each as `faults[0].name: is missing`."""
     problems = []

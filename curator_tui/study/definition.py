@@ -3,14 +3,14 @@
 import hashlib
 import json
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
 from curator_tui.catalog import Catalog
 from curator_tui.engine.task import Task
 from curator_tui.errors import InputError, Source, UnknownTaskError
-from curator_tui.readers import read_toml, validated
+from curator_tui.readers import read_toml, refuse_newer_format, validated
 from curator_tui.schema import Strict
 from curator_tui.trajectory.events import Budgets, StudyTag
 
@@ -96,15 +96,8 @@ class Study(Strict):
 
 def load_study(path: Path) -> Study:
     values = read_toml(path)
-    check_format(values, FORMAT, path)
+    refuse_newer_format(values, FORMAT, path)
     return validated(Study, values, path)
-
-
-def check_format(values: Any, newest: int, source: Source) -> None:
-    found = values.get("format") if isinstance(values, dict) else None
-    if isinstance(found, int) and found > newest:
-        cause = f"format {found} is newer than this version reads ({newest}); upgrade curator-tui"
-        raise InputError(cause, source)
 
 
 def pinned_tasks(study: Study, catalog: Catalog, source: Source | None = None) -> dict[str, Task]:

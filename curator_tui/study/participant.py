@@ -7,9 +7,9 @@ from typing import Any, Literal, Self
 from pydantic import Field
 
 from curator_tui.errors import InputError, Source
-from curator_tui.readers import validated
+from curator_tui.readers import refuse_newer_format, validated
 from curator_tui.schema import Strict
-from curator_tui.study.definition import Question, Study, check_format
+from curator_tui.study.definition import Question, Study
 
 FORMAT = 1
 MAX_PSEUDONYM = 40
@@ -54,7 +54,7 @@ class Participant(Strict):
 
 
 def as_participant(fields: Any, source: Source) -> Participant:
-    check_format(fields, FORMAT, source)
+    refuse_newer_format(fields, FORMAT, source)
     return validated(Participant, fields, source)
 
 

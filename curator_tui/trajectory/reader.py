@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Any, get_args
 
 from curator_tui.errors import InputError
-from curator_tui.readers import parse_json, read_lines, validated
+from curator_tui.readers import Holding, parse_json, read_lines, refuse_newer_format, validated
 from curator_tui.trajectory.events import FORMAT, End, Event, Start, Step
 from curator_tui.trajectory.recording import Recording
+
+MAX_LINES = 250_000
 
 _EVENT_TYPES: dict[str, type[Event]] = {
     model.model_fields["type"].default: model for model in get_args(Event)
@@ -78,12 +80,17 @@ def read_recordings(
 
 
 def _parsed_lines(path: Path) -> Iterator[_Line]:
+    holding = Holding(path)
     for number, line in read_lines(path):
-        if line.strip():
+        if number > MAX_LINES:
+            raise InputError(f"is over the limit of {MAX_LINES:,} lines", path)
+        if not line.isspace():
             try:
-                yield number, parse_json(line, path, number)
+                fields = parse_json(line, path, number)
             except InputError as error:
-                yield number, error
+                fields = InputError(error.cause, path, error.line)  # Its traceback holds the line.
+            holding.add(line, fields)
+            yield number, fields
 
 
 def _type_of(fields: Any) -> object:
@@ -154,11 +161,8 @@ def _as_start(fields: Any, path: Path, line: int) -> Start:
 
 
 def _check_format(fields: dict[str, Any], path: Path, line: int) -> None:
-    version = fields.get("format")
-    if isinstance(version, int) and version > FORMAT:
-        cause = f"format {version} is newer than this version reads ({FORMAT}); upgrade curator-tui"
-        raise InputError(cause, path, line)
-    if version != FORMAT:
+    refuse_newer_format(fields, FORMAT, path, line)
+    if fields.get("format") != FORMAT:
         raise InputError(f"format: must be {FORMAT}", path, line)
 
 

@@ -16,9 +16,5 @@ def clock(seconds: float) -> str:
     )
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def signed(reward: float) -> str:
     return f"{reward:+.2f}" if round(reward, 2) else "0"

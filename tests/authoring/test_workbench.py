@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from curator_tui.authoring.scaffold import new_task
-from curator_tui.authoring.workbench import Workbench, hidden_cases, inspect
+from curator_tui.authoring.workbench import Workbench, inspect
 from curator_tui.errors import InputError
 from curator_tui.play.session import Session
 from curator_tui.sandbox import shared_sandbox
@@ -24,7 +24,7 @@ def test_faults_switch_on_and_off(bench):
     instance = bench.variant(faults=["minimum length"]).instance(3)
     (result,) = failures(instance).values()
     assert (result.name, result.cases, result.broken_at_start) == ("short answers", 20, True)
-    short = [case for case in hidden_cases(instance) if case.name == "short answers"]
+    short = [case for case in instance.hidden.dataset.cases if case.name == "short answers"]
     assert [(d.problem, d.case) for d in result.differences] == [("missing", c) for c in short]
 
 

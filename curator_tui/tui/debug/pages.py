@@ -11,13 +11,12 @@ from rich.table import Table
 from rich.text import Text
 
 from curator_tui.authoring.checking import CHECKS, TaskReport
-from curator_tui.display import visible
+from curator_tui.display import counted, visible
 from curator_tui.kinds.curation import CurationTask
 from curator_tui.tui.debug.findings import Findings
 from curator_tui.tui.dialogs import plain
 from curator_tui.tui.keys import Keymap
 from curator_tui.tui.themes import Palette
-from curator_tui.tui.wording import counted
 
 
 @dataclass(frozen=True)

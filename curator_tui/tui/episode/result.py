@@ -12,7 +12,7 @@ from textual.containers import Container, HorizontalGroup, VerticalScroll
 from textual.widget import Widget
 from textual.widgets import Digits, Static
 
-from curator_tui.display import visible
+from curator_tui.display import counted, visible
 from curator_tui.engine.task import Code
 from curator_tui.errors import CuratorError
 from curator_tui.schema import Verdict
@@ -24,7 +24,7 @@ from curator_tui.tui.themes import palette
 from curator_tui.tui.threads import in_thread
 from curator_tui.tui.widgets.diff import Diff
 from curator_tui.tui.widgets.key_bar import KeyBar
-from curator_tui.tui.wording import OUTCOMES, clock, counted
+from curator_tui.tui.wording import OUTCOMES, clock
 
 
 class Verdicts(Widget):

@@ -7,7 +7,7 @@ from rich.console import Group
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from curator_tui.display import visible
+from curator_tui.display import counted, visible
 from curator_tui.errors import CuratorError
 from curator_tui.trajectory.reader import read_recording
 from curator_tui.trajectory.recording import Recording
@@ -18,7 +18,7 @@ from curator_tui.tui.picker.history import Entry, read_history
 from curator_tui.tui.stages import Replay
 from curator_tui.tui.threads import in_thread
 from curator_tui.tui.widgets.filter_list import FilterList, columns
-from curator_tui.tui.wording import OUTCOMES, clock, counted
+from curator_tui.tui.wording import OUTCOMES, clock
 
 _STEPS_SHOWN = 200
 

@@ -7,13 +7,12 @@ from rich.console import Group
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from curator_tui.display import visible
+from curator_tui.display import counted, visible
 from curator_tui.errors import CuratorError
 from curator_tui.tui import keys
 from curator_tui.tui.picker.browser import Browser, score_text
 from curator_tui.tui.threads import in_thread
 from curator_tui.tui.widgets.filter_list import FilterList, columns
-from curator_tui.tui.wording import counted
 
 if TYPE_CHECKING:
     from curator_tui.agents.agent import AgentSpec

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from rich.text import Text
 
+from curator_tui.display import counted
 from curator_tui.tui.preview.bars import clickable
 from curator_tui.tui.preview.columns import SHIFT_CHARS, Columns, cell
 from curator_tui.tui.preview.dataset import Dataset
@@ -14,7 +15,7 @@ from curator_tui.tui.preview.jobs import Job
 from curator_tui.tui.preview.listing import Listing
 from curator_tui.tui.preview.marked import Look, Marked
 from curator_tui.tui.preview.search import Query
-from curator_tui.tui.preview.summary import Summary, counted
+from curator_tui.tui.preview.summary import Summary
 from curator_tui.tui.themes import Palette
 
 _SAMPLED_ROWS = 100

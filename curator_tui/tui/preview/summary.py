@@ -8,7 +8,7 @@ from threading import Lock
 from rich.cells import cell_len, set_cell_size
 from rich.filesize import decimal
 
-from curator_tui.display import visible
+from curator_tui.display import counted, visible
 from curator_tui.tui.preview.dataset import Dataset
 from curator_tui.tui.preview.document import Line
 from curator_tui.tui.preview.forms import Row
@@ -121,10 +121,6 @@ class Summary:
             if self.done and (count := sum(types.values())) < self.rows_read - self.broken:
                 line.add(f" (in {count:,})", look.styles.muted)
         return line.add("  and more" * self.more_fields, look.styles.muted)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "s")
 
 
 def _histogram(lengths: list[tuple[int, int]], most_bars: int, look: Look) -> list[Marked]:
