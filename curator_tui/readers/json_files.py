@@ -4,11 +4,12 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import tee
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from curator_tui.errors import InputError, Source
+from curator_tui.readers.holding import MAX_MARKS, Holding, count_marks
 from curator_tui.readers.text import join_lines, read_lines, read_text
 
 MAX_DEPTH = 100
@@ -20,6 +21,7 @@ _DECODER = json.JSONDecoder()
 
 def parse_json(text: str, source: Source | None = None, line: int = 1) -> Any:
     """Parse JSON that starts at `line` of `source`."""
+    _check_marks(text, source, line)
     with _explained(source, line):
         # Files joined with `cat` hold a byte-order mark at the start of each part.
         value = json.loads(text.lstrip("\ufeff").rstrip())
@@ -37,22 +39,29 @@ def read_json_lines(path: Path) -> Iterator[tuple[int, Any]]:
     return _line_values(read_lines(path), path)
 
 
-def _line_values(lines: Iterable[tuple[int, str]], path: Path) -> Iterator[tuple[int, Any]]:
+def _line_values(
+    lines: Iterable[tuple[int, str]], path: Path, holding: Holding | None = None
+) -> Iterator[tuple[int, Any]]:
     for number, line in lines:
         if not _BLANK.fullmatch(line):
-            yield number, parse_json(line, path, number)
+            value = parse_json(line, path, number)
+            if holding:
+                holding.add(line, value)
+            yield number, value
 
 
-def read_records(path: Path) -> Iterator[tuple[int, Any]]:
+def read_records(path: Path, holding: Holding | None = None) -> Iterator[tuple[int, Any]]:
     """Each record, with its line, from JSON Lines, a JSON list or pretty-printed objects.
 
     JSON Lines is streamed. The other two are read whole, up to the limit for a document.
+    A caller that keeps every record passes a `holding`.
     """
-    lines, ahead = tee(read_lines(path))  # Opened once, since it may be a pipe.
-    first = next((line for _, line in ahead if not _BLANK.fullmatch(line)), "").strip("\ufeff \t\n")
+    rest = read_lines(path)  # Opened once, since it may be a pipe.
+    number, line = next((pair for pair in rest if not _BLANK.fullmatch(pair[1])), (1, ""))
+    lines, first = chain([(number, line)], rest), line.strip("\ufeff \t\n")
     if first.startswith("{") and first.endswith("}"):
-        return _line_values(lines, path)
-    return _document_records(join_lines(lines, path), path)
+        return _line_values(lines, path, holding)
+    return _document_records("\n" * (number - 1) + join_lines(lines, path), path)
 
 
 def check_depth(value: object, source: Source | None, line: int | None = None) -> None:
@@ -69,7 +78,14 @@ def check_depth(value: object, source: Source | None, line: int | None = None) -
     raise InputError(TOO_DEEP, source, line)
 
 
+def _check_marks(text: str, source: Source | None, line: int | None = None) -> None:
+    if len(text) > MAX_MARKS and count_marks(text) > MAX_MARKS:
+        cause = f"is over the limit of {MAX_MARKS:,} brackets, commas and colons in one piece"
+        raise InputError(f"{cause}; use JSON Lines, with a row a line", source, line)
+
+
 def _document_records(text: str, path: Path) -> Iterator[tuple[int, Any]]:
+    _check_marks(text, path)
     position = _skip_blank(text, 0)
     in_list = text.startswith("[", position)
     if in_list:

@@ -8,7 +8,10 @@ from itertools import chain, islice
 from pathlib import Path
 
 from curator_tui.errors import InputError
-from curator_tui.readers.text import MAX_LINE_CHARS, read_lines
+from curator_tui.readers.text import MAX_BLANK_LINES, MAX_LINE_CHARS, read_lines
+
+MAX_COLUMNS = 20_000
+MAX_ROW_SEPARATORS = 1_000_000
 
 _SEPARATORS = ",\t;|"
 _EXCEL_HINT = re.compile(r"sep=(.)\n?", re.IGNORECASE)
@@ -22,6 +25,8 @@ def read_table(path: Path, column: str = "") -> Iterator[tuple[int, dict[str, st
     """
     rows = _read_cells(path, column)
     header_line, header = next(rows, (1, []))
+    if len(header) > MAX_COLUMNS:
+        raise InputError(f"is over the limit of {MAX_COLUMNS:,} columns", path, header_line)
     names = [name.strip() for name in header]
     if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
         raise InputError(f"the column {repeated[0]!r} appears twice", path, header_line)
@@ -40,7 +45,7 @@ def _from_header(path: Path, column: str) -> Iterator[tuple[int, str]]:
     lines = read_lines(path)
     top = list(islice(lines, _MAX_TITLE_LINES if column else 0))
     for index, (_, line) in enumerate(top):
-        if letters(column) in map(letters, re.split(f"[{_SEPARATORS}]", line)):
+        if letters(column) in map(letters, re.split(f"[{_SEPARATORS}]", line, maxsplit=1000)):
             return chain(top[index:], lines)
     return chain(top, lines)
 
@@ -51,16 +56,29 @@ def _read_cells(path: Path, column: str) -> Iterator[tuple[int, list[str]]]:
     if hint := _EXCEL_HINT.fullmatch(first):
         separator, first = hint[1], "\n"
     else:
-        separator = max(_SEPARATORS, key=re.sub(r'"[^"]*"', "", first).count)
+        separator = max(_SEPARATORS, key=re.sub(r'"[^"]*"', "", first[: 1 << 20]).count)
     csv.field_size_limit(MAX_LINE_CHARS)
-    reader = csv.reader(
-        chain([first], (line for _, line in lines)), delimiter=separator, strict=True
-    )
-    line = first_number
+    line, last_filled = first_number, first_number
+    chars = separators = 0
+
+    def bounded() -> Iterator[str]:
+        """Quoted line feeds let one row go on for any number of lines."""
+        nonlocal chars, separators
+        for text in chain([first], (text for _, text in lines)):
+            chars, separators = chars + len(text), separators + text.count(separator)
+            if chars > MAX_LINE_CHARS or separators > MAX_ROW_SEPARATORS:
+                limits = f"{MAX_LINE_CHARS:,} characters or {MAX_ROW_SEPARATORS:,} separators"
+                raise InputError(f"the row is over the limit of {limits}", path, line)
+            yield text
+
+    reader = csv.reader(bounded(), delimiter=separator, strict=True)
     try:
         for cells in reader:
             if any(cell.strip() for cell in cells):
                 yield line, cells
-            line = first_number + reader.line_num
+                last_filled = first_number + reader.line_num
+            elif line - last_filled >= MAX_BLANK_LINES:
+                raise InputError(f"is over the limit of {MAX_BLANK_LINES:,} empty rows", path, line)
+            line, chars, separators = first_number + reader.line_num, 0, 0
     except csv.Error as error:
         raise InputError(f"not a valid table: {error}", path, line) from None

@@ -3,7 +3,9 @@
 import codecs
 import gzip
 import io
+import os
 import re
+import select
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -13,6 +15,9 @@ from curator_tui.errors import InputError
 
 MAX_LINE_CHARS = 32 << 20
 MAX_DOCUMENT_CHARS = 64 << 20
+MAX_DOCUMENT_LINES = 5_000_000
+MAX_BLANK_LINES = 100_000
+PIPE_SECONDS = 3
 
 # UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
 _MARKS = (
@@ -37,13 +42,17 @@ def detect_encoding(head: bytes) -> str:
 
 def read_lines(path: Path) -> Iterator[tuple[int, str]]:
     """Stream numbered lines. Each keeps its ending, as a line feed."""
-    number = 0
+    number = blank = 0
     try:
         with ExitStack() as stack:
             stream = _open_text(path, stack)
             while line := stream.readline(MAX_LINE_CHARS + 1):
                 number += 1
                 _check_line(line, path, number)
+                blank = blank + 1 if line.isspace() else 0
+                if blank > MAX_BLANK_LINES:
+                    cause = f"is over the limit of {MAX_BLANK_LINES:,} blank lines in a row"
+                    raise InputError(cause, path, number)
                 yield number, line
     except UnicodeError:
         raise InputError("the text is damaged; save it as UTF-8", path, number + 1) from None
@@ -61,15 +70,33 @@ def join_lines(
     lines: Iterable[tuple[int, str]], path: Path, max_chars: int = MAX_DOCUMENT_CHARS
 ) -> str:
     text = io.StringIO()
-    for _, line in lines:
+    for number, line in lines:
         text.write(line)
+        if number > MAX_DOCUMENT_LINES:
+            raise InputError(f"is over the limit of {MAX_DOCUMENT_LINES:,} lines", path)
         if text.tell() > max_chars:
             raise InputError(f"is over the limit of {max_chars:,} characters", path)
     return text.getvalue()
 
 
+def _open_bytes(path: Path) -> io.BufferedReader:
+    if not path.is_fifo():
+        return path.open("rb")
+    # Opened the usual way, a named pipe that nothing writes to would be waited on for ever.
+    descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    stream = io.BufferedReader(io.FileIO(descriptor))
+    was_written_to = select.poll()
+    was_written_to.register(descriptor, select.POLLIN)
+    is_ready = was_written_to.poll(PIPE_SECONDS * 1000)
+    os.set_blocking(descriptor, True)
+    if not is_ready and not stream.peek(1):
+        stream.close()
+        raise InputError("is a pipe that nothing writes to", path)
+    return stream
+
+
 def _open_text(path: Path, stack: ExitStack) -> io.TextIOWrapper:
-    stream: io.BufferedReader | gzip.GzipFile = stack.enter_context(path.open("rb"))
+    stream: io.BufferedReader | gzip.GzipFile = stack.enter_context(_open_bytes(path))
     if stream.peek(2)[:2] == b"\x1f\x8b":
         stream = stack.enter_context(gzip.GzipFile(fileobj=stream))
     encoding = detect_encoding(stream.peek(4)[:4])

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 from curator_tui.errors import InputError
 from curator_tui.kinds.curation.outputs import render_output
-from curator_tui.readers import parse_json, read_lines, read_records, read_table
+from curator_tui.readers import Holding, parse_json, read_lines, read_records, read_table
 
 MAX_ROWS = 1_000_000
-MAX_CHARS = 256 << 20
+MAX_VALUES = 20_000_000
 
 _TABLES = {".csv", ".tsv"}
 # One cell with blank ones beside it, as a spreadsheet saves a title or a merged heading.
@@ -27,15 +27,14 @@ class Record(NamedTuple):
 
 
 def read_data(path: Path) -> list[Record]:
-    records, size = [], 0
+    records, holding = [], Holding(path, MAX_VALUES)
     for record in islice(_read(path), MAX_ROWS + 1):
         if not isinstance(record.row, dict):
             raise InputError("a row must be a JSON object", path, record.line)
         records.append(record)
-        size += len(record.text)
-        if size > MAX_CHARS or len(records) > MAX_ROWS:
-            cause = f"is over the limit of {MAX_ROWS:,} rows or {MAX_CHARS >> 20} MB; use a sample"
-            raise InputError(cause, path)
+        holding.add(record.text, record.row)
+        if len(records) > MAX_ROWS:
+            raise InputError(f"is over the limit of {MAX_ROWS:,} rows; use a sample", path)
     if len(records) < 2:
         raise InputError("needs at least two rows: one to show, and one to hide", path)
     return records

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any, Literal
 
 from curator_tui.errors import InputError
-from curator_tui.readers import read_records
+from curator_tui.readers import Holding, read_records
 
 Language = Literal["python", "javascript", "c++", "c"]
 
 MAX_PROBLEMS = 1_000_000
+MAX_VALUES = 20_000_000
 _LANGUAGES: dict[str, Language] = {
     **dict.fromkeys(("python", "python3", "py"), "python"),
     **dict.fromkeys(("javascript", "js", "node"), "javascript"),
@@ -41,7 +42,7 @@ def load_problems(path: Path) -> list[Problem]:
     """Every problem, in the file's order. There is at least one, and no id is repeated."""
     problems: list[Problem] = []
     lines: dict[str, int] = {}
-    for line, row in read_records(path):
+    for line, row in read_records(path, Holding(path, MAX_VALUES)):
         try:
             problem = _problem(row)
         except InputError as error:

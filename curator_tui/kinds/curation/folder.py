@@ -14,6 +14,8 @@ def files_under(folder: Path) -> dict[str, Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not _is_litter(name)]
         for path in (Path(parent, name) for name in names if not _is_litter(name)):
+            if path.exists() and not path.is_file():
+                raise InputError("is a pipe or a device, which a task cannot hold", path)
             found[path.relative_to(folder).as_posix()] = path
     return dict(sorted(found.items()))
 

@@ -12,7 +12,7 @@ from curator_tui.kinds.eval_sets.entry import FORMAT, Entry, parse_entry, plain_
 from curator_tui.kinds.eval_sets.expected import ExpectedAction
 from curator_tui.kinds.eval_sets.field_map import FieldMap
 from curator_tui.kinds.eval_sets.templates import Filler
-from curator_tui.readers import read_json, read_records, read_table
+from curator_tui.readers import Holding, read_json, read_records, read_table
 
 MAX_ENTRIES = 100_000
 
@@ -58,7 +58,7 @@ class AgentEvalSetLoader:
     def _records(self) -> Iterable[tuple[int, Any]]:
         suffix = _suffix(self._path)
         if suffix in _JSON_SUFFIXES:
-            return read_records(self._path)
+            return read_records(self._path, Holding(self._path))
         if suffix == ".xml":
             from curator_tui.kinds.eval_sets.xml_layout import read_xml_records  # Slow to import.
 

@@ -1,5 +1,6 @@
 """Read what players did: our recordings, and OpenAI-style chat logs from any other agent."""
 
+import json
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from typing import Any, Self
 from curator_tui.engine.own_tools import read_arguments
 from curator_tui.errors import InputError
 from curator_tui.kinds.eval_sets.taken import Taken, from_actions, from_call, from_text
-from curator_tui.readers import read_records
+from curator_tui.readers import Holding, read_records
 from curator_tui.trajectory.reader import read_recording
 from curator_tui.trajectory.recording import Recording
 
@@ -53,7 +54,11 @@ def read_transcripts(path: Path) -> Iterator[Transcript]:
     if isinstance(first, dict) and first.get("type") == "start":
         yield Transcript.of(read_recording(path))
     elif isinstance(first, dict) and "role" in first:
-        yield _chat([first, *(message for _, message in records)], str(path))
+        holding, messages = Holding(path), [first]
+        for _, message in records:
+            holding.add(json.dumps(message), message)
+            messages.append(message)
+        yield _chat(messages, str(path))
     else:
         for number, log in chain([(line, first)], records):
             yield _chat(log, f"{path}:{number}")

@@ -14,6 +14,8 @@ from curator_tui.errors import InputError
 from curator_tui.readers import parse_json, read_text
 from curator_tui.readers.json_files import MAX_DEPTH, TOO_DEEP
 
+MAX_MARKS = 2_000_000
+
 _LISTS = ("expected_actions", "one_of", "search_results", "tools", "entries", "formatters")
 
 
@@ -54,6 +56,8 @@ def read_xml_records(path: Path) -> list[tuple[int, Any]]:
     builder = _Builder(path, parser)
     parser.setContentHandler(builder)
     text = read_text(path)
+    if text.count("<") + text.count("=") > MAX_MARKS:
+        raise InputError(f"is over the limit of {MAX_MARKS:,} tags and attributes", path)
     try:
         parser.feed(text.lstrip() or " ")
         parser.close()
