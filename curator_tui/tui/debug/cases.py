@@ -13,7 +13,7 @@ from textual.containers import Vertical, VerticalScroll
 from textual.widgets import Static
 from textual.widgets.option_list import Option
 
-from curator_tui.authoring.workbench import ClassResult
+from curator_tui.authoring.workbench import ClassResult, is_misplaced
 from curator_tui.display import visible
 from curator_tui.kinds.curation.comparison import Difference
 from curator_tui.kinds.curation.outputs import Unreadable
@@ -51,7 +51,9 @@ class CaseView(Vertical):
         self.lines, self._about, self._body = Lines(markup=False), Static(id="about"), Static()
         self._detail = VerticalScroll(self._body, id="detail")
         self._rows: list[Row] = []
-        self._is_right = True
+        self._is_right = self._has_answers = True
+        """Whether rows with nothing against them are known to be right, and have expected rows."""
+        self._main_output = ""
 
     def compose(self) -> ComposeResult:
         yield from (self._about, self.lines, self._detail)
@@ -60,7 +62,9 @@ class CaseView(Vertical):
         styles = palette(self.app.current_theme)
         self._rows = list(findings.rows[result.name])
         self._is_right = result.passed or bool(result.differences)
-        self._is_right &= findings.inspection.run.succeeded
+        self._has_answers = bool(findings.expected)
+        self._is_right &= findings.inspection.run.succeeded and self._has_answers
+        self._main_output = findings.instance.layout.output
         about = Text.assemble((visible(result.name), "bold"), "  ", visible(result.description))
         if remark := _remark(findings, result):
             about.append(f"\n{remark}", styles.warning)
@@ -88,9 +92,9 @@ class CaseView(Vertical):
 
     def _mark(self, row: Row, styles: Palette) -> Text:
         if isinstance(row, Difference):
-            return Text(f"✗ {row.problem}", styles.error)
+            return Text(f"✗ {'wrong file' if is_misplaced(row) else row.problem}", styles.error)
         if not self._is_right:
-            return Text("?", styles.muted)
+            return Text("·", styles.muted)
         return Text("✓ dropped" if row.expected is None else "✓ right", styles.success)
 
     def _show_row(self) -> None:
@@ -125,14 +129,19 @@ class CaseView(Vertical):
             sides["Input"] = self._drawn(case.row)
         is_wrong = isinstance(row, Difference)
         wanted = "Expected and actual" if self._is_right and not is_wrong else "Expected"
-        if case and case.row is not None and case.expected is case.row:
+        got = "Actual"
+        if isinstance(row, Difference) and case and is_misplaced(row):
+            wanted, got = f"Expected in {case.file or self._main_output}", f"Actual in {row.file}"
+        if not self._has_answers:
+            sides[wanted] = Text("Whatever grade.py accepts.", styles.muted)
+        elif case and case.row is not None and case.expected is case.row:
             sides[wanted] = Text("The input, unchanged.", styles.muted)
         else:
             sides[wanted] = self._drawn(case and case.expected)
         if isinstance(row, Difference):
-            sides["Actual"] = self._drawn(row.actual)
+            sides[got] = self._drawn(row.actual)
         headed = [
-            Group(Text(name, styles.primary + Style(bold=True)), text)
+            Group(Text(visible(name), styles.primary + Style(bold=True)), text)
             for name, text in sides.items()
         ]
         if self.size.width < _SIDE_BY_SIDE:

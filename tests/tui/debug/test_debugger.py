@@ -41,9 +41,10 @@ async def ran(person, *keys):
     """Press keys, wait for the run that they start, and name the classes that fail."""
     await person.press(*keys)
     await person.settle()
-    await person.until(lambda: not person.screen.running_code)
+    screen = person.app.screen_stack[1]
+    await person.until(lambda: not screen.running_code)
     await person.settle()
-    findings = person.screen.findings
+    findings = screen.findings
     return findings and [result.name for result in findings.inspection.classes if not result.passed]
 
 
@@ -117,12 +118,12 @@ async def test_everything_works_by_mouse(folder, out, size):
 
 async def test_the_seed_picks_the_faults_until_the_author_does(out):
     task = Catalog().find("loss_mask")
-    assert choose_faults(task.spec, 0) != choose_faults(task.spec, 1)
+    seed = next(n for n in range(50) if choose_faults(task.spec, n) != choose_faults(task.spec, 0))
     async with debugging(task.folder, out) as person:
         await person.sees("Difference, as «expected→actual»")
-        await ran(person, ".")
-        assert person.screen.findings.code == task.instance(1).code
-        await ran(person, "o", "space", ",")
+        await ran(person, *"." * seed)
+        assert person.screen.findings.code == task.instance(seed).code
+        await ran(person, "o", "space", *"," * seed)
         assert person.screen.findings.code == task.instance(0, [task.spec.faults[0].name]).code
         assert person.screen.findings.instance.seed == 0
         await person.press("ctrl+s")
@@ -130,6 +131,24 @@ async def test_the_seed_picks_the_faults_until_the_author_does(out):
         await person.sees("Type a whole number")
         await person.press("escape", "f3")
         await person.sees("Contract")
+
+
+async def test_a_row_in_the_wrong_file_counts_once(out):
+    async with debugging(Catalog().find("group_split_leak").folder, out) as person:
+        for text in ("✗ wrong file", "Expected in ", "Actual in "):
+            await person.sees(text)
+        for result in person.screen.findings.inspection.classes:
+            assert len({id(found.case) for found in result.differences}) == len(result.differences)
+
+
+async def test_rows_that_only_a_grader_can_judge_are_not_called_wrong(folder, out):
+    (folder / "grade.py").write_text("def grade(trial):\n    return {'ordinary rows': True}\n")
+    edit(folder / "generate.py", "import Dataset,", "import dropped as kept, Dataset,")
+    edit(folder / "generate.py", "exchanges, kept", "exchanges")
+    async with debugging(folder, out) as person:
+        await person.sees("grade.py fails it")
+        await person.sees("Whatever grade.py accepts.")
+        assert "dropped" not in person.view()
 
 
 async def test_checks_say_what_to_change_and_when_they_are_stale(folder, out):
@@ -149,7 +168,7 @@ async def test_checks_say_what_to_change_and_when_they_are_stale(folder, out):
     ("file", "old", "new", "error"),
     [
         ("task.toml", "[rows]", "[rows", "task.toml:11: not valid TOML"),
-        ("task.toml", 'old = "> 0", new = "> 3"', 'old = "no", new = ""', "occurs 0 times"),
+        ("task.toml", 'old = "> 0", new = "> 3"', 'old = "nowhere", new = ""', "occurs 0 times"),
         ("generate.py", "20 if hidden", "1 // 0 if hidden", "generate.py:7: ZeroDivisionError"),
         ("generate.py", "Dataset(arrange(rng, cases))", "[bold]", "name 'bold' is not defined"),
     ],
@@ -242,10 +261,11 @@ async def test_a_solved_debug_episode_counts_nowhere(folder, out, cli, tmp_path)
     recording = person.recording
     assert (recording.start.labels.debug, recording.end.score) == (True, 1)
     assert standings(read_history(out), "human") == {}
-    for command in (["export", out, "-o", "rows.jsonl"], ["report", out, "-o", "report.json"]):
-        refused = cli(*command, expect=1)
-        assert "debug" in refused.stdout + refused.stderr
-        assert not (tmp_path / command[-1]).exists()
+    assert "an author's debug run" in cli("export", out, "-o", "rows.jsonl", expect=1).stderr
+    assert not (tmp_path / "rows.jsonl").exists()
+    report = cli("report", out, "--json")
+    assert "Left out: 1 debug" in report.stderr
+    assert '"short"' not in report.stdout
 
     # The label alone keeps it out.
     first, rest = recording.path.read_text("utf-8").split("\n", 1)
@@ -254,7 +274,7 @@ async def test_a_solved_debug_episode_counts_nowhere(folder, out, cli, tmp_path)
     recording.path.write_text(f"{json.dumps(start)}\n{rest}", "utf-8")
     assert standings(read_history(out), "human")["short"].best == 1
     cli("export", out, "-o", "rows.jsonl")
-    cli("report", out, "-o", "report.json")
+    assert '"short"' in cli("report", out, "--json").stdout
 
 
 @pytest.mark.parametrize(
