@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,6 +17,7 @@ from curator_tui.cli.output import print_json, print_table, progress_bar, say, t
 from curator_tui.errors import CuratorError, InputError
 from curator_tui.kinds.code_eval.problems import load_problems
 from curator_tui.kinds.code_eval.samples import canonical_samples, checked, read_samples
+from curator_tui.trajectory.writer import replacing
 
 command = typer.Typer(rich_markup_mode=None)
 command.command()(generate)
@@ -88,35 +89,31 @@ def _parse_ks(text: str) -> list[int]:
 
 
 @contextmanager
-def _row_writer(path: Path | None, inputs: Sequence[Path]) -> Iterator[Callable[[Any], None]]:
+def _row_writer(path: Path | None, inputs: Sequence[Path]) -> Iterator[Callable[[Any], object]]:
     if path is None:
         yield lambda row: None
         return
-    try:
-        if path.is_file() and any(path.samefile(given) for given in inputs):
-            raise InputError("is one of the inputs; give --results another name", path)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        # Older results stay until there is a new one to write.
-        stream = path.open("ab", buffering=0)
-    except OSError as error:
-        raise InputError(f"cannot be written: {error.strerror}", path) from None
-    is_first = True
-
-    def write(row: Any) -> None:
-        nonlocal is_first
-        if is_first:
-            is_first = False
-            with suppress(OSError):  # A pipe has nothing to empty.
-                stream.truncate(0)
-        line = json.dumps(row).encode() + b"\n"
+    with ExitStack() as stack:
         try:
-            while line:
-                line = line[stream.write(line) :]
+            if path.is_file() and any(path.samefile(given) for given in inputs):
+                raise InputError("is one of the inputs; give --results another name", path)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(_reporting_failure_of(path))
+            # Older results stay until all of the new ones are written.
+            stream = stack.enter_context(replacing(path))
         except OSError as error:
-            raise CuratorError(f"{path}: cannot be written: {error.strerror}") from None
+            raise InputError(f"cannot be written: {error.strerror}", path) from None
+        yield lambda row: stream.write(json.dumps(row).encode() + b"\n")
 
-    with stream:
-        yield write
+
+@contextmanager
+def _reporting_failure_of(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise CuratorError(f"{path}: cannot be written: {error.strerror}") from None
 
 
 def _summary(tally: Tally, problems: int, strict: bool) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from curator_tui.errors import InputError
 from curator_tui.readers import read_json_lines
+from curator_tui.trajectory.writer import replacing
 
 _EPISODE_FILE = re.compile(r"episode-\d{6,}\.json")
 
@@ -48,23 +49,10 @@ class Destination:
 
 def write_lines(path: Path, lines: Iterable[str]) -> int:
     path.parent.mkdir(parents=True, exist_ok=True)
-    if path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
-        return _write_directly(path, lines)
-    path = path.resolve()
-    draft = path.with_name(f".{path.name}.part")
-    try:
-        count = _write_directly(draft, lines)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-    return count
-
-
-def _write_directly(path: Path, lines: Iterable[str]) -> int:
     count = 0
-    with path.open("w", encoding="utf-8", newline="\n") as file:
+    with replacing(path) as file:
         for line in lines:
-            file.write(line + "\n")
+            file.write(f"{line}\n".encode())
             count += 1
     return count
 

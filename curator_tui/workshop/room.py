@@ -138,9 +138,7 @@ class Room:
             raise InputError(f"holds {held}; start it as before, or choose another --out", path)
         keys = keys.model_copy(update={"code": code or keys.code, "study_hash": study_hash})
         with self._writing():
-            # `write_whole` fills this draft and renames it, so the key is never open to others.
-            path.with_name(f".{path.name}.part").touch(0o600)
-            write_whole(path, _encoded(keys))
+            write_whole(path, _encoded(keys), mode=0o600)
         return keys
 
     def _save(self, visitor: Visitor) -> None:
