@@ -11,6 +11,7 @@ from curator_tui.agents.model.settings import ModelOptions
 from curator_tui.agents.specs import SPEC_FORMS, load_agent
 from curator_tui.batch.episodes import Batch, play_batch, split_off_played
 from curator_tui.batch.eval_sets import catalog_with, plan_entries, records_from, score_files
+from curator_tui.batch.turns import turn_in
 from curator_tui.cli.catalogs import open_catalog
 from curator_tui.cli.eval_report import show_entries, show_evaluations
 from curator_tui.cli.model_options import with_model_options
@@ -85,7 +86,10 @@ def run(
     """Let an agent play every entry, record the episodes, and score them."""
     entries, seed_list = _load(file, fields, mode), parse_seeds(seeds)
     player = load_agent(agent, model_options)
-    with catalog_with(entries, file, tasks or ()) as catalog:
+    with (
+        catalog_with(entries, file, tasks or ()) as catalog,
+        turn_in(out, alone=resume, on_waiting=tell),
+    ):
         batch = Batch(player, out, catalog.paths, allow_unconfined)
         jobs = plan_entries(entries, catalog, seed_list, attempts)
         if any(map(expects_code, entries)):  # Refused now, rather than after the agent has played.

@@ -10,6 +10,7 @@ from curator_tui.agents.model.settings import ModelOptions
 from curator_tui.agents.specs import SPEC_FORMS, load_agent
 from curator_tui.batch.episodes import Batch, EpisodeResult, plan_jobs, play_batch, split_off_played
 from curator_tui.batch.remote_episodes import play_on_cluster
+from curator_tui.batch.turns import turn_in
 from curator_tui.cli.catalogs import open_catalog
 from curator_tui.cli.model_options import with_model_options
 from curator_tui.cli.options import (
@@ -77,12 +78,13 @@ def command(
         total = len(chosen) * len(seed_list) * attempts
     batch = Batch(load_agent(agent, model_options), out, catalog.paths, allow_unconfined)
     played: list[EpisodeResult] = []
-    if resume:
-        played, missing = split_off_played(batch, jobs, lambda error: warn(str(error)))
-        tell(f"{len(played)} of {total} episodes are already in {out}.")
-        jobs = iter(missing)
-    if ray:
-        results = play_on_cluster(batch, jobs, ray)
-    else:
-        results = play_batch(batch, jobs, min(workers, total - len(played)))
-    show_results(chain(played, results), total, as_json, log_format)
+    with turn_in(out, alone=resume, on_waiting=tell):
+        if resume:
+            played, missing = split_off_played(batch, jobs, lambda error: warn(str(error)))
+            tell(f"{len(played)} of {total} episodes are already in {out}.")
+            jobs = iter(missing)
+        if ray:
+            results = play_on_cluster(batch, jobs, ray)
+        else:
+            results = play_batch(batch, jobs, min(workers, total - len(played)))
+        show_results(chain(played, results), total, as_json, log_format)
