@@ -4,6 +4,7 @@ Paths are bytes, so that a workspace's names mean the same under every locale.
 """
 
 import contextlib
+import errno
 import fnmatch
 import itertools
 import os
@@ -21,6 +22,7 @@ from curator_tui.sandbox.job import Job
 IN_MEMORY_BYTES = 4 << 20
 """How much of a run's collected files is held in memory. The rest stays on disk."""
 MAX_DEPTH = 32
+_LITTLE_ROOM_BYTES = 1 << 20
 
 _BINARY = getattr(os, "O_BINARY", 0)
 _CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY
@@ -75,6 +77,19 @@ def _write(path: bytes, data: bytes, mode: int) -> None:
             rest = rest[os.write(descriptor, rest) :]
     finally:
         os.close(descriptor)
+
+
+def check_room(root: bytes) -> None:
+    """A run that met a full disk says nothing about its code, so it must not be graded."""
+    try:
+        if shutil.disk_usage(root).free < _LITTLE_ROOM_BYTES:
+            # Only a write can tell: some disks keep a reserve, and some report no figures.
+            with tempfile.TemporaryFile(dir=root) as probe:
+                probe.write(bytes(8192))
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            cause = "The disk for temporary files is full; make room, or set TMPDIR."
+            raise SandboxError(cause) from None
 
 
 def list_entries(folder: bytes, most: int) -> Listing:

@@ -91,6 +91,8 @@ class Run:
             code = process.wait(_TICK_SECONDS) if self._may_go_on() else process.kill()
         seconds = time.monotonic() - self._started
         listing, excess = self._measure(0)
+        if not excess:
+            folders.check_room(os.path.dirname(process.folder))
         aliases = self._aliases()
         stdout = process.stdout.text(job.limits.printed_bytes, aliases)
         stderr = process.stderr.text(job.limits.printed_bytes, aliases)

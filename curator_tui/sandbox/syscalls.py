@@ -4,7 +4,6 @@ import errno
 import fcntl
 import os
 import socket
-import tempfile
 import termios
 from collections.abc import Iterator
 from functools import cache
@@ -63,7 +62,8 @@ def compile_filter(profile: Profile, landlock_abi: int) -> bytes:
     for action, name, tests in rules:
         if (call := seccomp.resolve_syscall(seccomp.Arch.NATIVE, name)) >= 0:
             program.add_rule(action, call, *tests)
-    with tempfile.TemporaryFile() as exported:
+    # In memory, so that a full disk is not taken for a machine that cannot confine.
+    with open(os.memfd_create("filter"), "r+b") as exported:
         program.export_bpf(exported)
         exported.seek(0)
         return exported.read()
