@@ -123,7 +123,9 @@ class Spec(Strict):
     @property
     def layout(self) -> Layout:
         fields = self.rows.key
-        return Layout(**dict(self.files), key=fields[0] if len(fields) == 1 else None)
+        # The preview pairs rows by one field. Of several, only `id` says where a row came from.
+        key = fields[0] if len(fields) == 1 else "id" if "id" in fields else None
+        return Layout(**dict(self.files), key=key)
 
     @property
     def run_limits(self) -> Limits:

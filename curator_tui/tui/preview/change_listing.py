@@ -8,6 +8,7 @@ from typing import Any
 from rich.style import Style
 from rich.text import Text
 
+from curator_tui.display import visible
 from curator_tui.tui.preview.bars import clickable
 from curator_tui.tui.preview.columns import SHIFT_CHARS, cell
 from curator_tui.tui.preview.compare import Comparison, Kind
@@ -16,7 +17,7 @@ from curator_tui.tui.preview.file_listing import FileListing
 from curator_tui.tui.preview.forms import Row
 from curator_tui.tui.preview.jobs import Job
 from curator_tui.tui.preview.listing import Listing
-from curator_tui.tui.preview.marked import Look, Marked, merged
+from curator_tui.tui.preview.marked import Look, Marked, merged, replaced
 from curator_tui.tui.preview.search import Query
 from curator_tui.tui.preview.values import ABSENT, differences, one_line
 from curator_tui.tui.themes import Palette
@@ -64,7 +65,17 @@ class ChangeListing(Listing):
                 clickable(f"{sign if count else ''}{count:,} {kind}", style, f"only('{kind}')")
             )
             text.append("  ")
-        return text.append("↕ reordered" if comparison.reordered else "", look.styles.primary)
+        text.append("↕ reordered  " if comparison.reordered else "", look.styles.primary)
+        return text.append(self._caveat(), look.styles.muted)
+
+    def _caveat(self) -> str:
+        """Why the counts may not mean what they seem to."""
+        counts, before = self.comparison.counts, self._before.dataset
+        if counts["added"] and counts["dropped"] == before.row_count > 0:
+            return f"no row comes from {visible(before.name)}  "
+        return "altered rows are matched by guess  " * (
+            self.comparison.guessed and counts["altered"] > 0
+        )
 
     def draw(self, position: int, look: Look) -> Text:
         kind, styles = self.comparison.kind(position), look.styles
@@ -177,6 +188,8 @@ def _altered(old: Row, new: Row, look: Look) -> tuple[Marked, Marked]:
 
 
 def _difference(old: Any, new: Any, look: Look, longest: int) -> Marked:
-    if not (isinstance(old, str) and isinstance(new, str)):
+    if type(old) is not type(new):
+        return replaced(one_line(old), one_line(new), look.styles, longest)
+    if not isinstance(old, str):
         old, new = one_line(old), one_line(new)
     return merged(old, new, look.styles, longest)

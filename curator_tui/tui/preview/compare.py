@@ -27,6 +27,8 @@ class Comparison:
         self.before, self.after, self.key = before, after, key
         self.counts: Counter[Kind] = Counter()
         self.reordered = False
+        self.guessed = False
+        """There is no key, so altered rows were paired by their words."""
         self.done = False
         self.problem: str | None = None
         self._pairing: Pairing | None = None
@@ -83,6 +85,7 @@ class Comparison:
         if self._both_have_key():
             pairing.pair_alike(_by(self._key_of), altered=True)
         else:
+            self.guessed = True
             pair_similar(pairing, job)
         return pairing
 

@@ -8,7 +8,7 @@ from tests.tui.screens.driving import playing
     [
         ("csv_null_strings", '«"3.10"→3.1»', "by guess"),
         ("group_split_leak", "dropped rows may be in validation.jsonl", "by guess"),
-        ("mixture_quotas", "+mix", "id «"),
+        ("mixture_quotas", "~33 altered", "by guess"),
         ("resume_exactly_once", "no row comes from sources.jsonl", "by guess"),
         ("sequence_packing", "altered rows are matched by guess", "may be in"),
         ("release_audit", "altered", "may be in"),
