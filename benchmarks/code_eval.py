@@ -53,15 +53,16 @@ def measure() -> list[Figure]:
         rounds = [[_cost(*rival) for rival in rivals] for _ in range(_ROUNDS)]
         ours, peer, apart = (sorted(costs)[_ROUNDS // 2] for costs in zip(*rounds, strict=True))
         tenfold = _cost(*score, problems, large)
-    growth, swelling = tenfold.seconds / ours.seconds, tenfold.megabytes / ours.megabytes
+    growth = tenfold.processor_seconds / ours.processor_seconds
+    swelling = tenfold.megabytes / ours.megabytes
     return [
         _speed("Score 820 samples", ours, peer, target=4),
         _speed("The same, if every sample needs a process of its own", apart, peer, target=0),
         Figure(
             "Score 8,200 samples",
-            f"{tenfold.seconds:.1f} s",
-            f"820 samples: {ours.seconds:.1f} s",
-            f"{growth:.1f} times as long",
+            _shown(tenfold),
+            f"820 samples: {_shown(ours)}",
+            f"{growth:.1f} times the CPU",
             "at most 11",
             growth <= 11,
         ),
@@ -76,14 +77,15 @@ def measure() -> list[Figure]:
     ]
 
 
-def _speed(work: str, ours: _Cost, peer: _Cost, target: float) -> Figure:
-    def shown(cost: _Cost) -> str:
-        return f"{cost.seconds:.1f} s ({cost.processor_seconds:.1f} s of CPU)"
+def _shown(cost: _Cost) -> str:
+    return f"{cost.seconds:.1f} s ({cost.processor_seconds:.1f} s of CPU)"
 
+
+def _speed(work: str, ours: _Cost, peer: _Cost, target: float) -> Figure:
     ratio = peer.seconds / ours.seconds
     goal = f"at least {target}" if target else ""
     result = f"{ratio:.1f} times as fast"
-    return Figure(work, shown(ours), f"human-eval: {shown(peer)}", result, goal, ratio >= target)
+    return Figure(work, _shown(ours), f"human-eval: {_shown(peer)}", result, goal, ratio >= target)
 
 
 def _python_with_human_eval() -> Path:
