@@ -61,12 +61,14 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 @contextmanager
 def progress_bar(title: str, total: int | None) -> Iterator[Callable[[], None]]:
     """Yield a function that counts one more as done. The bar is drawn only on a terminal."""
+    if not sys.stderr.isatty():  # In older releases of rich, a disabled bar prints a blank line.
+        yield lambda: None
+        return
     columns = (title, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     with Progress(
         *columns,
         console=Console(stderr=True),
         transient=True,
-        disable=not sys.stderr.isatty(),
         redirect_stdout=sys.stdout.isatty(),
     ) as progress:
         bar = progress.add_task(title, total=total)
