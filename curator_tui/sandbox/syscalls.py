@@ -62,10 +62,11 @@ def compile_filter(profile: Profile, landlock_abi: int) -> bytes:
     for action, name, tests in rules:
         if (call := seccomp.resolve_syscall(seccomp.Arch.NATIVE, name)) >= 0:
             program.add_rule(action, call, *tests)
-    # In memory, so that a full disk is not taken for a machine that cannot confine.
-    with open(os.memfd_create("filter"), "r+b") as exported:
-        program.export_bpf(exported)
-        exported.seek(0)
+    # Not through a file, or a full disk would pass for a machine that cannot confine.
+    sender, receiver = socket.socketpair()
+    with receiver, receiver.makefile("rb") as exported:
+        with sender:
+            program.export_bpf(sender)
         return exported.read()
 
 
