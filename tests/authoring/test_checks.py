@@ -28,7 +28,7 @@ def grade(trial):
 
 BAD_TASKS = [
     ("spec", "generate.py:7: ZeroDivisionError", [(GENERATE, COUNT, "count = 1 // (not hidden)")]),
-    ("spec", "code/pipeline.py:3: invalid syntax", [(CODE, "import json", "import")]),
+    ("spec", "code/pipeline.py:3: unmatched", [(CODE, "import json", "import json)")]),
     ("spec", "objective.md is empty", [("objective.md", None, "")]),
     ("spec", "not strings", [(GENERATE, "str(a + b)}", "str(a + b), 'n': {2: 0, 10: 0}}")]),
     ("black", "code/pipeline.py is not formatted", [(CODE, "import json", "import  json")]),

@@ -45,8 +45,9 @@ class Plugins:
         except CuratorError:
             raise
         except (Exception, SystemExit) as error:
-            frames = traceback.extract_tb(error.__traceback__)
-            places = [(frame.filename, frame.lineno) for frame in frames]
+            frames = traceback.walk_tb(error.__traceback__)
+            places: list[tuple[str, int | None]]
+            places = [(frame.f_code.co_filename, line) for frame, line in frames]
             cause = str(error)
             if isinstance(error, SyntaxError):
                 places.append((error.filename or "", error.lineno))
