@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from curator_tui.errors import InputError
-from curator_tui.paths import config_folder
+from curator_tui.paths import config_folder, expand_home
 from curator_tui.readers import read_toml
 
 
@@ -31,6 +31,8 @@ def load_config() -> Config:
         tasks = [tasks]
     if not (isinstance(tasks, list) and all(isinstance(entry, str) for entry in tasks)):
         raise InputError("tasks: must be a list of paths", path)
+    if wrong := [entry for entry in tasks if "\0" in entry or not entry.strip()]:
+        raise InputError(f"tasks: {wrong[0]!r:.100} is not a path", path)
     if not (isinstance(keys, dict) and all(isinstance(key, str) for key in keys.values())):
         raise InputError('keys: must be a table with lines such as run = "f5"', path)
-    return Config(tuple(path.parent / Path(entry).expanduser() for entry in tasks), keys)
+    return Config(tuple(path.parent / expand_home(entry) for entry in tasks), keys)

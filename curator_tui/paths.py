@@ -15,6 +15,14 @@ def bundled(name: Literal["tasks", "themes"]) -> Path:
     return packaged if packaged.is_dir() else _PACKAGE.parent / name
 
 
+def expand_home(text: str) -> Path:
+    """A path as a user wrote it. `Path.expanduser` raises where `~name` is nobody's home."""
+    try:
+        return Path(text).expanduser()
+    except (RuntimeError, ValueError):
+        return Path(text)
+
+
 def config_folder() -> Path:
     """What the user writes: `config.toml` and `themes/`."""
     home = os.environ.get("CURATOR_HOME")

@@ -2,11 +2,13 @@
 
 import inspect
 import sys
+from contextlib import redirect_stdout
 from importlib import import_module
 from pathlib import Path
 
-from curator_tui.agents.agent import Agent, Briefing
+from curator_tui.agents.agent import Agent, Briefing, Choice
 from curator_tui.errors import InputError
+from curator_tui.schema import DataCuratorObservation
 
 
 def find_class(target: str) -> type[Agent]:
@@ -18,7 +20,8 @@ def find_class(target: str) -> type[Agent]:
     if (here := str(Path.cwd())) not in sys.path:
         sys.path.append(here)
     try:
-        module = import_module(module_name)
+        with redirect_stdout(sys.stderr):
+            module = import_module(module_name)
     except (Exception, SystemExit) as error:
         cause = f"cannot import {module_name}: {type(error).__name__}: {error}"
         raise InputError(cause, source) from None
@@ -40,4 +43,16 @@ def own_modules(target: str) -> tuple[Path, ...]:
 
 def make_imported(target: str, briefing: Briefing) -> Agent:
     """It is told nothing but its observations."""
-    return find_class(target)()
+    return _KeptOffStdout(find_class(target))
+
+
+class _KeptOffStdout:
+    """What an agent prints goes to stderr, so that `--json` stays JSON."""
+
+    def __init__(self, make: type[Agent]) -> None:
+        with redirect_stdout(sys.stderr):
+            self._agent = make()
+
+    def act(self, observation: DataCuratorObservation) -> Choice:
+        with redirect_stdout(sys.stderr):
+            return self._agent.act(observation)

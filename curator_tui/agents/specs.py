@@ -13,6 +13,7 @@ from curator_tui.agents.oracle import Oracle
 from curator_tui.agents.scripted import Scripted, read_script
 from curator_tui.errors import InputError
 from curator_tui.kinds.eval_sets.loader import is_eval_set
+from curator_tui.paths import expand_home
 from curator_tui.trajectory.events import Player
 
 SPEC_FORMS = "oracle, noop, script:FILE, openai[:MODEL] or python:module:Class"
@@ -25,7 +26,7 @@ def load_agent(spec: str, model_options: ModelOptions | None = None) -> AgentSpe
     if spec == "noop":
         return AgentSpec(Player(name=spec, actor="script"), partial(Scripted, ()))
     if kind == "script" and argument:
-        return _script(Path(argument).expanduser())
+        return _script(expand_home(argument))
     if kind == "openai":
         return model_agent(argument, model_options or ModelOptions())
     if kind == "python":

@@ -3,6 +3,7 @@
 A command's module has an attribute `command`: a function, or a `typer.Typer` of subcommands.
 """
 
+import errno
 import io
 import os
 import sys
@@ -10,6 +11,7 @@ import sys
 from curator_tui.errors import CuratorError
 
 _INTERRUPTED = 130
+_BAD_PATH = (errno.EACCES, errno.ENAMETOOLONG, errno.ELOOP, errno.ENOTDIR, errno.EISDIR)
 
 
 def main() -> None:
@@ -29,6 +31,14 @@ def main() -> None:
         # Python flushes stdout again on the way out, and would report the closed pipe then.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
+    except OSError as error:
+        # Merely asking whether a path exists raises, if it is too long or in a closed folder.
+        if error.filename is None:
+            raise
+        from curator_tui.cli.output import complain
+
+        complain(f"{error.filename}: {error.strerror}")
+        sys.exit(2 if error.errno in _BAD_PATH else 1)
 
 
 def _dispatch(arguments: list[str]) -> None:

@@ -22,6 +22,7 @@ from curator_tui.cli.options import (
     Out,
     Seeds,
     TaskPaths,
+    UnneededTaskPaths,
     Workers,
     parse_seeds,
 )
@@ -122,6 +123,7 @@ def score(
     strict: Strict = False,
     as_json: AsJson = False,
     allow_unconfined: AllowUnconfined = False,
+    tasks: UnneededTaskPaths = None,
 ) -> None:
     """Score recordings, or OpenAI-style chat logs from any other agent."""
     entries = _load(file, fields, mode)

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from curator_tui.cli.options import UnneededTaskPaths
 from curator_tui.cli.output import progress_bar, say, warn
 from curator_tui.export.exporter import export
 from curator_tui.export.options import ExportOptions, Format, SplitBy
@@ -63,6 +64,7 @@ def command(
         float, typer.Option(metavar="SHARE", help="Hold out this share of seeds or tasks.")
     ] = 0.0,
     split_by: Annotated[SplitBy, typer.Option(help="What --validation holds out.")] = SplitBy.SEED,
+    task_paths: UnneededTaskPaths = None,
 ) -> None:
     """Turn recordings into training data, with a dataset card beside it."""
     options = ExportOptions(

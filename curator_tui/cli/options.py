@@ -19,6 +19,8 @@ TaskPaths = Annotated[
         help="Add a task folder, a folder of tasks, a code-eval file or an eval set.",
     ),
 ]
+UnneededTaskPaths = Annotated[list[Path] | None, typer.Option("--tasks", hidden=True)]
+"""Taken by commands that read all they need from recordings, so a script can pass it to each."""
 Out = Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder for recordings.")]
 ThemeName = Annotated[str | None, typer.Option("--theme", metavar="NAME", help="The colour theme.")]
 Seeds = Annotated[

@@ -15,6 +15,9 @@ from curator_tui.schema import Call, DataCuratorAction, Reply
 # Far more than an edit may hold, so clipping to it never changes what an action does.
 MAX_FIELD_CHARS = 256 * 1024
 
+# Room for every field of an action, in a line that a recording's reader still takes.
+_MAX_TOTAL_CHARS = 4 * MAX_FIELD_CHARS + 10_000
+_CHARS_PER_VALUE = 10
 _MAX_ITEMS = 10_000
 _MAX_DEPTH = 30
 _MAX_INTEGER = 10**100
@@ -52,21 +55,34 @@ def moves_of(reply: Reply) -> list[Move]:
     return [_call_as_move(call) for call in reply.calls]
 
 
-def as_plain_data(value: object, depth: int = _MAX_DEPTH) -> Any:
-    """A bounded copy that JSON can hold."""
-    if isinstance(value, str):
-        return value[:MAX_FIELD_CHARS]
+def as_plain_data(value: object) -> Any:
+    """A bounded copy that JSON can hold, even of a list that holds itself."""
+    room = _MAX_TOTAL_CHARS
+
+    def copy(value: object, depth: int) -> Any:
+        nonlocal room
+        room -= _CHARS_PER_VALUE
+        if isinstance(value, str):
+            text = value[: min(MAX_FIELD_CHARS, max(room, 0))]
+            room -= len(text)
+            return text
+        if isinstance(value, Mapping) and depth and room > 0:
+            items = islice(value.items(), _MAX_ITEMS)
+            return {str(copy(key, 0)): copy(item, depth - 1) for key, item in items if room > 0}
+        if isinstance(value, list | tuple) and depth and room > 0:
+            return [copy(item, depth - 1) for item in value[:_MAX_ITEMS] if room > 0]
+        return _plain_scalar(value)
+
+    return copy(value, _MAX_DEPTH)
+
+
+def _plain_scalar(value: object) -> Any:
     if value is None or isinstance(value, bool):
         return value
     if isinstance(value, int):
         return max(-_MAX_INTEGER, min(value, _MAX_INTEGER))
     if isinstance(value, float):
         return value if math.isfinite(value) else str(value)
-    if isinstance(value, Mapping) and depth:
-        items = islice(value.items(), _MAX_ITEMS)
-        return {str(as_plain_data(key, 0)): as_plain_data(item, depth - 1) for key, item in items}
-    if isinstance(value, list | tuple) and depth:
-        return [as_plain_data(item, depth - 1) for item in value[:_MAX_ITEMS]]
     return f"<{type(value).__name__}>"
 
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from curator_tui.agents.agent import Agent, AgentSpec, Briefing
 from curator_tui.engine import own_tools
 from curator_tui.engine.moves import as_plain_data, moves_of
-from curator_tui.errors import AgentError, CuratorError, FatalAgentError, SandboxError
+from curator_tui.errors import AgentError, CuratorError, FatalAgentError, InputError, SandboxError
 from curator_tui.play.session import Session
+from curator_tui.readers import validated
 from curator_tui.schema import Reply
 from curator_tui.trajectory.events import Step
 
@@ -24,6 +25,7 @@ def agent_steps(session: Session, spec: AgentSpec) -> Iterator[Step]:
     last_step = start.budgets.steps or len(session.recording.steps) + start.task.step_budget
     try:
         agent = _make(spec, session)
+        yield from _finish_reply(session)
         while not session.done and len(session.recording.steps) < last_step:
             yield from _turn(agent, session)
     except (AgentError, SandboxError) as error:
@@ -53,8 +55,27 @@ def _turn(agent: Agent, session: Session) -> Iterator[Step]:
     if not isinstance(choice, Reply):
         yield session.step(choice)
         return
-    reply = Reply.model_validate(as_plain_data(choice.model_dump()))
+    try:  # Checked again, since its lists can be added to after it is made.
+        reply = validated(Reply, as_plain_data(choice.model_dump(warnings=False)))
+    except InputError as error:
+        reply = Reply(problem=f"the reply is not valid: {error}.")
+    yield from _play_calls(reply, session)
+
+
+def _finish_reply(session: Session) -> Iterator[Step]:
+    """Play the calls that were still to come when the process stopped in the middle of a reply."""
+    recording = session.recording
+    steps, parent = recording.steps, recording.start.parent
+    if not steps or (index := steps[-1].call_index) is None or not 0 <= index < len(steps):
+        return
+    was_branched_here = parent is not None and parent.step == len(steps)
+    _, player = list(recording.steps_with_players())[-1]
+    if (reply := steps[-1 - index].reply) and player == session.player and not was_branched_here:
+        yield from _play_calls(reply, session, first=index + 1)
+
+
+def _play_calls(reply: Reply, session: Session, first: int = 0) -> Iterator[Step]:
     read = moves_of if session.recording.start.tools is None else own_tools.moves_of
     for index, move in enumerate(read(reply)):
-        if not session.done:
+        if index >= first and not session.done:
             yield session.play(move, None if index else reply, index)

@@ -69,7 +69,8 @@ class DataCuratorEnvironment:
         step = session.step(action)
         path = session.recording.path
         info = session.info | {"trajectory": str(path) if path else None}
-        return step.observation, step.reward, session.done, info
+        # Copies, so that a caller who changes them does not change the episode.
+        return step.observation.model_copy(), step.reward.model_copy(), session.done, info
 
     def finish(self) -> float:
         """The score. An episode that is still in play ends, graded as it stands."""

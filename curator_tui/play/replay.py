@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from curator_tui.catalog import Catalog
+from curator_tui.engine import own_tools
 from curator_tui.engine.episode import Episode, Transition
 from curator_tui.engine.moves import Move, as_move
 from curator_tui.engine.task import Task
@@ -30,7 +31,7 @@ def resume(path: Path, catalog: Catalog, *, allow_unconfined: bool = False) -> S
         task, steps = recorded_task(recording, catalog), recording.steps
         episode = _restore(recording, task, steps, recording.start.budgets, allow_unconfined)
         session = Session(episode, recording, writer := writer.continuing(recording))
-        if steps and steps[-1].command == "submit":
+        if _was_submitted(recording):
             session.end("submitted")
         elif episode.steps_left == 0:
             session.end("out_of_steps")
@@ -57,7 +58,7 @@ def take_over(
     task, budgets = recorded_task(parent, catalog), Budgets(hints=parent.start.budgets.hints)
     episode = _restore(parent, task, parent.steps[:step], budgets, allow_unconfined)
     old = parent.start
-    fresh = Episode.reset(episode.instance, episode.sandbox, old.budgets.steps)
+    fresh = Episode.reset(episode.instance, episode.sandbox, old.observation.steps_left)
     start = describe.start_event(task, old.seed, fresh, old.player, budgets, old.labels)
     start = start.model_copy(update={"parent": Parent(episode_id=old.episode_id, step=step)})
     session = Session.recorded_anew(episode, Recording(start, parent.events_until(step)), record_to)
@@ -75,6 +76,7 @@ def recorded_task(recording: Recording, catalog: Catalog) -> Task:
         raise InputError(cause, recording.path) from None
     if task.content_hash != start.task.content_hash:
         cause = f"its task, {start.task_id}, has changed since it was recorded"
+        cause += "; if it was a task of your own, add that with --tasks"
         raise InputError(cause, recording.path)
     return task
 
@@ -123,6 +125,12 @@ def check_unfinished(recording: Recording) -> None:
 
 
 def _was_ended_by_a_step(recording: Recording) -> bool:
-    steps = recording.steps
-    submitted = bool(steps) and steps[-1].command == "submit"
-    return submitted or len(steps) == recording.start.budgets.steps
+    return _was_submitted(recording) or len(recording.steps) == recording.start.budgets.steps
+
+
+def _was_submitted(recording: Recording) -> bool:
+    if not (steps := recording.steps):
+        return False
+    if recording.start.tools is None:
+        return steps[-1].command == "submit"
+    return own_tools.is_last(own_tools.as_move(steps[-1].action))

@@ -12,6 +12,7 @@ from textual.widgets import Checkbox, Input, OptionList, Static
 from curator_tui.errors import CuratorError, InputError
 from curator_tui.export.exporter import export
 from curator_tui.export.options import DESCRIPTIONS, ExportOptions, Format
+from curator_tui.paths import expand_home
 from curator_tui.trajectory.reader import find_recordings
 from curator_tui.tui.dialogs import Dialog, Reader, plain
 from curator_tui.tui.themes import palette
@@ -107,7 +108,7 @@ class ExportDialog(Dialog[None]):
         if not (name := self._output.value.strip()):
             raise InputError("Type where to write the export.")
         try:
-            output = Path(name).expanduser()
+            output = expand_home(name)
             is_taken = output.exists()
         except (OSError, RuntimeError) as error:
             raise InputError(str(getattr(error, "strerror", error)), name) from None

@@ -34,7 +34,8 @@ class Exam:
         return self.problem.test if self.pairs is None else ""
 
     def unusable(self, cause: str) -> InputError:
-        return InputError(f"its test cannot be run: {cause}", f"problem {self.problem.task_id}")
+        cause = f"problem {self.problem.task_id}: its test cannot be run: {cause}"
+        return InputError(cause, self.problem.place or None)
 
 
 @dataclass(frozen=True)

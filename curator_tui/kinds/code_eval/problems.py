@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
@@ -20,6 +20,7 @@ _LANGUAGES: dict[str, Language] = {
     **dict.fromkeys(("c++", "cpp"), "c++"),
     "c": "c",
 }
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _NAME = re.compile(r"(?:[^\W\d]|\$)[\w$]*")
 
 
@@ -36,6 +37,8 @@ class Problem:
     test_inputs: tuple[str, ...] = ()
     test_outputs: tuple[str, ...] = ()
     language: Language = "python"
+    place: str = field(default="", compare=False)
+    """Its file and line, for messages."""
 
 
 def load_problems(path: Path) -> list[Problem]:
@@ -44,7 +47,7 @@ def load_problems(path: Path) -> list[Problem]:
     lines: dict[str, int] = {}
     for line, row in read_records(path, Holding(path, MAX_VALUES)):
         try:
-            problem = _problem(row)
+            problem = _problem(row, f"{path}:{line}")
         except InputError as error:
             raise InputError(error.cause, path, line) from None
         if problem.task_id in lines:
@@ -92,7 +95,7 @@ def text_field(row: Mapping[str, Any], name: str, default: str | None = None) ->
     return value
 
 
-def _problem(row: Any) -> Problem:
+def _problem(row: Any, place: str) -> Problem:
     task_id, prompt = task_id_of(row), text_field(row, "prompt")
     entry_point, language = text_field(row, "entry_point").strip(), _language(row)
     if not _NAME.fullmatch(entry_point):
@@ -105,9 +108,11 @@ def _problem(row: Any) -> Problem:
             raise InputError("test: is missing or empty, and there are no test_inputs either")
         if len(inputs) != len(outputs):
             raise InputError(f"there are {len(inputs)} test_inputs but {len(outputs)} test_outputs")
+    if any(map(_SURROGATE.search, (prompt, solution, test, *inputs, *outputs))):
+        raise InputError("its code holds a lone surrogate, which no source file can")
     if _lacks_line_end(prompt, solution):
         prompt += "\n"
-    return Problem(task_id, prompt, entry_point, solution, test, inputs, outputs, language)
+    return Problem(task_id, prompt, entry_point, solution, test, inputs, outputs, language, place)
 
 
 def _lacks_line_end(prompt: str, solution: str) -> bool:

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from dataclasses import astuple
 from functools import cached_property
 from pathlib import Path
 
@@ -21,7 +20,8 @@ class ProblemTask:
 
     @cached_property
     def content_hash(self) -> str:
-        return hashlib.sha256(json.dumps(astuple(self.problem)).encode()).hexdigest()
+        said = [value for name, value in vars(self.problem).items() if name != "place"]
+        return hashlib.sha256(json.dumps(said).encode()).hexdigest()
 
     def instance(self, seed: int) -> Instance:
         """Every seed gives the same one."""

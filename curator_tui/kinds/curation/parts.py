@@ -97,6 +97,10 @@ def _read_cases(spec: Spec, path: Path) -> Dataset:
         except TypeError:
             cause = "a case has a name, and may have a row, expected, file and key"
             raise InputError(cause, path, line) from None
+        try:
+            json_lines([cases[-1].expected])
+        except ValueError:
+            raise InputError("expected: NaN and infinity are not JSON", path, line) from None
     dataset = Dataset(cases)
     try:
         _check_cases(spec, dataset)

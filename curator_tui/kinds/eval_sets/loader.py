@@ -103,10 +103,8 @@ class AgentEvalSetLoader:
             raise InputError(f"a set holds at most {MAX_ENTRIES:,} entries")
         if not isinstance(record, dict):
             raise InputError("must be an object with instructions and expected_actions")
-        if (
-            str(record.get("format") or FORMAT).isdigit()
-            and int(record.get("format") or 0) > FORMAT
-        ):
+        version = str(record.get("format") or FORMAT)
+        if version.isdecimal() and float(version) > FORMAT:
             raise InputError(f"format: is newer than this version reads ({FORMAT}); upgrade")
         fields = self._fields.entry_fields(record)
         missing = [name for name in ("instructions", "expected_actions") if name not in fields]

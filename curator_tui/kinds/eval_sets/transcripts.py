@@ -12,7 +12,7 @@ from curator_tui.engine.own_tools import read_arguments
 from curator_tui.errors import InputError
 from curator_tui.kinds.eval_sets.taken import Taken, from_actions, from_call, from_text
 from curator_tui.readers import Holding, read_records
-from curator_tui.trajectory.reader import read_recording
+from curator_tui.trajectory.reader import read_episodes, read_recording
 from curator_tui.trajectory.recording import Recording
 
 _LOG_SUFFIXES = (".json", ".jsonl", ".json.gz", ".jsonl.gz")
@@ -53,6 +53,11 @@ def read_transcripts(path: Path) -> Iterator[Transcript]:
     line, first = next(records, (1, None))
     if isinstance(first, dict) and first.get("type") == "start":
         yield Transcript.of(read_recording(path))
+    elif isinstance(first, dict) and first.get("type") == "participant":
+        damaged: list[InputError] = []
+        yield from map(Transcript.of, read_episodes(path, damaged.append))
+        if damaged:
+            raise damaged[0]
     elif isinstance(first, dict) and "role" in first:
         holding, messages = Holding(path), [first]
         for _, message in records:

@@ -1,0 +1,35 @@
+import json
+
+import pytest
+
+from curator_tui.catalog import Catalog
+from curator_tui.errors import InputError
+
+TALKER = """
+print("imported")
+class Talker:
+    def __init__(self): print("made")
+    def act(self, observation):
+        print("thinking")
+        return {"command": "submit"}
+"""
+
+
+def test_what_an_agent_prints_stays_out_of_the_results(cli, tmp_path):
+    (tmp_path / "talker.py").write_text(TALKER)
+    done = cli("run", "task_1_bias", "--agent", "python:talker:Talker", "--json")
+    assert json.loads(done.stdout)["outcome"] == "submitted"
+    assert done.stderr.split() == ["imported", "made", "thinking"]
+    cli("export", "trajectories", "--min-score", 0, "-o", "rows.jsonl", "--tasks", ".")
+
+
+def test_a_name_that_no_file_can_have_is_bad_input(cli):
+    assert "too long" in cli("verify", "x" * 300, expect=2).stderr
+
+
+def test_the_home_of_nobody_is_a_path_that_is_not_there(private_home):
+    (private_home / "config.toml").write_text('tasks = ["~nobody0/tasks"]')
+    assert "~nobody0" in str(Catalog().problems[0])
+    (private_home / "config.toml").write_text(r'tasks = ["a\u0000.json"]')
+    with pytest.raises(InputError, match=r"config\.toml: tasks"):
+        Catalog().find("task_1_bias")
