@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -139,13 +140,19 @@ def drawn_text(frame: bytes) -> str:
 
 
 def children(pid: int) -> list[int]:
-    found = []
+    return process_tree()[pid]
+
+
+def descendants(pid: int, tree: dict[int, list[int]] | None = None) -> list[int]:
+    tree = tree or process_tree()
+    return [each for child in tree[pid] for each in (child, *descendants(child, tree))]
+
+
+def process_tree() -> dict[int, list[int]]:
+    """The children of each process."""
+    tree = defaultdict(list)
     for status in Path("/proc").glob("[0-9]*/stat"):
         with suppress(OSError):
-            if int(status.read_text().rpartition(")")[2].split()[1]) == pid:
-                found.append(int(status.parent.name))
-    return found
-
-
-def descendants(pid: int) -> list[int]:
-    return [each for child in children(pid) for each in (child, *descendants(child))]
+            parent = int(status.read_text().rpartition(")")[2].split()[1])
+            tree[parent].append(int(status.parent.name))
+    return tree

@@ -16,7 +16,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import aclosing, contextmanager, suppress
+from contextlib import aclosing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -91,8 +91,7 @@ def measure(visitors: int = VISITORS) -> list[Figure]:
     with tempfile.TemporaryDirectory() as scratch:
         ours, stock = asyncio.run(_alone(Path(scratch)))
         with Host(Path(scratch, "room"), "--seats", visitors) as host:
-            crowd, memory = asyncio.run(_together(host, visitors))
-            processes = host.descendants()
+            crowd, memory, processes = asyncio.run(_together(host, visitors))
         left = sum(Path(f"/proc/{pid}").exists() for pid in processes)
         whole = _whole_episodes(host.out)
     kept, all_steps = whole * len(STEPS), visitors * len(STEPS)
@@ -122,13 +121,18 @@ async def _alone(scratch: Path) -> tuple[Timings, Timings]:
     return ours, stock
 
 
-async def _together(host: Host, visitors: int) -> tuple[Timings, list[Figure]]:
+async def _together(host: Host, visitors: int) -> tuple[Timings, list[Figure], list[int]]:
     timings, together = Timings(), asyncio.Barrier(visitors)
     players = [Player(host.url, number, timings) for number in range(visitors)]
     try:
         await asyncio.gather(*(player.arrive(host.code) for player in players))
         await asyncio.gather(*(player.play(together) for player in players))
-        return timings, _memory(host, visitors)
+        # In a thread, since a visitor who stops answering pings is dropped and frees their memory.
+        memory = await asyncio.to_thread(_memory, host, visitors)
+        assert not any(player.socket.closed for player in players)
+        processes = host.descendants()
+        await asyncio.to_thread(host.stop)
+        return timings, memory, processes
     finally:
         await asyncio.gather(*(player.aclose() for player in players))
 
@@ -136,7 +140,8 @@ async def _together(host: Host, visitors: int) -> tuple[Timings, list[Figure]]:
 def _memory(host: Host, visitors: int) -> list[Figure]:
     """Taken on the result screen, by when each app has loaded all that an episode needs."""
     everything = [host.process.pid, *host.descendants()]
-    apps = [[pid, *room.descendants(pid)] for pid in host.apps()]
+    tree = room.process_tree()
+    apps = [[pid, *room.descendants(pid, tree)] for pid in host.apps()]
     assert len(apps) == visitors
     share = _megabytes(everything, "Pss") / visitors
     largest = max(_megabytes(app, "Pss") for app in apps)
@@ -154,9 +159,8 @@ def _memory(host: Host, visitors: int) -> list[Figure]:
 def _megabytes(pids: list[int], measure: str) -> float:
     kibibytes = 0
     for pid in pids:
-        with suppress(OSError):
-            lines = Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines()
-            kibibytes += sum(int(one.split()[1]) for one in lines if one.startswith(f"{measure}:"))
+        lines = Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines()
+        kibibytes += sum(int(line.split()[1]) for line in lines if line.startswith(f"{measure}:"))
     return kibibytes * 1024 / 1e6
 
 
