@@ -15,6 +15,7 @@ _BAD_PATH = (errno.EACCES, errno.ENAMETOOLONG, errno.ELOOP, errno.ENOTDIR, errno
 
 
 def main() -> None:
+    _leave_ascii_behind()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -28,17 +29,35 @@ def main() -> None:
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
     except BrokenPipeError:
-        # Python flushes stdout again on the way out, and would report the closed pipe then.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_unwritten_output()
         sys.exit(1)
     except OSError as error:
-        # Merely asking whether a path exists raises, if it is too long or in a closed folder.
-        if error.filename is None:
+        # Any write can meet a full disk, and merely asking whether a path exists raises, if it
+        # is too long or in a closed folder.
+        if error.strerror is None:
             raise
         from curator_tui.cli.output import complain
 
-        complain(f"{error.filename}: {error.strerror}")
+        complain(f"{error.filename}: {error.strerror}" if error.filename else error.strerror)
+        _drop_unwritten_output()
         sys.exit(2 if error.errno in _BAD_PATH else 1)
+
+
+def _leave_ascii_behind() -> None:
+    """Start again in UTF-8 mode, which only the interpreter's own flag can turn on.
+
+    In ASCII the screens cannot be drawn, and no other letter of a path can be shown.
+    """
+    if sys.getfilesystemencoding() == "ascii" and "utf8" not in sys._xoptions:
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+
+
+def _drop_unwritten_output() -> None:
+    """Python flushes stdout again on the way out, and would report its failure again then."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _dispatch(arguments: list[str]) -> None:
