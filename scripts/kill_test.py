@@ -184,14 +184,20 @@ def fork_servers_of(pid: int) -> list[int]:
 
 
 def play_without_server(out: Path, rng: random.Random, most: int) -> int:
-    """Kill a batch's fork server. The batch must finish by itself, with no error."""
+    """Kill a batch's fork server. The batch must finish by itself, with no error.
+
+    An episode ends between kills: one run that is lost four times over is rightly an error.
+    """
     kills, batch = 0, start_batch(out)
     while kills < most and batch.poll() is None:
-        time.sleep(rng.uniform(0.1, 1.2))
+        time.sleep(rng.uniform(0, 0.3))
         for server in fork_servers_of(batch.pid):
             with suppress(ProcessLookupError):
                 os.kill(server, signal.SIGKILL)
                 kills += 1
+                while select.select([batch.stdout], [], [], 0)[0] and batch.stdout.readline():
+                    pass
+                batch.stdout.readline()
     complaints = batch.communicate(timeout=PATIENCE_SECONDS)[1]
     assert batch.returncode == 0, complaints.decode()
     return kills
