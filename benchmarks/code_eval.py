@@ -91,9 +91,8 @@ def _speed(work: str, ours: _Cost, peer: _Cost, target: float) -> Figure:
 def _python_with_human_eval() -> Path:
     if find_spec("human_eval"):
         return Path(sys.executable)
-    for folder in (".venv/integration", ".venv-integration"):
-        if (python := _ROOT / folder / "bin" / "python").exists():
-            return python
+    if (python := _ROOT / ".venv" / "integration" / "bin" / "python").exists():
+        return python
     raise SystemExit("This benchmark needs human-eval; `make bench` installs it.")
 
 

@@ -12,7 +12,7 @@ import typer
 
 from curator_tui.batch.code_samples import Rules, Tally, mark_samples
 from curator_tui.cli.code_eval_generate import generate
-from curator_tui.cli.options import AllowUnconfined, AsJson, RayAddress, Workers
+from curator_tui.cli.options import AllowUnconfined, AsJson, RayAddress, Workers, or_bundled
 from curator_tui.cli.output import print_json, print_table, progress_bar, say, tell
 from curator_tui.errors import CuratorError, InputError
 from curator_tui.kinds.code_eval.problems import load_problems
@@ -22,7 +22,9 @@ from curator_tui.trajectory.writer import replacing
 command = typer.Typer(rich_markup_mode=None)
 command.command()(generate)
 
-ProblemFile = Annotated[Path, typer.Argument(metavar="PROBLEMS", help="A file of problems.")]
+ProblemFile = Annotated[
+    Path, typer.Argument(metavar="PROBLEMS", callback=or_bundled, help="A file of problems.")
+]
 
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _DEFAULT_WORKERS = min(_CORES, 16)

@@ -8,7 +8,7 @@ import typer
 
 from curator_tui.agents.model.settings import ModelOptions, public_name
 from curator_tui.cli.model_options import ApiKey, BaseUrl, RequestTimeout, Temperature, from_flags
-from curator_tui.cli.options import Workers
+from curator_tui.cli.options import Workers, or_bundled
 from curator_tui.cli.output import progress_bar, say, tell, warn
 from curator_tui.errors import CuratorError, InputError
 from curator_tui.kinds.code_eval.problems import load_problems
@@ -21,7 +21,9 @@ _HOW_TO_GO_ON = "Run the same command again to draw the rest."
 
 
 def generate(
-    problems: Annotated[Path, typer.Argument(metavar="PROBLEMS", help="A problem file.")],
+    problems: Annotated[
+        Path, typer.Argument(metavar="PROBLEMS", callback=or_bundled, help="A problem file.")
+    ],
     model: Annotated[str, typer.Option(metavar="SPEC", help="hf:NAME or openai:MODEL.")],
     output: Annotated[
         Path, typer.Option("-o", "--output", metavar="FILE", help="Samples are added to this file.")

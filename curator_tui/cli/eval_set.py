@@ -24,6 +24,7 @@ from curator_tui.cli.options import (
     TaskPaths,
     UnneededTaskPaths,
     Workers,
+    or_bundled,
     parse_seeds,
 )
 from curator_tui.cli.output import complain, print_json, progress_bar, tell, warn
@@ -39,7 +40,10 @@ from curator_tui.trajectory.writer import write_whole
 command = typer.Typer(rich_markup_mode=None)
 
 SetFile = Annotated[
-    Path, typer.Argument(metavar="FILE", help="An eval set: JSON, JSON Lines, CSV, TSV or XML.")
+    Path,
+    typer.Argument(
+        metavar="FILE", callback=or_bundled, help="An eval set: JSON, JSON Lines, CSV, TSV or XML."
+    ),
 ]
 Fields = Annotated[
     list[str] | None,

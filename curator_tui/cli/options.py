@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from curator_tui.errors import InputError
+from curator_tui.paths import bundled
 
 DEFAULT_OUT = Path("trajectories")
 MAX_SEEDS = 1_000_000
@@ -38,6 +39,16 @@ AllowUnconfined = Annotated[
         "--allow-unconfined", help="Run others' code even where this machine cannot confine it."
     ),
 ]
+
+
+def or_bundled(path: Path) -> Path:
+    """`tasks/NAME` is the bundled file of that name too, wherever the command is run."""
+    shipped = bundled("tasks") / path.name
+    return (
+        shipped
+        if path.parent == Path("tasks") and not path.exists() and shipped.is_file()
+        else path
+    )
 
 
 def parse_seeds(text: str) -> list[int]:

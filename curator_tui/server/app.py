@@ -14,8 +14,8 @@ from fastapi.responses import HTMLResponse
 from starlette.requests import ClientDisconnect
 
 from curator_tui import __version__
+from curator_tui.addresses import listen, urls
 from curator_tui.catalog import Catalog
-from curator_tui.errors import CuratorError
 from curator_tui.sandbox import Sandbox, shared_sandbox
 from curator_tui.schema import DataCuratorAction, DataCuratorObservation, DataCuratorState
 from curator_tui.server import mcp
@@ -48,9 +48,8 @@ def serve(settings: ServerSettings, catalog: Catalog, announce: Callable[[str], 
     )
     # uvicorn raises the signal again when it has stopped; exiting properly then cleans up.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    with _listen(settings.host, settings.port) as listener:
-        host = f"[{settings.host}]" if ":" in settings.host else settings.host
-        announce(f"http://{host}:{listener.getsockname()[1]}")
+    with listen(settings.host, settings.port) as listener:
+        announce(urls(settings.host, listener.getsockname()[1])[0])
         _Server(config, sandbox).run([listener])
 
 
@@ -143,13 +142,3 @@ async def _keep_releasing_idle(seats: Seats) -> None:
     while True:
         await asyncio.sleep(min(seats.settings.idle_seconds / 2, 30))
         seats.release_idle()
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        listener = socket.create_server((host, port), family=family)
-    except OSError as error:
-        raise CuratorError(f"cannot listen on {host}:{port}: {error.strerror}") from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener

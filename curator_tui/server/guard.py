@@ -3,11 +3,11 @@
 import base64
 import hmac
 from contextlib import suppress
-from ipaddress import ip_address
 
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from curator_tui.addresses import is_loopback
 from curator_tui.server.http import error_response
 from curator_tui.server.settings import ProtocolError, ServerSettings
 
@@ -15,6 +15,7 @@ from curator_tui.server.settings import ProtocolError, ServerSettings
 class Guard:
     def __init__(self, app: ASGIApp, settings: ServerSettings) -> None:
         self._app, self._settings = app, settings
+        self._on_loopback = settings.host == "::1" or is_loopback(f"//{settings.host}")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         is_open = scope["type"] == "lifespan" or scope["path"] == "/health"
@@ -40,20 +41,10 @@ class Guard:
 
     def _answers_to(self, host_header: str) -> bool:
         """A page can point its own domain at loopback, and would then count as the same origin."""
-        name = host_header.lower()
-        name = name[1:].partition("]")[0] if name.startswith("[") else name.partition(":")[0]
-        allowed = self._settings.allowed_hosts
-        if not allowed and not _is_loopback(self._settings.host):
+        allowed = [name.lower() for name in self._settings.allowed_hosts]
+        if not (allowed or self._on_loopback):
             return True
-        return _is_loopback(name) or name in map(str.lower, allowed)
-
-
-def _is_loopback(name: str) -> bool:
-    try:
-        address = ip_address(name)
-    except ValueError:
-        return name == "localhost"
-    return address.is_loopback
+        return is_loopback(f"//{host_header}") or host_header.lower().partition(":")[0] in allowed
 
 
 def _offered_token(connection: HTTPConnection) -> bytes:

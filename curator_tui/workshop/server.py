@@ -13,11 +13,11 @@ from pathlib import Path
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from curator_tui import addresses
 from curator_tui.catalog import Catalog
 from curator_tui.config import load_config
 from curator_tui.errors import SandboxError
 from curator_tui.sandbox import why_unconfined
-from curator_tui.workshop import addresses
 from curator_tui.workshop.host_pages import HostPages
 from curator_tui.workshop.launcher import Launcher
 from curator_tui.workshop.room import Room

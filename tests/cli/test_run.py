@@ -51,6 +51,14 @@ def test_tasks_are_listed(cli):
     assert "task_3_pii" in cli("tasks").stdout
 
 
+def test_a_bundled_file_is_found_away_from_the_checkout(cli):
+    assert json.loads(cli("eval-set", "show", "tasks/good_habits.json", "--json").stdout)
+    scored = cli(
+        "code-eval", "score", "tasks/data_cleaning.jsonl", "--canonical", "--json", "--workers=1"
+    )
+    assert json.loads(scored.stdout) == {"pass@1": 1}
+
+
 def test_the_oracle_solves_in_parallel_and_its_recordings_verify(cli, tmp_path):
     played = episodes(cli("run", *FIRST, "--agent=oracle", "--seeds=0-1", "--workers=2", "--json"))
     assert sorted((e["task_id"], e["seed"], e["score"]) for e in played) == [

@@ -184,4 +184,4 @@ def test_an_endless_loop_delays_nobody_and_shutdown_leaves_nothing(serve, tmp_pa
 
 def test_a_port_in_use_is_one_line(server, cli):
     port = server.url.rpartition(":")[2]
-    assert "cannot listen" in cli("serve", "--port", port, "--allow-unconfined", expect=1).stderr
+    assert "cannot listen" in cli("serve", "--port", port, "--allow-unconfined", expect=2).stderr

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from curator_tui import addresses
 from curator_tui.catalog import Catalog
 from curator_tui.errors import InputError
 from curator_tui.tui.picker.history import Entry
-from curator_tui.workshop import addresses
 from curator_tui.workshop.board import Standing, make_board
 from curator_tui.workshop.room import Room, RoomFullError, Visitor
 from curator_tui.workshop.settings import WorkshopSettings

@@ -1,7 +1,8 @@
-"""Where the workshop listens, and what the room types. Nothing here sends a packet."""
+"""Where a server listens, and what its users type. Nothing here sends a packet."""
 
 import socket
 import struct
+import sys
 from contextlib import suppress
 from ipaddress import ip_address
 from pathlib import Path
@@ -17,10 +18,12 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         both = host == "::" and socket.has_dualstack_ipv6()
-        return socket.create_server((host, port), family=family, dualstack_ipv6=both)
+        listener = socket.create_server((host, port), family=family, dualstack_ipv6=both)
     except (OSError, TypeError) as error:
         cause = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
         raise InputError(f"cannot listen on {host}:{port}: {cause}") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def urls(host: str, port: int) -> list[str]:
@@ -48,6 +51,8 @@ def is_loopback(url: str) -> bool:
 
 
 def _own_addresses() -> list[str]:
+    if sys.platform != "linux":
+        return []
     import fcntl
 
     found, routed = {}, _default_interfaces()
