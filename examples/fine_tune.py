@@ -104,7 +104,7 @@ def main():
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
     parser.add_argument("--tasks", nargs="+", default=["task_1_bias"])
     parser.add_argument("--train-seeds", default="0-29")
-    parser.add_argument("--test-seeds", default="1000-1002")
+    parser.add_argument("--test-seeds", default="1000-1001")
     parser.add_argument("--steps", type=int, default=30, help="training steps of one chat each")
     given = parser.parse_args()
     folder, tasks = given.folder.resolve(), given.tasks
