@@ -45,13 +45,17 @@ _OTHER_BUILTINS = frozenset(name for name in dir(builtins) if name.islower()).un
 ) - {*_PLAIN_BUILTINS.split(), "__name__", "__doc__"}
 
 # Bytecode is read by hand, since `dis` takes longer than running the sample would.
-_IS_KNOWN_BYTECODE = sys.version_info < (3, 15)
-_SHIFTED = {"LOAD_GLOBAL", *(("LOAD_ATTR",) if sys.version_info >= (3, 12) else ())}
+_IS_KNOWN_BYTECODE = sys.version_info < (3, 16)
+_FLAG_BITS = {
+    "LOAD_GLOBAL": 1,
+    "LOAD_ATTR": 1 if sys.version_info >= (3, 12) else 0,
+    "IMPORT_NAME": 2 if sys.version_info >= (3, 15) else 0,
+}
 _GLOBAL_USES = {"LOAD_GLOBAL", "LOAD_NAME", "STORE_GLOBAL", "STORE_NAME", "DELETE_NAME"}
 _ATTRIBUTE_USES = {"LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM"}
 _REFUSED = {dis.opmap["LOAD_BUILD_CLASS"], dis.opmap["MATCH_CLASS"]}
 _NAMING = frozenset(dis.hasname)
-_MOST_NAMES = 127
+_MOST_NAMES = 255 >> max(_FLAG_BITS.values())
 """So that no name's index needs an extended argument."""
 
 
@@ -64,7 +68,7 @@ def leaves_no_trace(code: CodeType) -> bool:
     for operation, argument in set(zip(operations, code.co_code[1::2], strict=True)):
         if operation in _NAMING:
             use = dis.opname[operation]
-            if not _is_harmless(use, names[argument >> (use in _SHIFTED)]):
+            if not _is_harmless(use, names[argument >> _FLAG_BITS.get(use, 0)]):
                 return False
     return all(leaves_no_trace(each) for each in code.co_consts if isinstance(each, CodeType))
 

@@ -133,7 +133,7 @@ def test_twins_get_ids_of_their_own(tmp_path):
         ([{**expecting(SUBMIT)[0], "format": 2}], "format: is newer"),
         ([{"template": {"instructions": "{who}"}, "entries": [{}]}], r"task 1: .*\{who\}"),
         ([{"template": {"instructions": "Go."}}], "needs a list of entries"),
-        ("[" * 5000, "nested deeper"),
+        ("[" * 5000 + "]" * 5000, "nested deeper"),
     ],
 )
 def test_a_wrong_file_names_the_task_and_field(tmp_path, content, message):
