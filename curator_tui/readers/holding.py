@@ -23,7 +23,7 @@ class Holding:
         self._chars = self._values = 0
 
     def add(self, text: str, value: object) -> None:
-        marks = count_marks(text)
+        marks = sum(map(text.count, "[{,"))
         self._chars += len(text)
         # Marks inside a long text, such as an excerpt of data, cost nothing extra.
         self._values += marks if marks < _FEW_MARKS else min(marks, _count_values(value))

@@ -120,7 +120,8 @@ def _as_recording(lines: Iterable[_Line], path: Path) -> Recording:
             raise torn
         if isinstance(fields, InputError):
             if recording is None:
-                raise fields
+                cause = f"not a recording, which has a JSON object on each line: {fields.cause}"
+                raise InputError(cause, path, fields.line)
             torn = fields
         elif recording is None:
             recording = Recording(_as_start(fields, path, number), path=path)

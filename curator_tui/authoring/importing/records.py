@@ -12,7 +12,7 @@ from curator_tui.kinds.curation.outputs import render_output
 from curator_tui.readers import Holding, parse_json, read_lines, read_records, read_table
 
 MAX_ROWS = 1_000_000
-MAX_VALUES = 20_000_000
+MAX_VALUES = 10_000_000
 
 _TABLES = {".csv", ".tsv"}
 # One cell with blank ones beside it, as a spreadsheet saves a title or a merged heading.

@@ -13,7 +13,7 @@ from curator_tui.readers import Holding, read_records
 Language = Literal["python", "javascript", "c++", "c"]
 
 MAX_PROBLEMS = 1_000_000
-MAX_VALUES = 20_000_000
+MAX_VALUES = 10_000_000
 _LANGUAGES: dict[str, Language] = {
     **dict.fromkeys(("python", "python3", "py"), "python"),
     **dict.fromkeys(("javascript", "js", "node"), "javascript"),

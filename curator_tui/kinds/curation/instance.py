@@ -49,6 +49,7 @@ class CurationInstance:
         return run_code(self.visible, code, sandbox)
 
     def judge(self, code: Code, sandbox: Sandbox, *, hidden: bool = True) -> Judgement:
+        self.definition.load_grader()  # One that does not load is no fault of the player's.
         part = self.hidden if hidden else self.visible
         return judge(code, sandbox, part, self.visible, self.definition.grader)
 

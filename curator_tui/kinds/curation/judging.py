@@ -33,6 +33,7 @@ class Judgement:
 def judge(
     code: Code, sandbox: Sandbox, part: Part, visible: Part, grader: Grader | None
 ) -> Judgement:
+    _ = part.dataset  # Read first: a damaged file of cases is the task's fault, not the player's.
     trial = Runner(code, sandbox, collect_all=grader is not None).run(part)
     everything = frozenset(part.spec.all_classes)
     if not trial.succeeded:
