@@ -54,7 +54,7 @@ class Launcher:
         self._turn = asyncio.Lock()
 
     async def ready(self) -> socket.socket:
-        if self._nursery is None or self._nursery[0].returncode is not None:
+        if self._nursery is None or _has_hung_up(self._nursery[1]):
             await self.close()
             ours, theirs = socket.socketpair()
             with theirs:
@@ -75,6 +75,11 @@ class Launcher:
 
     async def fork(self, ticket: Ticket, width: int, height: int) -> Forked:
         """Raises `CuratorError` or `OSError`."""
+        with suppress(CuratorError, ConnectionError):  # The nursery may have been dying just then.
+            return await self._fork(ticket, width, height)
+        return await self._fork(ticket, width, height)
+
+    async def _fork(self, ticket: Ticket, width: int, height: int) -> Forked:
         ours, theirs = socket.socketpair()
         with theirs:
             reader, writer = await asyncio.open_unix_connection(sock=ours)
@@ -123,6 +128,14 @@ class ForkedService(AppService):
                 os.kill(self._app.pid, signal.SIGKILL)
             await asyncio.wait([self.running])
         self.stdin.close()
+
+
+def _has_hung_up(connection: socket.socket) -> bool:
+    """Known sooner than the exit of the process at its other end."""
+    try:
+        return not connection.recv(1, socket.MSG_PEEK)
+    except OSError as error:
+        return not isinstance(error, BlockingIOError)
 
 
 async def _ignore(*_: object) -> None:
