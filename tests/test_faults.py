@@ -12,6 +12,7 @@ import pytest
 
 from curator_tui.batch.turns import turn_in
 from curator_tui.paths import bundled
+from curator_tui.sandbox.shared import why_unconfined
 from curator_tui.trajectory.writer import replacing, write_whole
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these faults are made on Linux")
@@ -76,17 +77,35 @@ def test_older_results_outlast_a_failure_to_write_new_ones(cli, tmp_path):
     assert len(list(tmp_path.iterdir())) == 2
 
 
-def test_a_full_temporary_disk_is_not_the_players_fault(tmp_path):
-    mounted = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=256k x "$TMPDIR" && "$@"', "-"]
-    (tmp_path / "small").mkdir()
-    options = {"cwd": tmp_path, "env": os.environ | {"TMPDIR": str(tmp_path / "small")}}
-    if not shutil.which("unshare") or subprocess.run([*mounted, "true"], **options).returncode:
-        pytest.skip("no disk can be mounted here")
+@pytest.fixture
+def with_temporary_disk(tmp_path):
+    def run(size, *arguments):
+        mount = f'mount -t tmpfs -o size={size} x "$TMPDIR" && "$@"'
+        mounted = ["unshare", "-rm", "sh", "-c", mount, "-"]
+        (tmp_path / "small").mkdir()
+        options = {"cwd": tmp_path, "env": os.environ | {"TMPDIR": str(tmp_path / "small")}}
+        if not shutil.which("unshare") or subprocess.run([*mounted, "true"], **options).returncode:
+            pytest.skip("no disk can be mounted here")
+        command = [*mounted, *COMMAND, *arguments]
+        return subprocess.run(command, capture_output=True, text=True, **options)
+
+    return run
+
+
+def test_a_full_temporary_disk_is_no_reason_to_run_unconfined(with_temporary_disk):
+    if obstacle := why_unconfined():
+        pytest.skip(obstacle)
+    done = with_temporary_disk("4k", *RUN, "--json")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "No space left" in done.stderr or "is full" in done.stderr
+
+
+def test_a_full_temporary_disk_is_not_the_players_fault(with_temporary_disk, tmp_path):
     edit = {"command": "search_and_replace", "filepath": "pipeline.py", "old_text": "import json\n"}
     edit["new_text"] = "import json\nopen('cache', 'w').write('x' * 500_000)\n"
     (tmp_path / "script.json").write_text(json.dumps([edit]))
     run = ["run", "task_1_bias", "--agent", "script:script.json", "--allow-unconfined", "--json"]
-    done = subprocess.run([*mounted, *COMMAND, *run], capture_output=True, text=True, **options)
+    done = with_temporary_disk("256k", *run)
     assert json.loads(done.stdout)["outcome"] == "error"
     assert "The disk for temporary files is full" in done.stderr
 

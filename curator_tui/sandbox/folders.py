@@ -89,7 +89,7 @@ def check_room(root: bytes) -> None:
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             cause = "The disk for temporary files is full; make room, or set TMPDIR."
-            raise SandboxError(cause) from None
+            raise SandboxError(cause) from error
 
 
 def list_entries(folder: bytes, most: int) -> Listing:

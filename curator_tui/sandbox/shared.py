@@ -1,6 +1,7 @@
 """The sandbox that all of a process's threads use."""
 
 import atexit
+import errno
 import os
 import sys
 import threading
@@ -54,6 +55,8 @@ def why_unconfined() -> str:
             try:
                 _shared.confined = _start_confined()
             except SandboxError as error:
+                if getattr(error.__cause__, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+                    raise  # A full disk is no reason to run anything unconfined.
                 _shared.obstacle = str(error).rstrip(".")
         return _shared.obstacle
 
