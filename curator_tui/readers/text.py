@@ -84,7 +84,7 @@ def _open_bytes(path: Path) -> io.BufferedReader:
         return path.open("rb")
     # Opened the usual way, a named pipe that nothing writes to would be waited on for ever.
     descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
-    stream = io.BufferedReader(io.FileIO(descriptor))
+    stream = os.fdopen(descriptor, "rb")
     was_written_to = select.poll()
     was_written_to.register(descriptor, select.POLLIN)
     is_ready = was_written_to.poll(PIPE_SECONDS * 1000)
