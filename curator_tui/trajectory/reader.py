@@ -120,7 +120,7 @@ def _as_recording(lines: Iterable[_Line], path: Path) -> Recording:
             raise torn
         if isinstance(fields, InputError):
             if recording is None:
-                cause = f"not a recording, which has a JSON object on each line: {fields.cause}"
+                cause = f"{fields.cause}; a recording has a JSON object on each line"
                 raise InputError(cause, path, fields.line)
             torn = fields
         elif recording is None:
