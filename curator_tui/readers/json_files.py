@@ -16,6 +16,7 @@ MAX_DEPTH = 100
 TOO_DEEP = f"is nested deeper than the limit of {MAX_DEPTH} levels"
 
 _BLANK = re.compile(r"[\s\ufeff]*")
+_STRING = re.compile(r'"(?:[^"\\]++|\\.?)*+"?')
 _DECODER = json.JSONDecoder()
 
 
@@ -108,11 +109,19 @@ def _skip_blank(text: str, position: int) -> int:
     return blank.end() if blank else position
 
 
+def _is_too_deep_at_end(beginning: str) -> bool:
+    marks = _STRING.sub("", beginning)
+    return sum(map(marks.count, "[{")) - sum(map(marks.count, "]}")) > MAX_DEPTH
+
+
 @contextmanager
 def _explained(source: Source | None, first_line: int) -> Iterator[None]:
     try:
         yield
     except json.JSONDecodeError as error:
+        # Newer Pythons parse thousands of levels, and so get as far as some later slip.
+        if _is_too_deep_at_end(error.doc[: error.pos]):
+            raise InputError(TOO_DEEP, source, first_line) from None
         cause = f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
         raise InputError(cause, source, first_line + error.lineno - 1) from None
     except RecursionError:
