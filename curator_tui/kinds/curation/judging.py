@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 
 from curator_tui.engine.task import Code
 from curator_tui.errors import InputError
+from curator_tui.kinds.curation.comparison import compare
 from curator_tui.kinds.curation.outputs import Unreadable, canonical, is_document, parse_output
 from curator_tui.kinds.curation.parts import Part
 from curator_tui.kinds.curation.spec import BUILT_IN_CLASSES, STRAY
@@ -45,7 +46,10 @@ def judge(
     except InputError as error:
         # Odd output is the usual cause, and it must not turn a failure into an error of ours.
         return Judgement(trial, everything, "The output does not have the right shape.", str(error))
-    return Judgement(trial, frozenset(failed), _why_worthless(trial, visible) if failed else "")
+    worthless = _why_worthless(trial, visible) if failed else ""
+    if failed and not worthless and grader is None and _is_no_better_than_a_copy(part, failed):
+        worthless = "The output gets nothing right that a copy of the input would not."
+    return Judgement(trial, frozenset(failed), worthless)
 
 
 def _ask(grader: Grader, trial: CodeTrial) -> set[str]:
@@ -77,6 +81,14 @@ def _why_worthless(trial: CodeTrial, visible: Part) -> str:
     if part is not visible and _same(rows, visible.expected[files.output]):
         return "The output is the answer for the visible data, not for the hidden data."
     return ""
+
+
+def _is_no_better_than_a_copy(part: Part, failed: set[str]) -> bool:
+    """Catches a copy in disguise, such as one that lacks a row or has one more."""
+    files = part.spec.files
+    copied = compare(part, {files.output: part.files[files.input]})
+    needing_work = copied.failed.difference(BUILT_IN_CLASSES)
+    return bool(needing_work) and needing_work <= failed
 
 
 def _same(rows: list[object], others: list[object]) -> bool:
