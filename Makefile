@@ -7,6 +7,9 @@ HEAVY := .venv/integration/bin
 INSTALL := -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 PINS := pyproject.toml constraints.txt
 
+# Hundreds of tests start the command, and each would compile it anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: play test lint format integration bench screenshots
 
 play: .venv/.core
