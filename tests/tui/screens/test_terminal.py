@@ -25,9 +25,9 @@ class Terminal:
         command = [*self._tmux, *arguments]
         return subprocess.run(command, capture_output=True, text=True, check=check).stdout
 
-    def open(self, *arguments):
+    def open(self, *arguments, shell="exec {}"):
         command = shlex.join([sys.executable, "-m", "curator_tui", *map(str, arguments)])
-        self.tmux("new-window", "-c", self._folder, f"exec {command}")
+        self.tmux("new-window", "-c", self._folder, shell.format(command))
         return int(self.tmux("display", "-p", "#{pane_pid}"))
 
     def press(self, *keys):
@@ -41,9 +41,6 @@ class Terminal:
 
     def shows(self, text):
         self.until(lambda: text in self.tmux("capture-pane", "-p", "-J", "-S", "-5"))
-
-    def is_dead(self):
-        return self.tmux("display", "-p", "#{pane_dead}").strip() == "1"
 
 
 @pytest.fixture
@@ -94,7 +91,7 @@ def test_a_kill_and_a_closed_terminal_lose_nothing(terminal, tmp_path, private_h
     terminal.tmux("kill-window")
     terminal.until(lambda: is_unlocked(path))
 
-    terminal.open("play", "--resume", path)
+    terminal.open("play", "--resume", path, shell="{}; echo exit status $?; exec cat")
     terminal.shows("● modified")
     terminal.press("F4")
     terminal.shows("3 steps")
@@ -104,8 +101,7 @@ def test_a_kill_and_a_closed_terminal_lose_nothing(terminal, tmp_path, private_h
     terminal.shows("Solved")
     terminal.press("C-q")
     terminal.shows("tutorial: score 1.00, recorded in")
-    terminal.until(terminal.is_dead)
-    assert terminal.tmux("display", "-p", "#{pane_dead_status}").strip() == "0"
+    terminal.shows("exit status 0")
 
     recording = read_recording(path)
     commands = [step.command for step in recording.steps]
