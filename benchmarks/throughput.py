@@ -19,8 +19,8 @@ from benchmarks import workload
 from benchmarks.figures import Figure, interleaved_medians
 from curator_tui import DataCuratorEnvironment
 
-SERVER_EPISODES = 320
-BATCH_EPISODES = 1200
+SERVER_EPISODES = 160
+BATCH_EPISODES = 1000
 LONG_RUN_EPISODES = 10_000
 
 _COMMAND = (sys.executable, "-m", "curator_tui")
@@ -65,7 +65,7 @@ def _workers_figure(folder: str) -> Figure:
         command = [*_COMMAND, *run, f"--workers={workers}"]
         return lambda _: subprocess.run(command, check=True, capture_output=True)
 
-    one, two = interleaved_medians(batch(1), batch(2), rounds=3)
+    one, two = interleaved_medians(batch(1), batch(2), rounds=1)
     return Figure(
         f"Two workers, {os.cpu_count()} cores",
         f"{BATCH_EPISODES / two:.0f} episodes/s",

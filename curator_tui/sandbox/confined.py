@@ -56,6 +56,9 @@ class ConfinedSandbox:
     def run(self, job: Job) -> RunResult:
         def attempt() -> RunResult:
             with contextlib.closing(self._start(job, talks=False)) as run:
+                if job.meanwhile:
+                    job.meanwhile()
+                    run.allow(job.limits.seconds)  # It may have been stuck on a full pipe.
                 return run.finish()
 
         return _persist(attempt)

@@ -1,6 +1,6 @@
 """What a sandbox is asked to do, and what it answers."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
@@ -48,6 +48,8 @@ class Job:
 
     Only a compiler may start other processes.
     """
+    meanwhile: Callable[[], object] | None = None
+    """A few milliseconds of work that the caller's thread may do while it would be waiting."""
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 
 from curator_tui.content import Content
@@ -16,6 +17,8 @@ from curator_tui.sandbox.job import RunResult, Sandbox
 from curator_tui.schema import Grade, Layout
 
 _PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}")
+# Where the visible data is this small, the hidden data is quick enough to make during a run.
+_SMALL_DATA_BYTES = 32 * 1024
 
 
 class CurationInstance:
@@ -46,7 +49,8 @@ class CurationInstance:
         return self.visible.files
 
     def run(self, code: Code, sandbox: Sandbox) -> RunResult:
-        return run_code(self.visible, code, sandbox)
+        is_small = sum(content.size for content in self.data.values()) <= _SMALL_DATA_BYTES
+        return run_code(self.visible, code, sandbox, meanwhile=self._prepare if is_small else None)
 
     def judge(self, code: Code, sandbox: Sandbox, *, hidden: bool = True) -> Judgement:
         self.definition.load_grader()  # One that does not load is no fault of the player's.
@@ -66,6 +70,10 @@ class CurationInstance:
     def solution(self) -> Solution:
         left = [self.planted[repaired + 1 :] for repaired in range(len(self.planted))]
         return Solution(stages=[self.definition.code_with(faults) for faults in left or [()]])
+
+    def _prepare(self) -> None:
+        with suppress(InputError):  # Grading meets the same error, and reports it.
+            _ = self.hidden
 
     @cached_property
     def _values(self) -> dict[str, object]:

@@ -1,6 +1,6 @@
 """One run of some code on one part of a task."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -16,11 +16,21 @@ from curator_tui.sandbox.job import Job, RunResult, Sandbox
 from curator_tui.toolkit.cases import Dataset
 
 
-def run_code(part: Part, code: Code, sandbox: Sandbox, *, collect_all: bool = False) -> RunResult:
+def run_code(
+    part: Part,
+    code: Code,
+    sandbox: Sandbox,
+    *,
+    collect_all: bool = False,
+    meanwhile: Callable[[], object] | None = None,
+) -> RunResult:
     spec = part.spec
     files = {name: Content.of(text) for name, text in code.items()} | dict(part.files)
     collect = ("*",) if collect_all else (spec.files.output, *spec.files.other_outputs)
-    return sandbox.run(Job(files, spec.files.entry, collect, spec.run_limits, spec.packages))
+    limits = spec.run_limits
+    return sandbox.run(
+        Job(files, spec.files.entry, collect, limits, spec.packages, meanwhile=meanwhile)
+    )
 
 
 @dataclass
