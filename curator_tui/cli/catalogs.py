@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from curator_tui.catalog import Catalog, is_task_folder
+from curator_tui.cli.options import or_bundled
 from curator_tui.cli.output import warn
 
 
@@ -13,7 +14,7 @@ def open_catalog(paths: Iterable[Path] | None, named: Sequence[str] = ()) -> Cat
     Tasks that do not load are warned of. A file that was itself given with `--tasks` must load.
     """
     folders = [Path(name) for name in named if is_task_folder(Path(name))]
-    catalog = Catalog([*folders, *(paths or ())])
+    catalog = Catalog([*folders, *map(or_bundled, paths or ())])
     for problem in catalog.problems:
         if isinstance(problem.source, Path) and problem.source in catalog.paths:
             raise problem
