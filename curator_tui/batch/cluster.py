@@ -42,7 +42,8 @@ def cluster(
             raise cause from None
         raise CuratorError(f"Ray failed: {str(cause or error).strip().splitlines()[-1]}") from None
     finally:
-        ray.shutdown()
+        with redirect_stdout(sys.stderr):  # Ray now prints the repeats that it held back.
+            ray.shutdown()
 
 
 class _OwnOutput:
