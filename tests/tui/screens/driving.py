@@ -25,7 +25,9 @@ class Person:
 
     @property
     def buffer(self):
-        return self.screen.code.current
+        """The open file, whichever dialog happens to be over it just now."""
+        *_, screen = (screen for screen in self.app.screen_stack if hasattr(screen, "code"))
+        return screen.code.current
 
     @property
     def recording(self):
