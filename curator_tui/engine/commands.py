@@ -6,11 +6,12 @@ from curator_tui.display import counted
 from curator_tui.engine import rewards
 from curator_tui.engine.edits import edited_text, unified_diff
 from curator_tui.engine.formatting import format_python, same_program
+from curator_tui.engine.moves import Move, call_as_move
 from curator_tui.engine.reading import head, read_page
 from curator_tui.engine.task import Instance
 from curator_tui.engine.workspace import Workspace, workspace_path
 from curator_tui.sandbox.job import RunResult, Sandbox
-from curator_tui.schema import DataCuratorAction
+from curator_tui.schema import DataCuratorAction, Reply
 
 
 @dataclass(frozen=True)
@@ -26,16 +27,47 @@ class Effect:
     dataset_head: str | None = None
 
 
-def list_directory(workspace: Workspace) -> Effect:
-    return Effect(workspace, "\n".join(workspace.paths()), "listed the files")
+class FiveCommands:
+    def opening(self, workspace: Workspace) -> str:
+        return "\n".join(["The workspace holds:", *workspace.paths()])
+
+    def read(self, move: Move) -> Move:
+        return move
+
+    def moves_of(self, reply: Reply) -> list[Move]:
+        """A move for each call, or one invalid move when there is none."""
+        if not reply.calls:
+            return [Move({}, None, reply.problem or "the reply held no command.")]
+        return [call_as_move(call) for call in reply.calls]
+
+    def is_last(self, move: Move) -> bool:
+        return move.action is not None and move.action.command == "submit"
+
+    def perform(
+        self,
+        move: Move,
+        workspace: Workspace,
+        instance: Instance,
+        sandbox: Sandbox,
+        recorded_text: str | None,
+    ) -> Effect:
+        assert move.action is not None
+        match move.action.command:
+            case "read_file":
+                return _read_file(workspace, move.action)
+            case "search_and_replace":
+                return _search_and_replace(workspace, move.action, recorded_text)
+            case "execute_pipeline":
+                return _execute_pipeline(workspace, instance, sandbox)
+        return Effect(workspace, "\n".join(workspace.paths()), "listed the files")
 
 
-def read_file(workspace: Workspace, action: DataCuratorAction) -> Effect:
+def _read_file(workspace: Workspace, action: DataCuratorAction) -> Effect:
     content = workspace.content(workspace_path(action.filepath))
     return Effect(workspace, read_page(content, action.start_line, action.contains), "read a file")
 
 
-def search_and_replace(
+def _search_and_replace(
     workspace: Workspace, action: DataCuratorAction, recorded_text: str | None
 ) -> Effect:
     """`recorded_text` is how a recording formatted this edit, perhaps with another black."""
@@ -59,7 +91,7 @@ def search_and_replace(
     return Effect(edited, printed, "edited a file", edited_path=path)
 
 
-def execute_pipeline(workspace: Workspace, instance: Instance, sandbox: Sandbox) -> Effect:
+def _execute_pipeline(workspace: Workspace, instance: Instance, sandbox: Sandbox) -> Effect:
     run = instance.run(workspace.code, sandbox)
     output = run.files.get(workspace.layout.output)
     if run.succeeded:

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from curator_tui.engine import commands, own_tools
 from curator_tui.engine.commands import Effect
+from curator_tui.engine.controls import Controls, controls_for
 from curator_tui.engine.moves import Move
 from curator_tui.engine.rewards import RefusalError, invalid_action
 from curator_tui.engine.task import Attempt, Instance
@@ -16,6 +16,8 @@ from curator_tui.schema import DataCuratorObservation, DataCuratorReward, Grade,
 
 @dataclass(frozen=True)
 class Transition:
+    move: Move
+    """As it was understood."""
     episode: "Episode"
     effect: Effect
     observation: DataCuratorObservation
@@ -41,21 +43,17 @@ class Episode:
         return None if self.step_budget is None else self.step_budget - len(self.actions)
 
     @property
-    def tools(self) -> own_tools.Tools | None:
-        return own_tools.tools_of(self.instance)
+    def controls(self) -> Controls:
+        return controls_for(self.instance.tools)
 
     def first_observation(self) -> DataCuratorObservation:
-        if self.tools is not None:
-            return self._observe(Effect(self.workspace, own_tools.OPENING, "reset"))
-        files = "\n".join(self.workspace.paths())
-        return self._observe(Effect(self.workspace, f"The workspace holds:\n{files}", "reset"))
-
-    def as_read_here(self, move: Move) -> Move:
-        """What is no command may still be a call to one of the instance's own tools."""
-        return move if self.tools is None else own_tools.as_move(move.fields)
+        return self._observe(Effect(self.workspace, self.controls.opening(self.workspace), "reset"))
 
     def step(self, move: Move, recorded_text: str | None = None) -> Transition:
-        move = self.as_read_here(move)
+        move = self.controls.read(move)
+        if self.controls.is_last(move):
+            effect = Effect(self.workspace, "Submitted.", "submitted")
+            return self.passing_over(move)._finish(move, effect, "submitted")
         try:
             effect = self._perform(move, recorded_text)
         except RefusalError as refusal:
@@ -63,13 +61,10 @@ class Episode:
                 self.workspace, refusal.advice, refusal.reason, refusal.penalty, succeeded=False
             )
         after = replace(self.passing_over(move), workspace=effect.workspace)
-        is_submit = move.action and move.action.command == "submit"
-        if is_submit or (self.tools is not None and own_tools.is_last(move)):
-            return after._finish(effect, "submitted")
         if after.steps_left == 0:
-            return after._finish(effect, "out_of_steps")
+            return after._finish(move, effect, "out_of_steps")
         reward = DataCuratorReward(value=effect.reward, reason=effect.reason)
-        return Transition(after, effect, after._observe(effect), reward)
+        return Transition(move, after, effect, after._observe(effect), reward)
 
     def passing_over(self, move: Move) -> Self:
         """Count a move without performing it."""
@@ -79,23 +74,13 @@ class Episode:
         return self.instance.grade(Attempt(self.workspace.code, self.actions), self.sandbox)
 
     def _perform(self, move: Move, recorded_text: str | None) -> Effect:
-        if self.tools is not None:
-            return own_tools.perform(move, self.tools, self.workspace)
-        if move.action is None:
-            raise invalid_action(move.problem or "")
-        match move.action.command:
-            case "list_directory":
-                return commands.list_directory(self.workspace)
-            case "read_file":
-                return commands.read_file(self.workspace, move.action)
-            case "search_and_replace":
-                return commands.search_and_replace(self.workspace, move.action, recorded_text)
-            case "execute_pipeline":
-                return commands.execute_pipeline(self.workspace, self.instance, self.sandbox)
-            case "submit":
-                return Effect(self.workspace, "Submitted.", "submitted")
+        if move.problem is not None:
+            raise invalid_action(move.problem)
+        return self.controls.perform(
+            move, self.workspace, self.instance, self.sandbox, recorded_text
+        )
 
-    def _finish(self, effect: Effect, outcome: Outcome) -> Transition:
+    def _finish(self, move: Move, effect: Effect, outcome: Outcome) -> Transition:
         grade = self.grade()
         lines = [effect.printed.removesuffix("\n")]
         if outcome == "out_of_steps":
@@ -106,7 +91,7 @@ class Episode:
         reward = DataCuratorReward(
             value=effect.reward + grade.score, reason=f"{effect.reason}; score {grade.score:.2f}"
         )
-        return Transition(self, effect, observation, reward, (outcome, grade))
+        return Transition(move, self, effect, observation, reward, (outcome, grade))
 
     def _observe(self, effect: Effect) -> DataCuratorObservation:
         return DataCuratorObservation(

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from curator_tui.errors import InputError
 from curator_tui.readers import describe_invalid, parse_json
-from curator_tui.schema import Call, DataCuratorAction, Reply
+from curator_tui.schema import Call, DataCuratorAction
 
 # Far more than an edit may hold, so clipping to it never changes what an action does.
 MAX_FIELD_CHARS = 256 * 1024
@@ -48,11 +48,17 @@ def as_move(given: object) -> Move:
     return Move(fields, DataCuratorAction.model_construct(**fields))
 
 
-def moves_of(reply: Reply) -> list[Move]:
-    """A move for each call of a reply, or one invalid move when it has none."""
-    if not reply.calls:
-        return [Move({}, None, reply.problem or "the reply held no command.")]
-    return [_call_as_move(call) for call in reply.calls]
+def call_as_move(call: Call) -> Move:
+    arguments: object = call.arguments
+    if isinstance(arguments, str):
+        try:
+            arguments = parse_json(arguments.strip() or "{}")
+        except InputError as error:
+            return Move({"command": call.name}, None, f"arguments: {error}.")
+    if not isinstance(arguments, dict):
+        return Move({"command": call.name}, None, "the arguments must be an object.")
+    others = {name: value for name, value in arguments.items() if name != "command"}
+    return as_move({"command": call.name, **others})
 
 
 def as_plain_data(value: object) -> Any:
@@ -84,16 +90,3 @@ def _plain_scalar(value: object) -> Any:
     if isinstance(value, float):
         return value if math.isfinite(value) else str(value)
     return f"<{type(value).__name__}>"
-
-
-def _call_as_move(call: Call) -> Move:
-    arguments: object = call.arguments
-    if isinstance(arguments, str):
-        try:
-            arguments = parse_json(arguments.strip() or "{}")
-        except InputError as error:
-            return Move({"command": call.name}, None, f"arguments: {error}.")
-    if not isinstance(arguments, dict):
-        return Move({"command": call.name}, None, "the arguments must be an object.")
-    others = {name: value for name, value in arguments.items() if name != "command"}
-    return as_move({"command": call.name, **others})

@@ -4,54 +4,53 @@ A call is only acknowledged, and an answer in plain text ends the episode. They 
 actions `{"name": ..., "arguments": {...}}` and `{"answer": ...}`.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 from curator_tui.engine.commands import Effect
 from curator_tui.engine.moves import Move
 from curator_tui.engine.rewards import invalid_action
-from curator_tui.engine.task import Instance
+from curator_tui.engine.task import Tools
 from curator_tui.engine.workspace import Workspace
 from curator_tui.errors import InputError
 from curator_tui.readers import parse_json
 from curator_tui.schema import COMMANDS, Reply
 
-Tools = Sequence[dict[str, Any]]
-"""Function tools, in OpenAI's form."""
 
-OPENING = "There is no workspace. An answer in plain text ends the episode."
-ACKNOWLEDGEMENT = "The call was received."
+@dataclass(frozen=True)
+class OwnTools:
+    tools: Tools
 
+    def opening(self, workspace: Workspace) -> str:
+        return "There is no workspace. An answer in plain text ends the episode."
 
-def tools_of(instance: Instance) -> Tools | None:
-    """An instance's optional `tools`. None stands for the five commands."""
-    return getattr(instance, "tools", None)
+    def read(self, move: Move) -> Move:
+        return _as_move(move.fields)
 
+    def moves_of(self, reply: Reply) -> list[Move]:
+        """A move for each call, or one for the answer. Text beside calls goes with the first."""
+        actions: list[dict[str, Any]] = [
+            {"name": call.name, "arguments": read_arguments(call.arguments)} for call in reply.calls
+        ]
+        if not actions and reply.problem:  # An empty or cut-off reply must not end the episode.
+            actions = [{"problem": reply.problem}]
+        elif not actions:
+            actions = [{"answer": reply.text or ""}]
+        elif reply.text:
+            actions[0]["text"] = reply.text
+        return [_as_move(action) for action in actions]
 
-def moves_of(reply: Reply) -> list[Move]:
-    """A move for each call, or one for the answer. Text beside the calls goes with the first."""
-    actions: list[dict[str, Any]] = [
-        {"name": call.name, "arguments": read_arguments(call.arguments)} for call in reply.calls
-    ]
-    if not actions and reply.problem:  # An empty or cut-off reply must not end the episode.
-        actions = [{"problem": reply.problem}]
-    elif not actions:
-        actions = [{"answer": reply.text or ""}]
-    elif reply.text:
-        actions[0]["text"] = reply.text
-    return [as_move(action) for action in actions]
+    def is_last(self, move: Move) -> bool:
+        call = call_in(move.fields)
+        return move.problem is None and (call is None or call[0] == "submit")
 
-
-def as_move(action: dict[str, Any]) -> Move:
-    problem = None
-    if (call := call_in(action)) is None:
-        if not isinstance(action.get("answer"), str):
-            usual = "an action is a call with a name and arguments, or an answer."
-            problem = str(action.get("problem") or usual)
-    elif call[1] is None:
-        problem = "the arguments must be a JSON object."
-    return Move(action, None, problem)
+    def perform(self, move: Move, workspace: Workspace, *_: object) -> Effect:
+        call = call_in(move.fields)
+        if call and call[0] not in (*COMMANDS, *(tool["function"]["name"] for tool in self.tools)):
+            raise invalid_action(f"there is no tool {call[0]!r:.100}.")
+        return Effect(workspace, "The call was received.", "called a tool")
 
 
 def call_in(action: Mapping[str, Any]) -> tuple[str, dict[str, Any] | None] | None:
@@ -73,17 +72,12 @@ def read_arguments(given: object) -> object:
     return given
 
 
-def is_last(move: Move) -> bool:
-    call = call_in(move.fields)
-    return move.problem is None and (call is None or call[0] == "submit")
-
-
-def perform(move: Move, tools: Tools, workspace: Workspace) -> Effect:
-    if move.problem:
-        raise invalid_action(move.problem)
-    call = call_in(move.fields)
-    if call is None or is_last(move):
-        return Effect(workspace, "Submitted.", "submitted")
-    if call[0] not in (*COMMANDS, *(tool["function"]["name"] for tool in tools)):
-        raise invalid_action(f"there is no tool {call[0]!r:.100}.")
-    return Effect(workspace, ACKNOWLEDGEMENT, "called a tool")
+def _as_move(action: dict[str, Any]) -> Move:
+    problem = None
+    if (call := call_in(action)) is None:
+        if not isinstance(action.get("answer"), str):
+            usual = "an action is a call with a name and arguments, or an answer."
+            problem = str(action.get("problem") or usual)
+    elif call[1] is None:
+        problem = "the arguments must be a JSON object."
+    return Move(action, None, problem)

@@ -10,6 +10,8 @@ from curator_tui.schema import DataCuratorAction, Difficulty, Grade, Layout, Tas
 
 Code = Mapping[str, str]
 """The text of each code file, by relative path."""
+Tools = Sequence[dict[str, Any]]
+"""Function tools, in OpenAI's form."""
 
 
 @dataclass(frozen=True)
@@ -44,10 +46,7 @@ class Solution:
 
 
 class Instance(Protocol):
-    """A task at one seed. It never changes, so episodes may share it.
-
-    One that has no workspace also has `tools`; see `own_tools`.
-    """
+    """A task at one seed. It never changes, so episodes may share it."""
 
     @property
     def objective(self) -> str: ...
@@ -66,6 +65,11 @@ class Instance(Protocol):
     @property
     def data(self) -> Mapping[str, Content]:
         """The visible files that cannot be edited."""
+        ...
+
+    @property
+    def tools(self) -> Tools | None:
+        """What it offers in place of a workspace. None stands for the five commands."""
         ...
 
     def run(self, code: Code, sandbox: Sandbox) -> RunResult:

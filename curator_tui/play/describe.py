@@ -35,7 +35,7 @@ def start_event(
     labels: Labels,
     episode_id: str | None = None,
 ) -> Start:
-    info, workspace = asdict(task.info), episode.workspace
+    info, workspace, tools = asdict(task.info), episode.workspace, episode.instance.tools
     return Start(
         episode_id=episode_id or str(uuid4()),
         task_id=info.pop("id"),
@@ -51,7 +51,7 @@ def start_event(
         layout=workspace.layout,
         code=dict(workspace.code),
         data=_excerpts(workspace.data, first=workspace.layout.input),
-        tools=None if episode.tools is None else list(episode.tools),
+        tools=None if tools is None else list(tools),
     )
 
 

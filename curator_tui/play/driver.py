@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from curator_tui.agents.agent import Agent, AgentSpec, Briefing
-from curator_tui.engine import own_tools
-from curator_tui.engine.moves import as_plain_data, moves_of
+from curator_tui.engine.controls import controls_for
+from curator_tui.engine.moves import as_plain_data
 from curator_tui.errors import AgentError, CuratorError, FatalAgentError, InputError, SandboxError
 from curator_tui.play.session import Session
 from curator_tui.readers import validated
@@ -75,7 +75,6 @@ def _finish_reply(session: Session) -> Iterator[Step]:
 
 
 def _play_calls(reply: Reply, session: Session, first: int = 0) -> Iterator[Step]:
-    read = moves_of if session.recording.start.tools is None else own_tools.moves_of
-    for index, move in enumerate(read(reply)):
+    for index, move in enumerate(controls_for(session.instance.tools).moves_of(reply)):
         if index >= first and not session.done:
             yield session.play(move, None if index else reply, index)

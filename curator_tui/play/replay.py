@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from curator_tui.catalog import Catalog
-from curator_tui.engine import own_tools
+from curator_tui.engine.controls import controls_for
 from curator_tui.engine.episode import Episode, Transition
 from curator_tui.engine.moves import Move, as_move
 from curator_tui.engine.task import Task
@@ -129,8 +129,5 @@ def _was_ended_by_a_step(recording: Recording) -> bool:
 
 
 def _was_submitted(recording: Recording) -> bool:
-    if not (steps := recording.steps):
-        return False
-    if recording.start.tools is None:
-        return steps[-1].command == "submit"
-    return own_tools.is_last(own_tools.as_move(steps[-1].action))
+    controls, steps = controls_for(recording.start.tools), recording.steps
+    return bool(steps) and controls.is_last(controls.read(_move_of(steps[-1])))

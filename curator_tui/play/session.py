@@ -156,14 +156,13 @@ class Session:
     def play(self, move: Move, reply: Reply | None = None, call_index: int | None = None) -> Step:
         with self._in_play():
             self.set_paused(False)
-            move = self._episode.as_read_here(move)
             result = self._episode.step(move)
             step = Step(
                 number=len(result.episode.actions),
                 seconds=self.seconds,
                 actor=self.player.actor if call_index is None else "model",
-                action=move.fields,
-                invalid=move.problem,
+                action=result.move.fields,
+                invalid=result.move.problem,
                 observation=result.observation,
                 reward=result.reward,
                 edit=describe.edit_of(result.effect),

@@ -38,6 +38,7 @@ _SUMMARIES: dict[Reason, str] = {
 
 class ProblemInstance:
     hints = ()
+    tools = None
 
     def __init__(self, problem: Problem) -> None:
         self._problem, self._is_python = problem, problem.language == "python"

@@ -22,6 +22,8 @@ _SMALL_DATA_BYTES = 32 * 1024
 
 
 class CurationInstance:
+    tools = None
+
     def __init__(self, definition: Definition, seed: int, planted: Sequence[str]) -> None:
         self.definition, self.seed, self.planted = definition, seed, tuple(planted)
         self.visible = definition.part(seed, hidden=False)

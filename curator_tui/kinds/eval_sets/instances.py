@@ -16,6 +16,8 @@ from curator_tui.schema import Grade, Layout
 
 
 class InWorkspace:
+    tools = None
+
     def __init__(self, entry: Entry, host: Instance) -> None:
         self._entry, self._host = entry, host
         self.objective, self.hints = entry.instructions, host.hints

@@ -271,6 +271,7 @@ class OtherKind:
     content_hash = "0"
     objective = "Keep <think> &amp; \\[x] and __init__."
     hints = ()
+    tools = None
     layout = Layout(entry="check.js", locked=("check.js",))
     data: dict = field(default_factory=dict)
 
