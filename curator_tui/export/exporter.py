@@ -84,7 +84,7 @@ def _spool_episodes(recordings: Iterable[Recording], spool: Spool, summary: Summ
 def _spool_episode(recording: Recording, spool: Spool, summary: Summary) -> str | None:
     """Returns why it gave no row, if it gave none."""
     options, is_atif = summary.options, summary.options.format is Format.ATIF
-    if not spool.is_new("episode", recording.start.episode_id):
+    if not spool.is_new("episode", selection.identity(recording)):
         return _SECOND_COPY
     rows = [atif_row(recording, options)] if is_atif else sft_rows(recording, options)
     unit = spool.unit_of(recording.start)
@@ -107,7 +107,7 @@ def _spool_pairs(
         if reason := spool.add(pair.row, spool.unit_of(pair.better.start)):
             summary.rows_left_out[reason] += 1
         for recording in (pair.better, pair.worse):
-            if spool.is_new("episode", recording.start.episode_id):
+            if spool.is_new("episode", selection.identity(recording)):
                 _count_as_kept(recording, summary)
     summary.episodes_left_out.update(pairing.reasons_unpaired())
 

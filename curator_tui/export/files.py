@@ -61,9 +61,8 @@ def _write_documents(folder: Path, documents: Iterable[str]) -> int:
     count = 0
     for count, document in enumerate(documents, 1):
         write_lines(folder / f"episode-{count:06}.json", [document])
-    for (
-        path
-    ) in folder.iterdir():  # What is left of a longer export would pass for part of this one.
+    # What is left of a longer export would pass for part of this one.
+    for path in folder.iterdir():
         if _EPISODE_FILE.fullmatch(path.name) and int(path.stem.partition("-")[2]) > count:
             path.unlink()
     return count

@@ -9,24 +9,29 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from curator_tui.chat import render
+from curator_tui.errors import InputError
 from curator_tui.export import selection
 from curator_tui.export.options import ExportOptions
 from curator_tui.export.rows import Row, origin, target
-from curator_tui.trajectory.reader import read_recording
+from curator_tui.trajectory.events import Start
+from curator_tui.trajectory.reader import read_episodes
 from curator_tui.trajectory.recording import Recording
 
 _TABLES = """
+-- `name` is how a take-over refers to its `parent`.
 CREATE TABLE episodes (
-    id TEXT PRIMARY KEY, path BLOB, parent TEXT, failed INTEGER, left_out TEXT, paired INTEGER
+    id TEXT PRIMARY KEY, path BLOB, name TEXT, parent TEXT,
+    ended INTEGER, failed INTEGER, left_out TEXT, paired INTEGER
 );
+CREATE INDEX names ON episodes (name);
 -- A trie of the solved attempts: `history` hashes an instance and the actions so far.
 CREATE TABLE solved (
-    history BLOB, next BLOB, path BLOB, is_target INTEGER, PRIMARY KEY (history, next)
+    history BLOB, next BLOB, id TEXT, is_target INTEGER, PRIMARY KEY (history, next)
 ) WITHOUT ROWID;
 """
 _ADD_SOLVED = """
 INSERT INTO solved VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE
-SET path = excluded.path, is_target = 1 WHERE excluded.is_target > is_target
+SET id = excluded.id, is_target = 1 WHERE excluded.is_target > is_target
 """
 _NO_RIVAL = "no better or worse attempt to pair with"
 _NO_PARENT = "a take-over whose original is not among the inputs"
@@ -50,37 +55,42 @@ class Pairing:
         database.executescript(_TABLES)
 
     def add(self, recording: Recording) -> bool:
-        """False for a second copy of an episode."""
-        start, path = recording.start, os.fsencode(recording.path or "")
+        """False for a second copy of an episode, which replaces the first if that had no end."""
+        start, identity = recording.start, selection.identity(recording)
+        found = self._database.execute("SELECT ended FROM episodes WHERE id = ?", [identity])
+        if (earlier := found.fetchone()) and (earlier[0] or not recording.end):
+            return False
         unscored = selection.why_unscored(recording)
         failed = not unscored and bool(selection.why_too_low(recording, self._options))
         unwanted = unscored or (not failed and selection.why_unwanted(recording, self._options))
-        parent = start.parent and ascii(start.parent.episode_id)
-        added = self._database.execute(
-            "INSERT OR IGNORE INTO episodes VALUES (?, ?, ?, ?, ?, 0)",
-            (ascii(start.episode_id), path, parent, failed, unwanted or None),
-        ).rowcount
-        if added and not (failed or unwanted):
+        name = ascii(start.episode_id) + _instance(start)
+        parent = start.parent and ascii(start.parent.episode_id) + _instance(start)
+        path = os.fsencode(recording.path or "")
+        self._database.execute(
+            "INSERT OR REPLACE INTO episodes VALUES (?, ?, ?, ?, ?, ?, ?, 0)",
+            (identity, path, name, parent, bool(recording.end), failed, unwanted or None),
+        )
+        if not (failed or unwanted):
             targets = selection.target_numbers(recording, self._options)
             edges = enumerate(_edges(recording), 1)
-            rows = ((*edge, path, number in targets) for number, edge in edges)
+            rows = ((*edge, identity, number in targets) for number, edge in edges)
             self._database.executemany(_ADD_SOLVED, rows)
-        return bool(added)
+        return not earlier
 
     def pairs(self) -> Iterator[Pair]:
         take_overs = self._database.execute(
-            "SELECT fork.path, original.path FROM episodes fork"
-            " JOIN episodes original ON fork.parent = original.id ORDER BY fork.rowid"
+            "SELECT fork.id, original.id FROM episodes fork"
+            " JOIN episodes original ON fork.parent = original.name ORDER BY fork.rowid"
         )
-        yield from self._marked(self._of_take_over(*map(_read, paths)) for paths in take_overs)
+        yield from self._marked(self._of_take_over(*map(self._read, ids)) for ids in take_overs)
         failures = self._database.execute(
-            "SELECT path FROM episodes WHERE failed AND NOT paired ORDER BY rowid"
+            "SELECT id FROM episodes WHERE failed AND NOT paired ORDER BY rowid"
         )
-        yield from self._marked(self._of_failure(_read(path)) for (path,) in failures)
+        yield from self._marked(self._of_failure(self._read(one)) for (one,) in failures)
 
     def reasons_unpaired(self) -> Iterator[str]:
         unpaired = self._database.execute(
-            "SELECT left_out, parent NOT NULL AND parent NOT IN (SELECT id FROM episodes)"
+            "SELECT left_out, parent NOT NULL AND parent NOT IN (SELECT name FROM episodes)"
             " FROM episodes WHERE NOT paired"
         )
         for reason, is_orphan in unpaired:
@@ -88,7 +98,7 @@ class Pairing:
 
     def _marked(self, pairs: Iterable[Pair | None]) -> Iterator[Pair]:
         for pair in filter(None, pairs):
-            ids = [ascii(side.start.episode_id) for side in (pair.better, pair.worse)]
+            ids = [selection.identity(side) for side in (pair.better, pair.worse)]
             self._database.execute("UPDATE episodes SET paired = 1 WHERE id IN (?, ?)", ids)
             yield pair
 
@@ -108,9 +118,9 @@ class Pairing:
         for history, following in _edges(failure):
             taken = "SELECT 1 FROM solved WHERE history = ? AND next = ?"
             if not self._database.execute(taken, (history, following)).fetchone():
-                rival = "SELECT path FROM solved WHERE history = ? AND is_target LIMIT 1"
+                rival = "SELECT id FROM solved WHERE history = ? AND is_target LIMIT 1"
                 found = self._database.execute(rival, (history,)).fetchone()
-                return self._pair(_read(found[0]), failure) if found else None
+                return self._pair(self._read(found[0]), failure) if found else None
         return None
 
     def _pair(self, better: Recording, worse: Recording) -> Pair | None:
@@ -128,16 +138,23 @@ class Pairing:
         row = Row({**fields, "step": index + 1}, [*prompt, chosen, rejected])
         return Pair(better, worse, row)
 
+    def _read(self, identity: str) -> Recording:
+        found = self._database.execute("SELECT path FROM episodes WHERE id = ?", [identity])
+        path = Path(os.fsdecode(found.fetchone()[0]))
+        for recording in read_episodes(path, lambda _: None):  # A participant's file has several.
+            if selection.identity(recording) == identity:
+                return recording
+        raise InputError("changed while it was being exported", path)
+
 
 def _edges(recording: Recording) -> Iterator[tuple[bytes, bytes]]:
     """For each step, a hash of the history before it and of the history after it."""
-    start = recording.start
-    history = hashlib.sha256(ascii((start.task_id, start.task.content_hash, start.seed)).encode())
+    history = hashlib.sha256(_instance(recording.start).encode())
     for step in recording.steps:
         before = history.digest()
         history.update(json.dumps(step.action, sort_keys=True).encode())
         yield before, history.digest()
 
 
-def _read(path: bytes) -> Recording:
-    return read_recording(Path(os.fsdecode(path)))
+def _instance(start: Start) -> str:
+    return ascii((start.task_id, start.task.content_hash, start.seed))

@@ -28,10 +28,10 @@ def sft_rows(recording: Recording, options: ExportOptions) -> Iterator[Row]:
     messages = _whole(chat, options)
     if options.format is Format.SHAREGPT:
         fields = _as_sharegpt(messages)
+    elif options.format is Format.TOOLS:
+        fields = {"messages": messages, "tools": chat.tools}
     else:
-        fields = {"messages": messages} | (
-            {"tools": chat.tools} if options.format is Format.TOOLS else {}
-        )
+        fields = {"messages": messages}
     return iter([Row(fields | origin(recording, recording.steps[-1]), messages)])
 
 

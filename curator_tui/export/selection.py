@@ -7,6 +7,12 @@ from curator_tui.trajectory.events import Step
 from curator_tui.trajectory.recording import Recording
 
 
+def identity(recording: Recording) -> str:
+    """The same for copies of one episode. A server's clients choose their ids, and reuse them."""
+    start = recording.start
+    return ascii((start.episode_id, start.started_at, start.task_id, start.seed))
+
+
 def why_unusable(recording: Recording, options: ExportOptions) -> str | None:
     """What keeps an episode out even as the worse half of a pair."""
     start, study = recording.start, recording.start.labels.study

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -47,6 +48,22 @@ def test_a_take_over_without_its_original_is_explained(recorder):
     parent.recording.path.unlink()
     with pytest.raises(CuratorError, match="original is not among the inputs"):
         recorder.export("dpo")
+
+
+def test_a_take_over_is_not_paired_with_another_instance_of_the_same_id(recorder):
+    parent = recorder.played("list_directory", "submit", player=recorder.MODEL, episode_id="mine")
+    recorder.played("submit", seed=1, episode_id="mine")
+    recorder.solve(recorder.fork(parent, 1))
+    assert pairs(recorder.export("dpo")) == [(2, "search_and_replace", "submit")]
+
+
+def test_an_unfinished_copy_does_not_hide_the_finished_one(recorder):
+    recorder.solved()
+    failed = recorder.played("list_directory")
+    shutil.copy(failed.recording.path, recorder.folder / "0.jsonl")
+    failed.step({"command": "submit"})
+    assert pairs(recorder.export("dpo")) == [(1, "search_and_replace", "list_directory")]
+    assert recorder.summary.episodes_left_out == {"a second copy of an episode": 1}
 
 
 def test_a_refused_action_is_never_chosen(recorder):

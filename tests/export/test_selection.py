@@ -56,6 +56,15 @@ def test_identical_messages_are_written_once(recorder):
     assert len(recorder.export(keep_duplicates=True)) == 2
 
 
+def test_an_id_that_a_client_used_twice_is_no_copy(recorder):
+    for seed in (0, 1):
+        recorder.solved(seed=seed, episode_id="mine")
+        recorder.played("submit", seed=seed, episode_id="mine")
+    for name in ("messages", "dpo"):
+        assert seeds(recorder.export(name, keep_duplicates=True)) == [0, 1]
+    assert recorder.summary.tasks.total() == 4
+
+
 def test_control_tokens_are_counted_and_can_be_left_out(recorder):
     recorder.solved({"command": "read_file", "filepath": "pipeline.py", "contains": "<|eot_id|>"})
     recorder.solved({"command": "read_file", "filepath": "pipeline.py", "contains": "<|foo|>"})
