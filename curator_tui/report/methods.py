@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
+from curator_tui.display import counted as _count
 from curator_tui.report.bootstrap import REPLICATES
 from curator_tui.report.episodes import Episode
 from curator_tui.report.figures import Comparison
@@ -157,10 +158,6 @@ def _range(limits: Sequence[float | None], unit: str, what: str) -> str:
         return f"no {what} limit"
     span = f"{known[0]:g}" if len(known) == 1 else f"{known[0]:g} to {known[-1]:g}"
     return f"{span} {unit}{' (or no limit)' * (None in limits)}"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _listed(words: Iterable[str]) -> str:

@@ -1,5 +1,6 @@
 """What a study of a given size can tell, before it is run."""
 
+from curator_tui.display import counted
 from curator_tui.report.intervals import Z, student_t, wilson
 
 _CORRELATION = 0.3
@@ -9,7 +10,7 @@ _CORRELATION = 0.3
 def precision(people: int, tasks: int, seeds: int) -> str:
     """At a solve rate of 50%, where an interval is at its widest."""
     words = [
-        f"With {people:,} participant{'s' * (people > 1)}, a solve rate near 50% has a 95% "
+        f"With {counted(people, 'participant')}, a solve rate near 50% has a 95% "
         f"interval of about ±{_points(people)} points for each task."
     ]
     if tasks > 1 and people > 1:
@@ -19,7 +20,7 @@ def precision(people: int, tasks: int, seeds: int) -> str:
             f"correlation of {_CORRELATION}."
         )
     words.append(
-        f"A model plays {tasks * seeds:,} instance{'s' * (tasks * seeds > 1)}, for about "
+        f"A model plays {counted(tasks * seeds, 'instance')}, for about "
         f"±{_points(tasks * seeds)}; more seeds narrow that. Only more tasks let you speak of "
         "tasks in general."
     )

@@ -4,11 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from pathlib import Path
 from typing import TypeVar
 
 from curator_tui.errors import InputError
 from curator_tui.report.episodes import Episode
 from curator_tui.study.definition import Study
+from curator_tui.study.progress import RECORDINGS
 
 GLANCE_SECONDS = 30
 """A task that a person closed sooner, untouched, was opened by mistake."""
@@ -61,7 +63,7 @@ def select(
     in_order = sorted(episodes, key=lambda one: (one.started, one.attempt, one.file))
     # A server's clients choose their own ids, so an id alone does not make a copy.
     for copies in grouped(in_order, lambda e: (e.id, e.started, e.who, e.task, e.seed)).values():
-        episode = _best_copy(copies, selection)
+        episode = _best_copy([one for one in copies if not _is_packed(one, copies)], selection)
         if episode.who.name in without or episode.who.participant in without:
             selection.exclude(episode, Reason.ASKED)
         elif reason := _why_no_attempt(episode, study_hash):
@@ -73,6 +75,19 @@ def select(
     return selection
 
 
+def _is_packed(copy: Episode, copies: list[Episode]) -> bool:
+    """A participant's folder holds each episode twice: as recorded, and in the file to send."""
+    return bool(copy.who.participant) and any(
+        Path(other.file).parent == Path(copy.file).parent / RECORDINGS
+        and not _contradicts(copy, other)
+        for other in copies
+    )
+
+
+def _contradicts(copy: Episode, other: Episode) -> bool:
+    return copy.outcome is not None and (copy.outcome, copy.score) != (other.outcome, other.score)
+
+
 def _best_copy(copies: list[Episode], selection: Selection) -> Episode:
     """The most complete one. Of two that ended differently, the lower score is believed."""
     best = min(
@@ -81,7 +96,7 @@ def _best_copy(copies: list[Episode], selection: Selection) -> Episode:
     for copy in copies:
         if copy is best:
             continue
-        if copy.outcome and (copy.outcome, copy.score) != (best.outcome, best.score):
+        if _contradicts(copy, best):
             detail = f"it claims {copy.score:g}, and {best.file} has {best.score:g}"
             selection.exclude(copy, Reason.CONFLICT, detail)
         else:
