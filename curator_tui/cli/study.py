@@ -4,7 +4,6 @@ import os
 import shlex
 import sys
 import textwrap
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -18,9 +17,10 @@ from curator_tui.report.precision import precision
 from curator_tui.study.definition import load_study, pinned_tasks
 from curator_tui.study.order import order_count
 from curator_tui.study.template import DEFAULT_PRACTICE, DEFAULT_TASKS, study_text, write_study
-from curator_tui.study.withdrawal import choose, erase, find_traces
+from curator_tui.study.withdrawal import Traces, choose, erase, find_traces
 from curator_tui.trajectory.reader import read_recordings
 from curator_tui.trajectory.writer import encode, store
+from curator_tui.workshop.room import seat_around
 
 command = typer.Typer()
 
@@ -116,6 +116,7 @@ def withdraw(
         name = who
     unreadable: list[Path] = []
     traces = choose(find_traces(paths or [Path()], unreadable.append), name)
+    _add_what_is_kept_elsewhere(traces)
     for file in unreadable:
         if file not in traces.files:
             warn(f"{file} cannot be read, so it may be theirs, and is left alone")
@@ -123,7 +124,6 @@ def withdraw(
     tell("\n".join(f"  {file}" for file in traces.files))
     if not (yes or _confirmed("Delete them for good? [y/N] ")):
         raise CuratorError("Nothing was deleted. Answer y, or pass --yes.")
-    _forget_drafts(traces.files)
     erase(traces)
     say(f"Deleted the files of {traces.pseudonym}.")
     say("Reports and exports that were made earlier still hold their results; make them again.")
@@ -148,13 +148,14 @@ def _confirmed(question: str) -> bool:
     return bool(sys.stdin) and sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
-def _forget_drafts(files: list[Path]) -> None:
-    """Unsaved text is kept outside the participant's folder."""
+def _add_what_is_kept_elsewhere(traces: Traces) -> None:
+    """Their unsaved text, and the seat in a workshop that holds their pseudonym."""
     from curator_tui.tui.editor.drafts import Drafts
 
-    for recording in read_recordings(files, lambda _: None):
-        with suppress(OSError):
-            Drafts(recording.start).path.unlink()
+    recordings = read_recordings(traces.files, lambda _: None)
+    traces.add({Drafts(recording.start).path for recording in recordings})
+    for seat in filter(None, map(seat_around, traces.folders)):
+        traces.add_whole(seat)
 
 
 def _progress_folder(study_file: Path) -> Path:

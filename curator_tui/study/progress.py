@@ -7,8 +7,6 @@ participant-ID.jsonl.gz      all of the above in one file, to send in
 
 import gzip
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -21,6 +19,7 @@ from curator_tui.play.session import Session
 from curator_tui.readers import read_json
 from curator_tui.sandbox import shared_sandbox
 from curator_tui.study.definition import Study, pinned_tasks
+from curator_tui.study.folders import lock_folder, writing_to
 from curator_tui.study.order import assignment
 from curator_tui.study.participant import Participant, as_participant
 from curator_tui.trajectory.events import Budgets, Labels, Player
@@ -29,7 +28,6 @@ from curator_tui.trajectory.recording import Recording
 from curator_tui.trajectory.writer import Writer, encode, write_whole
 
 STATE_FILE = "participant.json"
-LOCK_FILE = ".lock"
 RECORDINGS = "recordings"
 
 
@@ -138,7 +136,7 @@ class Progress:
         """Write the file to send in, with all that has been played so far."""
         parts = [json.dumps(self.person.model_dump(mode="json")).encode("ascii") + b"\n"]
         parts += (encode([one.start, *one.events]) for one in self._recordings())
-        with self._writing():
+        with writing_to(self.folder):
             write_whole(self.file_to_send, gzip.compress(b"".join(parts), 6, mtime=0))
         return self.file_to_send
 
@@ -173,23 +171,13 @@ class Progress:
 
     def _save(self, participant: Participant) -> None:
         text = json.dumps(participant.model_dump(mode="json"), indent=2) + "\n"
-        with self._writing():
+        with writing_to(self.folder):
             write_whole(self.folder / STATE_FILE, text.encode("ascii"))
         self.participant = participant
 
     def _take_lock(self) -> None:
         if self._lock is None:
-            with self._writing():
-                self.folder.mkdir(parents=True, exist_ok=True)
-                (self.folder / LOCK_FILE).touch()
-            self._lock = locked(self.folder)
-
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise RecordingError(f"{self.folder}: cannot be written: {error.strerror}") from None
+            self._lock = lock_progress(self.folder)
 
 
 def read_participant(folder: Path) -> Participant | None:
@@ -197,9 +185,5 @@ def read_participant(folder: Path) -> Participant | None:
     return as_participant(read_json(path), path) if path.exists() else None
 
 
-def locked(folder: Path) -> Writer:
-    """Hold a participant's folder until the result is closed."""
-    try:
-        return Writer(folder / LOCK_FILE)
-    except RecordingError:
-        raise RecordingError(f"{folder}: this study is open in another window") from None
+def lock_progress(folder: Path) -> Writer:
+    return lock_folder(folder, RecordingError(f"{folder}: this study is open in another window"))

@@ -8,7 +8,8 @@ from typing import Any
 
 from curator_tui.errors import CuratorError, InputError
 from curator_tui.readers import read_json, read_json_lines
-from curator_tui.study.progress import LOCK_FILE, RECORDINGS, STATE_FILE, locked
+from curator_tui.study.folders import LOCK_FILE
+from curator_tui.study.progress import RECORDINGS, STATE_FILE, lock_progress
 from curator_tui.trajectory.reader import find_recordings
 
 
@@ -19,11 +20,21 @@ class Traces:
     id: str
     pseudonym: str
     files: list[Path] = field(default_factory=list)
+    whole_folders: list[Path] = field(default_factory=list)
+    """Those in which everything is theirs."""
 
     @property
     def folders(self) -> list[Path]:
         """Those that hold their progress."""
         return [file.parent for file in self.files if file.name == STATE_FILE]
+
+    def add(self, files: Iterable[Path]) -> None:
+        known = {file.resolve() for file in self.files}
+        self.files += [file for file in files if file.is_file() and file.resolve() not in known]
+
+    def add_whole(self, folder: Path) -> None:
+        self.whole_folders.append(folder)
+        self.add(file for file in sorted(folder.rglob("*")) if file.name != LOCK_FILE)
 
 
 def find_traces(paths: Sequence[Path], on_unreadable: Callable[[Path], object]) -> list[Traces]:
@@ -39,8 +50,7 @@ def find_traces(paths: Sequence[Path], on_unreadable: Callable[[Path], object]) 
         if owner:
             found.setdefault(owner[0], Traces(*owner)).files.append(file)
     for traces in found.values():
-        known = set(traces.files)
-        traces.files += [file for file in _leftovers(traces.folders) if file not in known]
+        traces.add(_leftovers(traces.folders))
     return list(found.values())
 
 
@@ -61,17 +71,19 @@ def choose(everyone: Sequence[Traces], who: str | None) -> Traces:
 def erase(traces: Traces) -> None:
     for folder in traces.folders:
         if (folder / LOCK_FILE).exists():
-            locked(folder).close()  # A study that is still open would write the files again.
+            lock_progress(folder).close()  # A study that is open would write the files again.
     locks = [folder / LOCK_FILE for folder in traces.folders]
     for file in [*traces.files, *locks]:
         try:
             file.unlink(missing_ok=True)
         except OSError as error:
             raise CuratorError(f"{file}: cannot be deleted: {error.strerror}") from None
-    for folder in traces.folders:
-        for emptied in (folder / RECORDINGS, folder):
-            with suppress(OSError):  # It holds other files too.
-                emptied.rmdir()
+    emptied = [path for folder in traces.folders for path in (folder / RECORDINGS, folder)]
+    for folder in traces.whole_folders:
+        emptied += [*sorted(folder.rglob("*"), reverse=True), folder]
+    for folder in emptied:
+        with suppress(OSError):  # It holds other files too.
+            folder.rmdir()
 
 
 def _first_record(file: Path) -> Any:
@@ -92,12 +104,10 @@ def _owner(record: Any) -> tuple[str, str] | None:
 def _leftovers(folders: Iterable[Path]) -> Iterator[Path]:
     """What a kill or a full disk left in their folders, too broken to say whose it is."""
     for folder in folders:
-        yield from folder.glob(".participant*.part")
+        yield from folder.glob(".*.part")
+        yield from (folder / RECORDINGS).glob(".*.part")
         for file in (folder / RECORDINGS).glob("*.jsonl*"):
             try:
                 _first_record(file)
             except InputError:
                 yield file
-            else:
-                if file.suffix == ".part":
-                    yield file

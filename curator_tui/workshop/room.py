@@ -12,16 +12,15 @@ import hmac
 import json
 import secrets
 import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
-from curator_tui.errors import CuratorError, InputError, RecordingError
+from curator_tui.errors import CuratorError, InputError
 from curator_tui.readers import read_json, validated
 from curator_tui.schema import Strict
-from curator_tui.trajectory.writer import Writer, check_writable, write_whole
-from curator_tui.workshop.settings import WorkshopSettings
+from curator_tui.study.folders import lock_folder, writing_to
+from curator_tui.trajectory.writer import check_writable, write_whole
+from curator_tui.workshop.settings import WorkshopSettings, study_folder
 
 MAX_NAME = 30
 MAX_CODE = 64
@@ -29,6 +28,7 @@ MAX_CODE = 64
 # No vowels, so no words; no two characters that look alike from the back of a room.
 _CODE_ALPHABET = "CDFHJKMNPRTVWXY34679"
 _CODE_LENGTH = 6
+_VISITOR_FILE = "visitor.json"
 
 
 class RoomFullError(CuratorError):
@@ -60,10 +60,12 @@ class Room:
         self.study = settings.study
         self.solutions_flag = self.folder / "solutions-open"
         code = None if settings.code is None else checked_code(settings.code)
-        self._lock = self._locked()
+        check_writable(self.folder)
+        cause = "another workshop is running in this folder; stop it, or choose another --out"
+        self._lock = lock_folder(self.folder, InputError(cause, self.folder))
         try:
             self.keys = self._open_keys(code)
-            files = self.folder.glob("visitors/*/visitor.json")
+            files = self.folder.glob(f"visitors/*/{_VISITOR_FILE}")
             found = (validated(Visitor, read_json(path), path) for path in files)
             self._everyone = {one.seat: one for one in sorted(found, key=lambda one: one.seat)}
         except BaseException:
@@ -72,7 +74,9 @@ class Room:
 
     @property
     def visitors(self) -> list[Visitor]:
-        return [visitor for visitor in self._everyone.values() if not visitor.removed]
+        """Without those whom `study withdraw` has deleted since the workshop started."""
+        seated = (visitor for visitor in self._everyone.values() if not visitor.removed)
+        return [visitor for visitor in seated if _is_seat(self.folder_of(visitor.seat))]
 
     @property
     def solutions_open(self) -> bool:
@@ -109,7 +113,7 @@ class Room:
         self._save(visitor.model_copy(update={"removed": True}))
 
     def allow_solutions(self, allowed: bool) -> None:
-        with self._writing():
+        with writing_to(self.folder):
             if allowed:
                 self.solutions_flag.touch()
             else:
@@ -117,16 +121,6 @@ class Room:
 
     def close(self) -> None:
         self._lock.close()
-
-    def _locked(self) -> Writer:
-        check_writable(self.folder)
-        with self._writing():
-            (self.folder / ".lock").touch()
-        try:
-            return Writer(self.folder / ".lock")
-        except RecordingError:
-            cause = "another workshop is running in this folder; stop it, or choose another --out"
-            raise InputError(cause, self.folder) from None
 
     def _open_keys(self, code: str | None) -> Keys:
         path = self.folder / "workshop.json"
@@ -137,23 +131,26 @@ class Room:
             held = "another study" if keys.study_hash and study_hash else held
             raise InputError(f"holds {held}; start it as before, or choose another --out", path)
         keys = keys.model_copy(update={"code": code or keys.code, "study_hash": study_hash})
-        with self._writing():
+        with writing_to(self.folder):
             write_whole(path, _encoded(keys), mode=0o600)
         return keys
 
     def _save(self, visitor: Visitor) -> None:
         folder = self.folder_of(visitor.seat)
-        with self._writing():
+        with writing_to(self.folder):
             folder.mkdir(parents=True, exist_ok=True)
-            write_whole(folder / "visitor.json", _encoded(visitor))
+            write_whole(folder / _VISITOR_FILE, _encoded(visitor))
         self._everyone[visitor.seat] = visitor
 
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise RecordingError(f"{self.folder}: cannot be written: {error.strerror}") from None
+
+def seat_around(progress: Path) -> Path | None:
+    """The visitor's folder, if this participant's progress was made in a workshop."""
+    seat = progress.resolve().parent
+    return seat if _is_seat(seat) and study_folder(seat) == progress.resolve() else None
+
+
+def _is_seat(folder: Path) -> bool:
+    return (folder / _VISITOR_FILE).is_file()
 
 
 def checked_name(typed: str) -> str:

@@ -1,6 +1,7 @@
 import gzip
 import json
 import shutil
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -8,9 +9,14 @@ import pytest
 from curator_tui.errors import CuratorError, InputError
 from curator_tui.report.episodes import read_files
 from curator_tui.report.summary import build_report
+from curator_tui.study.definition import load_study
 from curator_tui.study.progress import read_participant
 from curator_tui.trajectory.events import Budgets
-from curator_tui.trajectory.reader import read_recording, read_recordings
+from curator_tui.trajectory.reader import find_recordings, read_recording, read_recordings
+from curator_tui.tui.editor.drafts import Drafts
+from curator_tui.workshop.room import Room
+from curator_tui.workshop.settings import WorkshopSettings
+from tests.provider import SUBMIT, Provider, refuses
 
 FIXTURES = Path(__file__).parent.parent / "fixtures" / "studies"
 
@@ -90,6 +96,44 @@ def test_an_agent_gets_the_same_instances_objective_and_budgets(cli, finish, stu
     assert {one["reason"] for one in report["exclusions"]} == {"practice", "not in this study"}
 
 
+def test_a_model_plays_a_study_and_is_compared_with_its_people(cli, finish, study_file, tmp_path):
+    text = study_file.read_text("utf-8").replace("steps = 15", "steps = 2")
+    study_file.write_text(text, "utf-8")
+    finish()
+    with Provider(refuses(400, "Not now"), SUBMIT, '{"command": "list_directory"}') as provider:
+        run = ("run", "--study", study_file, "--agent", "openai:tiny", "--base-url", provider.url)
+        cli(*run, expect=1)
+        done = cli(*run, "--resume", "--workers", 2, "--json")
+    outcomes = sorted(json.loads(line)["outcome"] for line in done.stdout.splitlines())
+    assert (outcomes, len(provider.requests)) == (["out_of_steps"] * 3 + ["submitted"], 8)
+    assert provider.requests[0]["messages"][1]["content"].endswith("Steps left: 2")
+
+    cli("report", "people", "trajectories", "--verify", "--workers", 1, "-o", "r.json")
+    report = json.loads((tmp_path / "r.json").read_text())
+    [compared] = report["comparisons"]
+    assert (compared["kind"], compared["instances"], compared["same_study"]) == ("model", 2, True)
+    assert [one["reason"] for one in report["exclusions"]] == ["error", "practice"]
+    assert "with 2 steps and 15 minutes" in report["methods"]
+
+
+def test_a_reply_that_comes_after_the_time_is_up_is_not_played(cli, study_file):
+    text = study_file.read_text("utf-8").replace("minutes = 15", "minutes = 0.000001")
+    study_file.write_text(text, "utf-8")
+    with Provider(SUBMIT) as provider:
+        agent = ("--agent", "openai:tiny", "--base-url", provider.url)
+        lines = cli("run", "--study", study_file, *agent, "--json").stdout.splitlines()
+    endings = [(one["outcome"], one["steps"]) for one in map(json.loads, lines)]
+    assert endings == [("out_of_time", 0)] * 4
+
+
+def test_pairs_are_made_from_a_participants_file(cli, finish, study_file, tmp_path):
+    sent = finish(training=True)
+    cli("run", "--study", study_file, "--agent", "oracle")
+    cli("export", sent, "trajectories", "--format", "dpo", "-o", "rows.jsonl")
+    rows = map(json.loads, (tmp_path / "rows.jsonl").read_text().splitlines())
+    assert sorted(row["task_id"] for row in rows) == ["task_1_bias", "task_2_format"]
+
+
 def test_verify_export_and_unpack_take_a_participants_file(cli, finish, tmp_path):
     willing, unwilling = finish("ada", training=True), finish("bo")
     assert "3 verified" in cli("verify", willing, "--strict").stderr
@@ -116,6 +160,8 @@ def test_withdraw_asks_and_then_deletes_only_that_participant(cli, finish, tmp_p
     shutil.copy(finish("ada"), tmp_path / "renamed.jsonl.gz")
     finish("bo")
     (tmp_path / "people/ada/recordings/torn.jsonl").write_text('{"type": "sta')
+    for folder in ("people/ada", "people/ada/recordings"):  # As a kill during a write leaves them.
+        (tmp_path / folder / ".0123456789abcdef.part").write_text('{"pseudonym": "ada"')
 
     def files():
         return {path for path in tmp_path.rglob("*") if path.is_file()}
@@ -138,6 +184,45 @@ def test_withdraw_does_not_guess_between_namesakes(cli, join, tmp_path):
     one.close()
     cli("study", "withdraw", one.person.id, "people", "--yes")
     assert list((tmp_path / "people").iterdir()) == [other.folder]
+
+
+def test_withdraw_deletes_unsaved_text_but_not_when_it_is_refused(cli, join):
+    progress = join()
+    session = progress.play_next()
+    (drafts := Drafts(session.recording.start)).write({"pipeline.py": "# unsaved"})
+    session.close()
+    cli("study", "withdraw", "ada", "--yes", expect=1)
+    assert drafts.path.exists()
+    progress.close()
+    cli("study", "withdraw", "ada", "--yes")
+    assert not drafts.path.exists()
+
+
+@pytest.mark.parametrize("who", [("ada", "people"), ("people/visitors/001/study",)])
+def test_withdraw_leaves_nothing_in_a_running_workshop(cli, finish, study_file, tmp_path, who):
+    settings = WorkshopSettings(out=tmp_path / "people", study=load_study(study_file))
+    with closing(Room(settings)) as room:
+        token, _ = room.admit("ada"), room.admit("bo")
+        finish("ada", "visitors/001/study"), finish("bo", "visitors/002/study")
+        (drafts := room.folder_of(1) / "state/drafts").mkdir(parents=True)
+        (drafts / "one.json").write_text("# unsaved")
+        others = set(room.folder_of(2).rglob("*"))
+        assert "visitor.json" in cli("study", "withdraw", *who, "--yes").stderr
+        assert set(room.folder.glob("visitors/**/*")) == {room.folder_of(2), *others}
+        assert [visitor.name for visitor in room.visitors] == ["bo"]
+        assert room.visitor_with(token) is None
+
+
+def test_a_participants_folder_is_reported_without_duplicates(finish, tmp_path):
+    def reasons():
+        report = build_report(read_files(find_recordings([tmp_path])))
+        assert (report.overall[0].episodes, report.title) == (2, "Trial")
+        return sorted(one.reason for one in report.exclusions)
+
+    sent = finish()
+    assert reasons() == ["practice"]
+    shutil.copy(sent, tmp_path)
+    assert reasons() == ["duplicate"] * 3 + ["practice"]
 
 
 def test_version_1_files_still_open():
