@@ -38,12 +38,15 @@ def format_python(text: str, before: str | None = None) -> str:
     """
     import black  # Not at the top: it takes longer to import than the first frame may.
 
-    above, changed, below = "", text, ""
+    above, changed, below, mode = "", text, "", black.Mode()
     if before is not None and before in _recently_formatted:
         _remember(before)
-        above, changed, below = _around_changed_definition(before, text)
+        if parts := _around_changed_definition(before, text):
+            above, changed, below = parts
+            # Any version gives the same layout here, and naming one saves black a search.
+            mode = black.Mode({black.TargetVersion.PY311})
     try:
-        formatted = above + black.format_str(changed, mode=black.Mode()) + below
+        formatted = above + black.format_str(changed, mode=mode) + below
     except Exception:  # Black has no base class for the ways in which it gives up.
         return text
     _remember(formatted)
@@ -72,16 +75,15 @@ def _remember(formatted: str) -> None:
             _recently_formatted.popitem(last=False)
 
 
-def _around_changed_definition(before: str, text: str) -> tuple[str, str, str]:
+def _around_changed_definition(before: str, text: str) -> tuple[str, str, str] | None:
     """Split off the one top-level definition that changed, if it can be formatted by itself."""
-    whole = ("", text, "")
     try:
         with _parser():
             tree = ast.parse(text)
     except (SyntaxError, RecursionError):
-        return whole
+        return None
     if _FUSSY_TEXT.search(text) or any(map(_depends_on_python_version, ast.walk(tree))):
-        return whole
+        return None
     lines = text.split("\n")
     starts = [0, *accumulate(len(line) + 1 for line in lines)]
     for node in tree.body:
@@ -97,16 +99,18 @@ def _around_changed_definition(before: str, text: str) -> tuple[str, str, str]:
             and _AFTER_A_DEFINITION.match(below)
         ):
             return above, text[start:stop], below
-    return whole
+    return None
 
 
 def _depends_on_python_version(node: ast.AST) -> bool:
     """Black guesses the version from the whole file, and lays these out according to it."""
     match node:
-        case ast.Starred() | ast.keyword(arg=None):
+        case ast.Starred() | ast.keyword(arg=None) | ast.NamedExpr():
             return True
         case ast.arguments():
             return bool(node.vararg or node.kwarg or node.kwonlyargs or node.posonlyargs)
+        case ast.ExceptHandler():
+            return isinstance(node.type, ast.Tuple)
         case ast.With() | ast.AsyncWith():
             return len(node.items) > 1
     return False

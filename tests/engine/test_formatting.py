@@ -17,6 +17,8 @@ LINES = [
     "...",
     "# fmt: off",
     "y = f'{1}'",
+    "y = rows[(n := 1)], {(n := 2)}",
+    "match = print(type, case)",
     f"call({'argument, ' * 9}*rest)",
 ]
 
