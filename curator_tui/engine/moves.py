@@ -13,10 +13,10 @@ from curator_tui.readers import describe_invalid, parse_json
 from curator_tui.schema import Call, DataCuratorAction
 
 # Far more than an edit may hold, so clipping to it never changes what an action does.
-MAX_FIELD_CHARS = 256 * 1024
+_MAX_FIELD_CHARS = 256 * 1024
 
 # Room for every field of an action, in a line that a recording's reader still takes.
-_MAX_TOTAL_CHARS = 4 * MAX_FIELD_CHARS + 10_000
+_MAX_TOTAL_CHARS = 4 * _MAX_FIELD_CHARS + 10_000
 _CHARS_PER_VALUE = 10
 _MAX_ITEMS = 10_000
 _MAX_DEPTH = 30
@@ -69,7 +69,7 @@ def as_plain_data(value: object) -> Any:
         nonlocal room
         room -= _CHARS_PER_VALUE
         if isinstance(value, str):
-            text = value[: min(MAX_FIELD_CHARS, max(room, 0))]
+            text = value[: min(_MAX_FIELD_CHARS, max(room, 0))]
             room -= len(text)
             return text
         if isinstance(value, Mapping) and depth and room > 0:

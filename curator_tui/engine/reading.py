@@ -7,7 +7,7 @@ from curator_tui.content import Content
 from curator_tui.engine.rewards import SLIP, RefusalError, invalid_action
 
 PAGE_CHARS = 16_000
-HEAD_LINE_CHARS = 2_000
+_HEAD_LINE_CHARS = 2_000
 
 
 def read_page(content: Content, start_line: int | None, contains: str | None) -> str:
@@ -27,7 +27,7 @@ def read_page(content: Content, start_line: int | None, contains: str | None) ->
 def head(content: Content) -> str:
     """The first two lines."""
     lines = (line.rstrip("\r\n") for line in islice(_lines(content), 2))
-    return "\n".join(_cut(line, HEAD_LINE_CHARS) for line in lines)
+    return "\n".join(_cut(line, _HEAD_LINE_CHARS) for line in lines)
 
 
 def _lines(content: Content) -> Iterator[str]:

@@ -12,8 +12,8 @@ from curator_tui.engine.rewards import FAULT, SLIP, RefusalError, invalid_action
 from curator_tui.engine.task import Code
 from curator_tui.schema import Layout
 
-MAX_PATH_BYTES = 200
-MAX_CODE_FILES = 64
+_MAX_PATH_BYTES = 200
+_MAX_CODE_FILES = 64
 
 _ABSOLUTE = re.compile(r"/|~|[A-Za-z]:")
 _PORTABLE_NAME = re.compile(r"[\w.\-]+(?: [\w.\-]+)*")
@@ -40,7 +40,7 @@ class Workspace:
     def is_editable(self, path: str) -> bool:
         return path in self.code and path not in self.layout.locked
 
-    def is_output(self, path: str) -> bool:
+    def _is_output(self, path: str) -> bool:
         patterns = (self.layout.output, *self.layout.other_outputs)
         return any(fnmatchcase(path, pattern) for pattern in patterns)
 
@@ -57,7 +57,7 @@ class Workspace:
         """Refuse the data, the output and locked code."""
         if path in self.layout.locked:
             raise RefusalError(FAULT, "read-only file", f"{path} is read-only in this task.")
-        if path in self.data or (self.is_output(path) and not path.endswith(".py")):
+        if path in self.data or (self._is_output(path) and not path.endswith(".py")):
             advice = f"{path} is data and cannot be edited. Change the code that handles it."
             raise RefusalError(FAULT, "edited data", advice)
 
@@ -67,8 +67,8 @@ class Workspace:
             raise invalid_action("only .py files can be created.")
         if not all(_PORTABLE_NAME.fullmatch(part) for part in path.split("/")):
             raise invalid_action("a file's name may hold letters, digits, spaces and . - _ only.")
-        if len(self.code) >= MAX_CODE_FILES:
-            raise invalid_action(f"a workspace holds at most {MAX_CODE_FILES} code files.")
+        if len(self.code) >= _MAX_CODE_FILES:
+            raise invalid_action(f"a workspace holds at most {_MAX_CODE_FILES} code files.")
         new = f"{path.casefold()}/"
         for other in (*self.paths(), self.layout.output):
             old = f"{other.casefold()}/"
@@ -84,6 +84,6 @@ def workspace_path(filepath: str | None) -> str:
     if _ABSOLUTE.match(path) or path.split("/")[0] == "..":
         advice = "That path is outside the workspace. Use a relative path, as list_directory shows."
         raise RefusalError(FAULT, "path outside the workspace", advice)
-    if not path.isprintable() or len(path.encode()) > MAX_PATH_BYTES:
-        raise invalid_action(f"filepath must be printable and at most {MAX_PATH_BYTES} bytes.")
+    if not path.isprintable() or len(path.encode()) > _MAX_PATH_BYTES:
+        raise invalid_action(f"filepath must be printable and at most {_MAX_PATH_BYTES} bytes.")
     return path

@@ -19,7 +19,7 @@ from curator_tui.content import Content
 from curator_tui.errors import SandboxError
 from curator_tui.sandbox.job import Job
 
-IN_MEMORY_BYTES = 4 << 20
+_IN_MEMORY_BYTES = 4 << 20
 """How much of a run's collected files is held in memory. The rest stays on disk."""
 MAX_DEPTH = 32
 _LITTLE_ROOM_BYTES = 1 << 20
@@ -121,7 +121,7 @@ def collect(
 ) -> dict[str, Content]:
     """The regular files that match. `settle` returns once nothing can change them any more."""
     found: dict[str, Content] = {}
-    room = IN_MEMORY_BYTES
+    room = _IN_MEMORY_BYTES
     for relative, status in sorted(listing.items()):
         name = relative.decode("utf-8", "replace")
         wanted = name in patterns or any(_matches(name, pattern) for pattern in patterns)

@@ -14,7 +14,7 @@ from curator_tui.sandbox.inside.launch import CANNOT_START
 from curator_tui.sandbox.job import Ending, Job, RunResult
 from curator_tui.sandbox.printed import Printed
 
-MAX_THREADS = 256
+_MAX_THREADS = 256
 _TICK_SECONDS = 0.025
 _OUT_OF_MEMORY = re.compile(
     r"^[\w.]*MemoryError\b.*\s*\Z|std::bad_alloc|heap out of memory|out of memory allocating", re.M
@@ -131,8 +131,8 @@ class Run:
 
     def _check_process(self) -> Stop | None:
         threads, unlinked_bytes = _inspect(self._process.pid)
-        if threads > MAX_THREADS:
-            return "out_of_memory", f"The run was stopped: it started over {MAX_THREADS} threads."
+        if threads > _MAX_THREADS:
+            return "out_of_memory", f"The run was stopped: it started over {_MAX_THREADS} threads."
         return self._measure(unlinked_bytes)[1]
 
     def _measure(self, unlinked_bytes: int) -> tuple[folders.Listing, Stop | None]:

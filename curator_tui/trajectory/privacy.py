@@ -8,7 +8,7 @@ _SHORTEST_SECRET = 8
 _ABSOLUTE_FOLDER = re.compile(r"""(?<![\w/:.])(?:[A-Za-z]:)?(?:[/\\][^\s/\\'"]+)+[/\\]""")
 
 
-def without_secrets(text: str) -> str:
+def _without_secrets(text: str) -> str:
     """Remove the value of each environment variable that is named like a key."""
     for name, value in os.environ.items():
         if len(value) >= _SHORTEST_SECRET and _SECRET_NAME.search(name):
@@ -19,7 +19,7 @@ def without_secrets(text: str) -> str:
 def without_host_details(text: str) -> str:
     """Remove keys, and the folders of absolute paths."""
     home = os.path.expanduser("~")  # noqa: PTH111 (`Path.home` raises where there is none)
-    text = without_secrets(text)
+    text = _without_secrets(text)
     if len(home) > 1:
         text = text.replace(home, "/…")
     return _ABSOLUTE_FOLDER.sub("…/", text)

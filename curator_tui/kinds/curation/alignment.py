@@ -19,7 +19,7 @@ def key_of(row: Any, fields: Sequence[str]) -> str | None:
     return None
 
 
-def case_key(case: Case, fields: Sequence[str]) -> str | None:
+def _case_key(case: Case, fields: Sequence[str]) -> str | None:
     if case.key is not None:
         return repr(list(case.key) if len(fields) > 1 else [case.key])
     return key_of(case.expected, fields) or key_of(case.row, fields)
@@ -31,7 +31,7 @@ def align_by_key(
     """`wanted` is what each case should put in this file. Cases that share a key take turns."""
     waiting: defaultdict[str | None, deque[int]] = defaultdict(deque)
     for index in sorted(range(len(cases)), key=lambda index: wanted[index] is None):
-        waiting[case_key(cases[index], fields)].append(index)
+        waiting[_case_key(cases[index], fields)].append(index)
     waiting.pop(None, None)
     queues = (waiting.get(key_of(row, fields)) for row in rows)
     return [queue.popleft() if queue else None for queue in queues]

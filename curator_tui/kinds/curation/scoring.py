@@ -9,7 +9,7 @@ from curator_tui.kinds.curation.judging import Judgement
 from curator_tui.kinds.curation.spec import Spec
 from curator_tui.schema import Grade, Verdict
 
-MAX_PARTIAL_SCORE = 0.9
+_MAX_PARTIAL_SCORE = 0.9
 
 
 def score_judgement(spec: Spec, planted: Collection[str], judgement: Judgement) -> Grade:
@@ -23,7 +23,7 @@ def score_judgement(spec: Spec, planted: Collection[str], judgement: Judgement) 
         score, summary = 0.0, judgement.worthless
     else:
         share = (len(repaired) - len(spoiled)) / max(len(broken), 1)
-        score = round(min(max(share, 0.0), MAX_PARTIAL_SCORE), 4)
+        score = round(min(max(share, 0.0), _MAX_PARTIAL_SCORE), 4)
         summary = f"Repaired {len(repaired)} of {len(broken)} broken case classes"
         summary += f", and newly broke {len(spoiled)}." if spoiled else "."
     verdicts = _verdicts(spec, failed, broken)
