@@ -1,14 +1,12 @@
 """The flags of `openai[:MODEL]`, for every command that takes an agent."""
 
-import inspect
 import math
-from collections.abc import Callable
-from functools import wraps
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from curator_tui.agents.model.settings import ModelOptions
+from curator_tui.cli.flags import with_flags
 from curator_tui.errors import InputError
 
 _DEFAULTS = ModelOptions()
@@ -56,17 +54,4 @@ def from_flags(
     )
 
 
-def with_model_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Replace a command's keyword-only parameter `model_options` with the flags that make it."""
-    own, flags = inspect.signature(command), inspect.signature(from_flags).parameters
-
-    @wraps(command)
-    def with_flags(**given: Any) -> None:
-        model_options = from_flags(**{name: given.pop(name) for name in flags})
-        command(**given, model_options=model_options)
-
-    parameters = [kept for kept in own.parameters.values() if kept.name != "model_options"]
-    parameters += [flag.replace(kind=flag.KEYWORD_ONLY) for flag in flags.values()]
-    with_flags.__signature__ = own.replace(parameters=parameters)  # type: ignore[attr-defined]
-    with_flags.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return with_flags
+with_model_options = with_flags("model_options", from_flags)

@@ -18,7 +18,7 @@ def open_picker(
     if task_paths:  # A mistake in these is worth a slower start.
         from curator_tui.cli.catalogs import open_catalog
 
-        open_catalog(task_paths)
+        task_paths = open_catalog(task_paths).paths
     check_out_folder(out)
     # Starting up makes little garbage, and looking for it would delay the first frame by a tenth.
     gc.disable()

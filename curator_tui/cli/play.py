@@ -9,9 +9,9 @@ from curator_tui.agents.model.settings import ModelOptions
 from curator_tui.agents.specs import SPEC_FORMS
 from curator_tui.cli.catalogs import open_catalog
 from curator_tui.cli.model_options import with_model_options
-from curator_tui.cli.options import DEFAULT_OUT, AllowUnconfined, Out, TaskPaths, ThemeName
 from curator_tui.cli.output import warn
 from curator_tui.cli.picker import open_picker, show
+from curator_tui.cli.screen_options import ScreenOptions, with_screen_options
 from curator_tui.errors import InputError
 from curator_tui.play.replay import check_unfinished, recorded_task
 from curator_tui.trajectory.reader import read_recording
@@ -19,6 +19,7 @@ from curator_tui.tui.launch import check_out_folder, require_terminal
 
 
 @with_model_options
+@with_screen_options
 def command(
     task: Annotated[
         str | None, typer.Argument(metavar="TASK", help="A task id, or a task folder.")
@@ -30,11 +31,8 @@ def command(
     resume: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Go on with an unfinished recording.")
     ] = None,
-    out: Out = DEFAULT_OUT,
-    theme: ThemeName = None,
-    tasks: TaskPaths = None,
-    allow_unconfined: AllowUnconfined = False,
     *,
+    screen: ScreenOptions,
     model_options: ModelOptions,
 ) -> None:
     """Play a task, go on with an unfinished episode, or watch an agent play."""
@@ -43,17 +41,11 @@ def command(
     if not (task or resume):
         if agent or seed is not None:
             raise InputError("name a task; `curator-tui tasks` lists them")
-        open_picker(tasks or (), out, theme)
+        open_picker(screen.tasks or (), screen.out, screen.theme)
         return
-    from curator_tui.tui.app import EpisodeApp
-
-    catalog = open_catalog(tasks, [task] if task else ())
-    app = EpisodeApp(
-        task_paths=catalog.paths, out=out, theme=theme, allow_unconfined=allow_unconfined
-    )
-    app.catalog = catalog
+    catalog = open_catalog(screen.tasks, [task] if task else ())
+    app = screen.episode_app(catalog, model_options)
     playground = app.playground
-    playground.model_options = model_options
     spec = playground.load_agent(agent) if agent else None
     if resume:
         recording = read_recording(resume)
@@ -62,7 +54,7 @@ def command(
         if recording.warning:
             warn(recording.warning)
     else:
-        check_out_folder(out)
+        check_out_folder(screen.out)
     require_terminal()  # Before the episode begins, or it would leave a recording behind.
     if resume:
         app.stage = playground.resume(resume, spec)

@@ -9,36 +9,32 @@ from curator_tui.agents.model.settings import ModelOptions
 from curator_tui.agents.specs import SPEC_FORMS
 from curator_tui.catalog import Catalog
 from curator_tui.cli.model_options import with_model_options
-from curator_tui.cli.options import DEFAULT_OUT, AllowUnconfined, Out, TaskPaths, ThemeName
+from curator_tui.cli.options import or_bundled
 from curator_tui.cli.output import warn
 from curator_tui.cli.picker import show
+from curator_tui.cli.screen_options import ScreenOptions, with_screen_options
 from curator_tui.trajectory.reader import read_recording
 from curator_tui.tui.stages import Replay
 
 
 @with_model_options
+@with_screen_options
 def command(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A recording.")],
     agent: Annotated[
         str | None,
         typer.Option("--agent", metavar="SPEC", help=f"Whom to hand back to: {SPEC_FORMS}."),
     ] = None,
-    out: Out = DEFAULT_OUT,
-    theme: ThemeName = None,
-    tasks: TaskPaths = None,
-    allow_unconfined: AllowUnconfined = False,
     *,
+    screen: ScreenOptions,
     model_options: ModelOptions,
 ) -> None:
     """Step through a recording. That runs no code; taking over does, in a new recording."""
     recording = read_recording(file)
     if recording.warning:
         warn(recording.warning)
-    from curator_tui.tui.app import EpisodeApp
-
-    paths = Catalog(tasks or ()).paths
-    app = EpisodeApp(task_paths=paths, out=out, theme=theme, allow_unconfined=allow_unconfined)
-    app.playground.model_options = model_options
+    # Not `open_catalog`: no task need be loaded until somebody takes over.
+    app = screen.episode_app(Catalog(map(or_bundled, screen.tasks or ())), model_options)
     if agent:
         app.playground.load_agent(agent)
     app.stage = Replay(recording)

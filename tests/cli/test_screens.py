@@ -32,6 +32,14 @@ def test_an_unknown_key_id_is_reported(cli, private_home):
     assert "keys.rnu: no command has this id" in cli(expect=2, stdin=subprocess.DEVNULL).stderr
 
 
+def test_a_bundled_file_is_found_by_every_screen(cli, tmp_path):
+    cli("run", "tutorial", "--agent", "noop")
+    (path,) = (tmp_path / "trajectories").iterdir()
+    for arguments in (["play", "tutorial"], ["replay", path]):
+        arguments += ["--tasks", "tasks/good_habits.json"]
+        assert "this needs a terminal" in cli(*arguments, expect=2, stdin=subprocess.DEVNULL).stderr
+
+
 def test_an_ended_episode_cannot_be_resumed(cli, tmp_path):
     cli("run", "tutorial", "--agent", "noop")
     (path,) = (tmp_path / "trajectories").iterdir()
