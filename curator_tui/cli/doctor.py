@@ -23,7 +23,7 @@ _EXTRAS = {
     "hf": ("torch", "transformers"),
     "server": ("fastapi", "uvicorn", "websockets"),
     "web": ("textual_serve",),
-    "report": ("jinja2", "matplotlib", "numpy", "scipy"),
+    "report": ("jinja2", "matplotlib"),
     "ray": ("ray",),
 }
 
