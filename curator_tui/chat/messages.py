@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 from curator_tui.chat import wording
 from curator_tui.chat.tools import TOOL_SCHEMAS
+from curator_tui.engine.controls import controls_for
+from curator_tui.engine.moves import as_move
 from curator_tui.engine.own_tools import call_in
 from curator_tui.schema import Call
 from curator_tui.trajectory.events import Hint, Note, Step
@@ -60,6 +62,7 @@ def render(recording: Recording, style: Style = Style.JSON) -> Chat:
     turns: list[Turn] = []
     call_ids: set[str] = set()
     notes: list[str] = []
+    graded = _graded_step(recording)
     for event in _grouped(recording, by_reply=tool_calls):
         if isinstance(event, Note):
             notes.append(event.text)
@@ -68,9 +71,9 @@ def render(recording: Recording, style: Style = Style.JSON) -> Chat:
         else:
             reasoning, notes = "\n".join(notes), []
             if tool_calls and call_in(event[0].action):
-                turns.append(_turn_of_calls(event, reasoning, call_ids))
+                turns.append(_turn_of_calls(event, reasoning, call_ids, graded))
             else:
-                turns += [_turn_of_text(step, reasoning) for step in event]
+                turns += [_turn_of_text(step, reasoning, graded) for step in event]
     tools = TOOL_SCHEMAS if start.tools is None else start.tools
     return Chat(opening, turns, encodable(list(tools)) if tool_calls else [])
 
@@ -117,16 +120,14 @@ def _grouped(recording: Recording, by_reply: bool) -> Iterator[Note | Hint | lis
     yield from filter(None, [steps, *held])
 
 
-def _turn_of_text(step: Step, notes: str) -> Turn:
+def _turn_of_text(step: Step, notes: str, graded: Step | None) -> Turn:
     said = _message("assistant", wording.action_text(step))
     with_notes = _message("assistant", wording.action_text(step, notes)) if notes else said
-    heard = (
-        [] if _was_graded(step) else [_message("user", wording.observation_text(step.observation))]
-    )
+    heard = [] if step is graded else [_message("user", wording.observation_text(step.observation))]
     return Turn([step], said, with_notes, encodable(notes), heard)
 
 
-def _turn_of_calls(steps: list[Step], notes: str, used_ids: set[str]) -> Turn:
+def _turn_of_calls(steps: list[Step], notes: str, used_ids: set[str], graded: Step | None) -> Turn:
     made = steps[0].reply.calls if steps[0].reply else []
     calls, heard = [], []
     for index, step in enumerate(steps):
@@ -136,7 +137,7 @@ def _turn_of_calls(steps: list[Step], notes: str, used_ids: set[str]) -> Turn:
         name = _NOT_IN_A_FUNCTION_NAME.sub("_", name)[:64] or "_"
         function = {"name": name, "arguments": arguments or {}}
         calls.append({"id": call_id, "type": "function", "function": function})
-        if not _was_graded(step):
+        if step is not graded:
             heard.append(
                 _message("tool", wording.observation_text(step.observation), tool_call_id=call_id)
             )
@@ -159,9 +160,13 @@ def _add_hint(messages: list[Message], hint: str) -> None:
         messages[-1]["content"] += encodable(f"\n\nHint: {hint}")
 
 
-def _was_graded(step: Step) -> bool:
-    ends = step.command == "submit" or step.observation.steps_left == 0
-    return ends or "; score " in step.reward.reason
+def _graded_step(recording: Recording) -> Step | None:
+    """The last step, if it ended the episode. A kill may have lost the `end` that would say so."""
+    if not (steps := recording.steps):
+        return None
+    last, controls = steps[-1], controls_for(recording.start.tools)
+    handed_in = last.invalid is None and controls.is_last(controls.read(as_move(last.action)))
+    return last if handed_in or last.observation.steps_left == 0 else None
 
 
 def _message(role: str, content: str, **more: Any) -> Message:

@@ -2,7 +2,11 @@ import json
 
 import pytest
 
+from curator_tui import AgentEvalSetLoader
+from curator_tui.catalog import Catalog
 from curator_tui.chat import TOOL_SCHEMAS, Style, render
+from curator_tui.play.session import Session
+from curator_tui.sandbox import shared_sandbox
 from curator_tui.schema import COMMANDS, DataCuratorAction
 from curator_tui.trajectory.events import Budgets
 
@@ -27,6 +31,22 @@ def test_the_objective_is_stated_once_and_the_grade_never(start, style, last):
     assert "Steps left: 1" in text
     assert "Score" not in text
     assert "FAIL" not in text
+
+
+@pytest.mark.parametrize("style", Style)
+@pytest.mark.parametrize("has_end", [True, False])
+def test_the_grade_of_an_answer_in_plain_text_is_left_out(tmp_path, style, has_end):
+    call = {"type": "OpenAIFunctionCallAction", "name": "look_up", "arguments": {}}
+    path = tmp_path / "set.json"
+    path.write_text(json.dumps([{"instructions": "Look it up.", "expected_actions": [call]}]))
+    [entry] = AgentEvalSetLoader(path).tasks
+    task = Catalog([path]).by_id(entry.id)
+    session = Session.start(task, 0, sandbox=shared_sandbox(trusted=True), record_to=None)
+    session.step({"name": "look_up", "arguments": {}})
+    assert "Score" in session.step({"answer": "A pet."}).observation.terminal_output
+    if not has_end:
+        session.recording.events.pop()
+    assert [len(turn.heard) for turn in render(session.recording, style).turns] == [1, 0]
 
 
 def test_hints_join_the_latest_message_and_notes_stay_out(start):
