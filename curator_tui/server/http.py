@@ -21,7 +21,8 @@ def episode_routes(seats: Seats) -> APIRouter:
         """Start an episode. The body may give `task_id`, `seed` and `episode_id`."""
         wanted = reset_request(await _fields(request, seats))
         key = wanted.episode_id or str(uuid4())
-        seat = seats.find(key) or seats.take(key, claimed=bool(wanted.episode_id))
+        is_own = bool(wanted.episode_id)
+        seat = seats.named(key) if seats.find(key) else seats.take(key, claimed=is_own)
         try:
             observation = await seat.reset(wanted.model_copy(update={"episode_id": key}))
         except ProtocolError:

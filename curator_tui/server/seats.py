@@ -31,6 +31,7 @@ class Seat:
         self.claimed = claimed
         """False until a caller passes its id back; until then, callers with no id share it."""
         self.shared = False
+        """A caller with no id has played here, so nobody can claim it any more."""
         self.connected = False
         self.last_used = time.monotonic()
         self.session: Session | None = None

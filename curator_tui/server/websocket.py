@@ -42,9 +42,8 @@ async def _hold_a_seat(socket: WebSocket, seats: Seats) -> None:
     try:
         while (received := await _receive(socket, seats.settings.idle_seconds)) is not None:
             try:
-                answer = await _answer(
-                    decode(received, seats.settings.max_message_bytes), seat, seats
-                )
+                message = decode(received, seats.settings.max_message_bytes)
+                answer = await _answer(message, seat, seats)
             except ProtocolError as error:
                 answer = _error_message(error)
             if answer is None:

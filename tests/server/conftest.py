@@ -13,16 +13,9 @@ class Server:
     def __init__(self, folder, *flags):
         self.temp = folder / "temp"
         self.temp.mkdir()
+        serve = [sys.executable, "-m", "curator_tui", "serve", "--port=0", "--allow-unconfined"]
         self.process = subprocess.Popen(
-            [
-                sys.executable,
-                "-m",
-                "curator_tui",
-                "serve",
-                "--port=0",
-                "--allow-unconfined",
-                *flags,
-            ],
+            [*serve, *flags],
             cwd=folder,
             env=os.environ | {"TMPDIR": str(self.temp), "CURATOR_HOME": str(folder)},
             stderr=subprocess.PIPE,
@@ -45,7 +38,8 @@ class Server:
             return response.status, json.loads(text) if is_json else text
 
     def socket(self, **options):
-        return connect(self.url.replace("http", "ws") + "/ws", proxy=None, **options)
+        url = self.url.replace("http", "ws") + "/ws"
+        return connect(url, proxy=None, open_timeout=120, ping_timeout=None, **options)
 
     def stop(self):
         self.process.terminate()

@@ -1,10 +1,15 @@
 import json
+import shutil
 import signal
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
+
+from benchmarks.room import PATIENCE_SECONDS, descendants
+from curator_tui.paths import bundled
 
 LIST, RUN, SUBMIT = ({"command": name} for name in ("list_directory", "execute_pipeline", "submit"))
 LOOP = {
@@ -88,6 +93,15 @@ def test_passing_back_an_id_keeps_an_episode_to_oneself(server):
     assert server.request("/step", {"episode_id": "unknown", **LIST})[0] == 404
 
 
+def test_passing_back_an_id_at_a_reset_keeps_the_episode_too(server):
+    server.request("/reset", {"seed": 1})
+    mine = server.request("/reset", {"seed": 2})[1]["episode_id"]
+    server.request("/reset", {"seed": 3, "episode_id": mine})
+    server.request("/step", SUBMIT)
+    own = server.request(f"/state?episode_id={mine}")[1]
+    assert (own["seed"], own["step_count"]) == (3, 0)
+
+
 def test_mcp_sessions(server):
     assert server.request("/mcp", {})[1]["error"]["code"] == -32600
     assert len(rpc(server, "tools/list")["tools"]) == 5
@@ -134,7 +148,9 @@ def test_limits_on_seats_and_size(serve):
     with server.socket() as first:
         ask(first, "reset")
         with server.socket() as second:
-            assert ask(second, "reset")["code"] == "CAPACITY_REACHED"
+            with suppress(ConnectionClosed):  # The server waits only a second for it.
+                second.send('{"type": "reset"}')
+            assert json.loads(second.recv())["data"]["code"] == "CAPACITY_REACHED"
             with pytest.raises(ConnectionClosed):
                 second.recv()
         assert server.request("/reset", {"episode_id": "mine"})[0] == 503
@@ -153,33 +169,30 @@ def test_idle_clients_lose_their_seats(serve):
     assert server.request("/state?episode_id=mine")[0] == 404
 
 
-def descendants(pid):
-    tasks = Path(f"/proc/{pid}/task").glob("*/children")
-    children = [int(child) for task in tasks for child in task.read_text().split()]
-    return children + [below for child in children for below in descendants(child)]
-
-
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
 def test_an_endless_loop_delays_nobody_and_shutdown_leaves_nothing(serve, tmp_path, cli, stop):
-    server = serve("--out=recordings")
+    # With an hour for each run, the loop is still going however slow the machine is.
+    spec = shutil.copytree(bundled("tasks") / "task_1_bias", tmp_path / "patient") / "task.toml"
+    spec.write_text(spec.read_text("utf-8") + "\n[limits]\nseconds = 3600\n", "utf-8")
+    server = serve("--out=recordings", "--tasks=patient")
     with server.socket() as looping, server.socket() as other:
-        ask(looping, "reset", {"episode_id": "../../escape"})
+        ask(looping, "reset", {"task_id": "patient", "episode_id": "../../escape"})
         ask(looping, "step", LOOP)
         looping.send(json.dumps({"type": "step", "data": RUN}))
-        ask(other, "reset")
+        ask(other, "reset", {"task_id": "patient"})
         assert ask(other, "step", RUN)["observation"]["dataset_head"]
         assert ask(other, "step", SUBMIT)["done"]
         with pytest.raises(TimeoutError):
             looping.recv(timeout=0)
         processes = descendants(server.process.pid)
         server.process.send_signal(stop)
-        server.process.wait()
-    deadline = time.monotonic() + 20
+        server.process.wait(PATIENCE_SECONDS)
+    deadline = time.monotonic() + PATIENCE_SECONDS
     while any(Path(f"/proc/{pid}/cwd").exists() for pid in processes):
         assert time.monotonic() < deadline
         time.sleep(0.05)
     assert processes and not list(server.temp.iterdir())
-    assert cli("verify", "recordings").stderr.count("1 ") == 2
+    assert cli("verify", "recordings", "--tasks=patient").stderr.count("1 ") == 2
 
 
 def test_a_port_in_use_is_one_line(server, cli):
