@@ -9,7 +9,8 @@ def test_a_real_model_plays_and_is_sent_what_the_export_holds(
     cli, tmp_path, small_model, model_url
 ):
     agent = ("--agent", f"openai:{small_model}", "--base-url", model_url, "--max-tokens", 16)
-    result = json.loads(cli("run", "tutorial", *agent, "--json").stdout)
+    # The server ignores seeds, so only greedy replies are the same each time.
+    result = json.loads(cli("run", "tutorial", *agent, "--temperature", 0, "--json").stdout)
     assert result["outcome"] in ("submitted", "out_of_steps")
     replies = [step.reply for step in read_recording(tmp_path / result["trajectory"]).steps]
     assert any(reply.text for reply in replies)

@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import pytest
@@ -16,13 +15,20 @@ from curator_tui.paths import bundled
 
 BIN = Path(sys.executable).parent
 ADDRESS = "127.0.0.1:6390"
-SLOW_AGENT = """
-import time
+MORTAL_AGENT = """
+import os
+import signal
 
-class Slow:
+class Mortal:
+    def __init__(self):
+        with open({tally!r}, "ab", buffering=0) as tally:
+            tally.write(b".")
+            self.number = tally.tell()
+
     def act(self, observation):
-        time.sleep(0.2)
-        return {"command": "execute_pipeline" if observation.steps_left > 13 else "submit"}
+        if self.number in (5, 6) and observation.steps_left == 14:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return dict(command="execute_pipeline" if observation.steps_left > 13 else "submit")
 """
 
 
@@ -117,24 +123,11 @@ def test_code_samples_get_the_same_verdicts_as_in_a_local_run(cluster):
     assert (cluster.folder / "a.jsonl").read_text() == (cluster.folder / "b.jsonl").read_text()
 
 
-def test_killing_workers_midway_loses_and_doubles_nothing(cluster):
-    (cluster.folder / "slow.py").write_text(SLOW_AGENT)
-    run = [
-        "run",
-        "task_1_bias",
-        "--agent=python:slow:Slow",
-        "--seeds=0-19",
-        "--json",
-        "--out=killed",
-    ]
-    command = cluster.command(BIN / "curator-tui", *run, "--ray", ADDRESS, private=True)
-    with subprocess.Popen(command, cwd=cluster.folder, stdout=subprocess.PIPE, text=True) as batch:
-        printed = batch.stdout.readline()
-        time.sleep(0.3)
-        # The cluster's process namespace holds nothing that this test did not start.
-        busy = cluster.run("pgrep", "-f", "^ray::_work").split()
-        cluster.run("sh", "-c", f"kill -9 {' '.join(busy)}")
-        printed += batch.stdout.read()
-    assert batch.returncode == 0
+def test_killing_workers_midway_loses_and_doubles_nothing(cluster, tmp_path):
+    tally = tmp_path / "episodes-begun"
+    (cluster.folder / "mortal.py").write_text(MORTAL_AGENT.format(tally=str(tally)))
+    run = ["run", "task_1_bias", "--agent=python:mortal:Mortal", "--seeds=0-19", "--json"]
+    printed = cluster.curator(*run, "--out=killed", "--ray", ADDRESS)
+    assert tally.stat().st_size >= 22
     assert results(printed) == [("task_1_bias", seed, "submitted", 0, 3) for seed in range(20)]
     assert len(list((cluster.folder / "killed").iterdir())) == 20

@@ -9,6 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.room import PATIENCE_SECONDS, Host, drawn_text
 from curator_tui.trajectory.reader import read_recordings
+from tests.ports import reserved_port
 
 # Not `localhost`, which browsers trust more than the address that a room would use.
 ROOM_NAME = "workshop.test"
@@ -28,6 +29,13 @@ def browser():
     with sync_playwright() as playwright:
         yield (browser := playwright.chromium.launch(executable_path=chromium, args=OFFLINE))
         browser.close()
+
+
+@pytest.fixture
+def port():
+    """For a workshop that stops, and starts again at the same address."""
+    with reserved_port() as reserved:
+        yield reserved
 
 
 class Tab:
@@ -133,10 +141,10 @@ def test_two_visitors_solve_a_task_across_a_reload_and_appear_on_the_board(new_t
     assert [one.end.score for one in read_recordings([host.out], print)] == [1, 1]
 
 
-def test_a_page_finds_its_way_back_and_yields_to_a_newer_tab(new_tab, tmp_path):
-    with Host(tmp_path / "room") as host:
+def test_a_page_finds_its_way_back_and_yields_to_a_newer_tab(new_tab, tmp_path, port):
+    with Host(tmp_path / "room", port=port) as host:
         pass
-    url = f"http://{ROOM_NAME}:{host.port}"
+    url = f"http://{ROOM_NAME}:{port}"
     tab = new_tab()
     with Host(host.out, "--url", url, port=host.port):
         tab.join(url, host.code, "owl")

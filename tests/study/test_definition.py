@@ -1,3 +1,5 @@
+import random
+import secrets
 from collections import Counter
 from itertools import pairwise
 from pathlib import Path
@@ -74,12 +76,13 @@ def test_seats_meet_every_seed_in_every_order(study_file):
     assert len(met) == 2 * 2 * 2
 
 
-def test_without_seats_orders_are_drawn_evenly(study_file):
+def test_without_seats_orders_are_drawn_evenly(study_file, monkeypatch):
+    monkeypatch.setattr(secrets, "randbelow", random.Random(0).randrange)
     study = load_study(study_file)
     seats = (Participant.new(study, "same name", False, None).seat for _ in range(2000))
     drawn = Counter(tuple(assignment(study, seat)) for seat in seats)
     assert len(drawn) == 4
-    assert min(drawn.values()) > 350  # Over seven standard deviations below an even share.
+    assert min(drawn.values()) > 350
 
 
 def test_a_version_1_study_keeps_its_hash():

@@ -2,6 +2,14 @@ import pytest
 
 from benchmarks.room import Guest, Host
 from curator_tui.sandbox import why_unconfined
+from tests.ports import reserved_port
+
+
+@pytest.fixture
+def port():
+    """For a workshop that stops, and starts again at the same address."""
+    with reserved_port() as reserved:
+        yield reserved
 
 
 @pytest.fixture(scope="session")

@@ -42,8 +42,8 @@ async def in_tutorial(one):
     return one
 
 
-async def test_an_episode_outlasts_a_drop_a_second_tab_and_a_restart(open_workshop, guest):
-    host = open_workshop()
+async def test_an_episode_outlasts_a_drop_a_second_tab_and_a_restart(open_workshop, guest, port):
+    host = open_workshop(port=port)
     first = await in_tutorial(await guest(host, "owl"))
     await first.press(CTRL_R)
     await first.socket.close()
@@ -65,7 +65,7 @@ async def test_an_episode_outlasts_a_drop_a_second_tab_and_a_restart(open_worksh
     assert await second.parting() == Parting.HOST_STOPPED
     assert not any(map(is_running, processes))
 
-    assert open_workshop(port=host.port).code == host.code
+    assert open_workshop(port=port).code == host.code
     await second.connect()
     await second.see("# unsaved")
     await second.press(CTRL_Q)

@@ -7,6 +7,7 @@ import pytest
 from curator_tui.agents.model.endpoint import Endpoint
 from curator_tui.agents.model.settings import ModelOptions, choose_connection
 from curator_tui.errors import AgentError, FatalAgentError, InputError
+from tests.ports import reserved_port
 from tests.provider import Answer, Provider, refuses, says
 
 HELLO = [{"role": "user", "content": "Hello"}]
@@ -153,10 +154,10 @@ def test_a_slip_that_the_provider_caught_is_the_models_own():
 
 
 def test_a_server_that_was_never_reached_stops_the_batch():
-    with Provider() as provider:
-        endpoint = endpoint_of(provider)
-    with pytest.raises(FatalAgentError, match=r"Cannot reach 127\.0\.0\.1"):
-        endpoint.complete(HELLO)
+    with reserved_port() as port:
+        endpoint = Endpoint.open("tiny", ModelOptions(base_url=f"http://127.0.0.1:{port}/v1"))
+        with pytest.raises(FatalAgentError, match=r"Cannot reach 127\.0\.0\.1"):
+            endpoint.complete(HELLO)
 
 
 def test_a_silent_server_times_out():
