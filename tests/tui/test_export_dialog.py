@@ -1,4 +1,3 @@
-import asyncio
 import json
 
 import pytest
@@ -7,6 +6,7 @@ from curator_tui.tui.dialogs import Reader
 from curator_tui.tui.export_dialog import ExportDialog
 from curator_tui.tui.picker.app import PickerApp
 from curator_tui.tui.policy import Policy
+from tests.tui.screens.driving import SMALL, running
 
 
 @pytest.fixture(autouse=True)
@@ -15,32 +15,25 @@ def failed_episode(start, tmp_path, monkeypatch):
     start().step({"command": "submit"})
 
 
-async def until(pilot, condition):
-    async with asyncio.timeout(60):
-        while not condition():
-            await pilot.pause(0.02)
-
-
-async def until_it_says(pilot, words):
-    status = pilot.app.screen.query_one("#status")
-    await until(pilot, lambda: words in str(status.render()))
+def status(person):
+    return str(person.screen.query_one("#status").render())
 
 
 async def test_it_explains_an_empty_export_and_asks_before_replacing_a_file(tmp_path):
     app, output = PickerApp(out=tmp_path / "trajectories"), tmp_path / "exports/steps.jsonl"
-    async with app.run_test(size=(80, 24)) as pilot:
-        await pilot.press("x", "down", "enter")
-        await until_it_says(pilot, "Left out 1 recording: not solved")
+    async with running(app, SMALL) as person:
+        await person.press("x", "down", "enter")
+        assert "Left out 1 recording: not solved" in status(person)
         assert not output.parent.exists()
 
         output.parent.mkdir()
         output.write_text("mine")
-        await pilot.press("tab", "space", "enter")
-        await until_it_says(pilot, "Press enter again")
+        await person.press("tab", "space", "enter")
+        assert "Press enter again" in status(person)
         assert output.read_text() == "mine"
 
-        await pilot.press("enter")
-        await until(pilot, lambda: isinstance(app.screen, Reader))
+        await person.press("enter")
+        assert isinstance(app.screen, Reader)
     assert json.loads(output.read_text())["completion"][0]["content"] == '{"command": "submit"}'
 
 
@@ -48,6 +41,6 @@ async def test_it_explains_an_empty_export_and_asks_before_replacing_a_file(tmp_
 @pytest.mark.parametrize("keys", [["x"], ["e", "x"]])
 async def test_only_someone_at_this_machine_may_export(tmp_path, keys, host_access):
     app = PickerApp(out=tmp_path / "trajectories", policy=Policy(host_access=host_access))
-    async with app.run_test() as pilot:
-        await pilot.press(*keys)
+    async with running(app, SMALL) as person:
+        await person.press(*keys)
         assert isinstance(app.screen, ExportDialog) == host_access

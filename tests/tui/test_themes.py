@@ -11,6 +11,7 @@ from textual.widgets import TextArea
 from curator_tui.errors import InputError
 from curator_tui.tui.themes import apply_theme, files, palette, register_themes
 from curator_tui.tui.themes.editor import follow_app_theme
+from tests.tui.resting import rest
 
 BUNDLED = sorted(files.bundled_files())
 SAMPLE = Path(__file__).parent.parent / "fixtures" / "themes" / "format-1.toml"
@@ -101,7 +102,7 @@ async def test_a_change_reaches_the_editor_and_is_remembered():
     async with Themed().run_test() as pilot:
         assert sorted(pilot.app.available_themes) == BUNDLED
         pilot.app.theme = "paper"
-        await pilot.pause()
+        await rest(pilot.app)
         editor = pilot.app.query_one(TextArea)
         keyword = next(part for part in editor.render_line(0) if "ef" in part.text)
         assert keyword.style.color == palette(pilot.app.current_theme).keyword.color
@@ -111,7 +112,7 @@ async def test_a_change_reaches_the_editor_and_is_remembered():
 
 async def test_a_theme_named_for_one_run_is_not_remembered():
     async with Themed("High Contrast").run_test() as pilot:
-        await pilot.pause()
+        await rest(pilot.app)
         assert pilot.app.theme == "high-contrast"
     assert Themed().theme == "dark"
 
@@ -120,7 +121,7 @@ async def test_a_home_that_cannot_be_written_is_no_error(private_home):
     (private_home / "state").write_text("a file, where the folder should be")
     async with Themed().run_test() as pilot:
         pilot.app.theme = "light"
-        await pilot.pause()
+        await rest(pilot.app)
         assert pilot.app.current_theme.name == "light"
 
 

@@ -40,10 +40,8 @@ async def debugging(folder, out, size=WIDE):
 async def ran(person, *keys):
     """Press keys, wait for the run that they start, and name the classes that fail."""
     await person.press(*keys)
-    await person.settle()
     screen = person.app.screen_stack[1]
     await person.until(lambda: not screen.running_code)
-    await person.settle()
     findings = screen.findings
     return findings and [result.name for result in findings.inspection.classes if not result.passed]
 
@@ -51,7 +49,7 @@ async def ran(person, *keys):
 async def click(person, text):
     await person.sees(text)
     y, line = next((y, line) for y, line in enumerate(person.view().split("\n")) if text in line)
-    await person.pilot.click(offset=(line.index(text) + 1, y))
+    await person.click(offset=(line.index(text) + 1, y))
     return await ran(person)
 
 
@@ -200,7 +198,7 @@ async def test_a_task_that_starts_broken_waits_for_its_fix(folder, out):
     async with debugging(folder, out, SMALL) as person:
         await person.sees("grade.py:1: SyntaxError")
         await ran(person, "f6", "enter", "f6", "f3", *"vvvvv")
-        (folder / "grade.py").write_text("def grade(trial):\n    return trial.nothing\n")
+        edit(folder / "grade.py", "trial:", "trial):\n    return trial.nothing")
         await person.sees("grade.py raised")
         await person.press("v", "v")
         await person.sees("grade.py:2: AttributeError")
@@ -220,14 +218,15 @@ async def test_a_crash_is_explained_and_a_stuck_generator_is_overtaken(folder, o
             f"    while not os.path.exists({str(freed)!r}): time.sleep(0.05)\n    count ="
         )
         edit(folder / "generate.py", "count =", wait)
-        await person.until(entered.exists)
         try:
-            assert await ran(person, "space") == []
-            edit(folder / "generate.py", wait, "count =")
-            edit(folder / "code" / "pipeline.py", "    main()", "    mian()")
-            await person.sees("The run failed")
-            await person.press("v", "v")
-            await person.sees("NameError")
+            with person.holding_up_a_thread():
+                await person.until(entered.exists)
+                assert await ran(person, "space") == []
+                edit(folder / "generate.py", wait, "count =")
+                edit(folder / "code" / "pipeline.py", "    main()", "    mian()")
+                await person.sees("The run failed")
+                await person.press("v", "v")
+                await person.sees("NameError")
         finally:
             freed.touch()
 

@@ -17,6 +17,8 @@ from curator_tui.tui.preview.document import Document, Line
 from curator_tui.tui.preview.jobs import Job
 from curator_tui.tui.preview.marked import Look, Marked
 from curator_tui.tui.themes import apply_theme, files, palette, register_themes
+from tests.tui.resting import drawn, rest
+from tests.tui.screens.driving import Person
 
 SMALL, TALL = (56, 8), (65, 22)
 ROWS = [{"id": n, "text": f"row {n} says hello"} for n in range(1, 41)]
@@ -56,16 +58,10 @@ class Host(App):
         self.heard.append((event.name, event.text))
 
 
-def drawn(app):
-    return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
-
-
 async def see(pilot, *keys):
-    """The screen, once the keys and all the work that they start are done."""
-    await pilot.press(*keys)
-    for _ in range(2):
-        await pilot.app.workers.wait_for_complete()
-        await pilot.pause()
+    """The screen, once each key and all the work that it starts are done."""
+    await rest(pilot.app)
+    await Person(pilot.app, pilot).press(*keys)
     return drawn(pilot.app)
 
 
@@ -170,7 +166,7 @@ async def test_a_tall_pane_shows_the_cursors_row_under_the_list():
         await see(pilot)
         assert '"text": "row 2 says hello"' in await see(pilot, "down")
         assert '"text"' not in await see(pilot, "p")
-        await pilot.press("p")
+        await see(pilot, "p")
         await pilot.resize_terminal(*SMALL)
         assert '"text"' not in await see(pilot)
 
@@ -185,7 +181,7 @@ async def test_search_filters_and_escape_closes_one_thing_at_a_time():
         screen = await see(pilot, "escape")
         assert "▌17" in screen and "row 16" in screen
         assert pilot.app.heard == [("in.jsonl", "7 S")]
-        await pilot.press("escape")
+        await see(pilot, "escape")
         assert pilot.app.heard[-1] == "escape"
         assert "Nothing found" in await see(pilot, "slash", *"[/x]", "enter", "enter", "end")
 
@@ -213,7 +209,7 @@ async def test_moving_and_jumping_keep_each_views_place():
         assert "▌40" in await see(pilot, "1", "end")
         assert "▌35" in await see(pilot, "pageup")
         pilot.app.query_one(Button).focus()
-        await pilot.pause()
+        await see(pilot)
         pilot.app.preview.go_to_row()
         assert "▌23" in await see(pilot, *"2x3", "enter")
         assert "▌40" in await see(pilot, "2", "g", *"9999", "enter")
@@ -282,7 +278,7 @@ async def test_keys_can_be_remapped_and_a_row_copied():
     async with Host().run_test(size=SMALL) as pilot:
         await see(pilot)
         pilot.app.set_keymap({"preview.copy": "y"})
-        await pilot.press("y", "down", "c")
+        await see(pilot, "y", "down", "c")
         assert json.loads(pilot.app.clipboard) == ROWS[0]
 
 
@@ -315,7 +311,7 @@ async def test_hostile_text_is_drawn_as_it_is_in_every_view(size):
     async with Host(before, after).run_test(size=size) as pilot:
         await see(pilot)
         screens = [await see(pilot, key) for key in ("x", "r", "r", "1", "end", "s", "escape")]
-        await pilot.press("home")
+        await see(pilot, "home")
         screens += [await see(pilot, key) for key in ("x", "enter", *["right"] * 8)]
         pilot.app.preview.show_file("[/x]\x1b.txt", Content(b"\xff\x1b\x00"))
         screens += [await see(pilot), await see(pilot, "s")]
@@ -340,18 +336,15 @@ async def test_rows_show_and_keys_work_while_indexing_is_held_up(monkeypatch):
 
     def held_up(self, stream, job):
         if len(self):
-            go_on.wait(60)
+            go_on.wait(300)
         return next_block(self, stream, job)
 
     monkeypatch.setattr(Dataset, "_next_block", held_up)
     async with Host(ROWS * 100).run_test(size=SMALL) as pilot:
         try:
-            for _ in range(1000):
-                if "rows…" in drawn(pilot.app):
-                    break
-                await pilot.pause(0.01)
-            await pilot.press("down")
-            await pilot.pause()
+            with (person := Person(pilot.app, pilot)).holding_up_a_thread():
+                await person.sees("rows…")
+                await person.press("down")
             assert re.search(r"▌ +2  2 +row 2", drawn(pilot.app))
         finally:
             go_on.set()

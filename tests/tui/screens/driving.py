@@ -1,23 +1,27 @@
-"""Drive the real app as a person does, and wait for what they would wait for."""
+"""Drive the real app as a person does, and wait for what they would wait for.
 
-import asyncio
-import time
-from contextlib import asynccontextmanager
+Each coroutine of `Person` returns with the app at rest, so a test may assert straight after it.
+"""
+
+from contextlib import asynccontextmanager, contextmanager
 
 from textual import events
 from textual.keys import _character_to_key, key_to_character
+from textual.notifications import Notify
 
 from curator_tui.play.driver import agent_steps
 from curator_tui.trajectory.reader import read_recording
 from curator_tui.tui.app import EpisodeApp
 from curator_tui.tui.episode.play import PlayScreen
+from tests.tui.resting import drawn, rest
 
 WIDE, SMALL = (160, 48), (80, 24)
 
 
 class Person:
-    def __init__(self, app, pilot):
-        self.app, self.pilot = app, pilot
+    def __init__(self, app, pilot, told=()):
+        self.app, self._pilot, self._told = app, pilot, told
+        self._waits_for_threads = True
 
     @property
     def screen(self):
@@ -39,29 +43,41 @@ class Person:
         return [step.command for step in self.recording.steps]
 
     def view(self):
-        return "\n".join(strip.text for strip in self.screen._compositor.render_strips())
+        return drawn(self.app)
 
     def messages(self):
-        return "\n".join(note.message for note in self.app._notifications)
+        """Every notice so far, even one whose time on the screen is over."""
+        return "\n".join(self._told)
+
+    @contextmanager
+    def holding_up_a_thread(self):
+        """Meanwhile the app counts as at rest though its threads are not."""
+        self._waits_for_threads = False
+        try:
+            yield
+        finally:
+            self._waits_for_threads = True
 
     async def until(self, condition):
-        deadline = time.monotonic() + 60
-        while not condition():
-            assert self.app._exception is None, self.app._exception
-            assert time.monotonic() < deadline, f"{self.messages()}\n{self.view()}"
-            await asyncio.sleep(0.01)
+        await rest(self.app, condition, threads=self._waits_for_threads)
 
     async def sees(self, text):
         await self.until(lambda: text in self.view())
 
     async def reaches(self, kind):
         await self.until(lambda: type(self.screen) is kind and self.screen.focused is not None)
-        await self.settle()
 
     async def settle(self):
-        await self.pilot.pause(0)
-        await self.until(lambda: not self.app.screen_stack or not self._waiting())
-        await self.pilot.pause(0)
+        await self.until(lambda: True)
+
+    async def click(self, *target, **options):
+        await self.settle()
+        await self._pilot.click(*target, **options)
+        await self.settle()
+
+    async def resize(self, size):
+        await self._pilot.resize_terminal(*size)
+        await self.settle()
 
     def send(self, *keys):
         """All at once, as keys arrive over a slow line."""
@@ -90,19 +106,20 @@ class Person:
         await self.type(".upper()")
         await self.press("escape", "backspace")
 
-    def _waiting(self):
-        return any(screen.turns.waiting for screen in self.app.screen_stack if _acts(screen))
-
-
-def _acts(screen):
-    return isinstance(screen, PlayScreen)
-
 
 @asynccontextmanager
 async def running(app, size=WIDE):
+    told = []
+
+    def overhear(message):
+        if isinstance(message, Notify):
+            told.append(message.notification.message)
+
     try:
-        async with app.run_test(size=size) as pilot:
-            yield Person(app, pilot)
+        async with app.run_test(size=size, message_hook=overhear) as pilot:
+            person = Person(app, pilot, told)
+            await person.settle()
+            yield person
     finally:
         for session in app.sessions:
             session.close()

@@ -42,9 +42,8 @@ async def test_a_new_player_is_offered_the_tutorial_and_comes_back_to_their_resu
 async def test_filter_choose_a_seed_leave_and_resume(tmp_path):
     async with running(PickerApp(out=tmp_path)) as person:
         await person.sees("New here?")
-        await person.settle()
-        await person.pilot.click("OptionList", offset=(3, 1))
-        await person.until(lambda: person.screen.rows.current.info.difficulty == "easy")
+        await person.click("OptionList", offset=(3, 1))
+        assert person.screen.rows.current.info.difficulty == "easy"
         await person.press("s")
         await person.type("x\n")
         await person.sees("Type a whole number")
@@ -90,7 +89,7 @@ async def test_the_browser_builds_only_the_rows_reached_and_opens_a_replay(tmp_p
     async with running(PickerApp(out=tmp_path)) as person:
         await person.press("e")
         await person.reaches(EpisodeBrowser)
-        await person.until(lambda: len(person.screen.rows.matches) == 600)
+        assert len(person.screen.rows.matches) == 600
         rows = person.screen.query_one("OptionList")
         assert rows.option_count == 200
         await person.press("end")

@@ -50,11 +50,10 @@ async def test_the_buttons_save_run_and_submit(tmp_path):
     async with playing(tmp_path) as person:
         await person.type("# one\n")
         for button in ("#save", "#run", "#submit"):
-            await person.pilot.click(button)
-            await person.settle()
+            await person.click(button)
         await person.sees("Submit?")
         assert person.commands == [READ, EDIT, RUN]
-        await person.pilot.click("Choose Button")
+        await person.click("Choose Button")
         await person.sees("✗ failed  tidy rows")
 
 
@@ -115,10 +114,11 @@ async def test_typing_goes_on_during_a_run_and_what_is_asked_for_waits_its_turn(
     async with playing(tmp_path) as person:
         session, release = person.screen.session, threading.Event()
         step = session.step
-        session.step = lambda action: release.wait(60) and step(action)
+        session.step = lambda action: release.wait(300) and step(action)
         person.send("ctrl+r", *"a=1", "enter", "ctrl+s", *"b=")
-        await person.sees("running…")
-        await person.sees('b="""Tidy')
+        with person.holding_up_a_thread():
+            await person.sees("running…")
+            await person.sees('b="""Tidy')
         release.set()
         await person.settle()
         assert person.commands == [READ, RUN, EDIT]
@@ -190,13 +190,14 @@ async def test_help_the_palette_zoom_and_a_resize(tmp_path):
         await person.until(lambda: "1 Input" in person.view() and "def tidy" not in person.view())
         await person.press("escape")
         for size in ((20, 5), SMALL):
-            await person.pilot.resize_terminal(*size)
+            await person.resize(size)
         await person.sees("# kept")
         await person.press("ctrl+p")
         await person.reaches(CommandPalette)
         await person.type("Diff")
-        await person.sees("Compare the code with the starting code")
-        await person.until(lambda: "Check, format" not in person.view())
+        await person.until(lambda: all(w.node is not person.screen for w in person.app.workers))
+        assert "Compare the code with the starting code" in person.view()
+        assert "Check, format" not in person.view()
         await person.press("enter")
         await person.sees("+ # kept")
 

@@ -2,6 +2,8 @@ import json
 import threading
 from dataclasses import replace
 
+import pytest
+
 from curator_tui.agents.agent import AgentSpec
 from curator_tui.errors import FatalAgentError
 from curator_tui.play.session import Session
@@ -16,6 +18,20 @@ from curator_tui.tui.episode.watch import WatchScreen
 from curator_tui.tui.policy import Policy
 from curator_tui.tui.stages import Replay
 from tests.tui.screens.driving import SMALL, playing, record_agent, running
+
+
+@pytest.fixture
+def hurry(monkeypatch):
+    """Steps go by on their own only once a test has asked for that."""
+
+    async def speed_up(person):
+        screen = person.screen
+        await person.press("+", "+", "+")
+        monkeypatch.setattr("curator_tui.tui.episode.replay._SECONDS_A_STEP", 1.6)
+        await person.press("+")
+        assert screen.speed == 16
+
+    return speed_up
 
 
 def replay_app(recording, out, **options):
@@ -36,7 +52,7 @@ def model(act):
     return AgentSpec(Player(name="a model", actor="model"), lambda briefing: agent())
 
 
-async def test_a_replay_shows_each_step_as_it_was_without_its_task(tmp_path, monkeypatch):
+async def test_a_replay_shows_each_step_as_it_was_without_its_task(tmp_path, monkeypatch, hurry):
     recording = record_agent(tmp_path)
     recording = replace(recording, start=recording.start.model_copy(update={"task_id": "gone"}))
     monkeypatch.delattr(Session, "play")
@@ -51,14 +67,16 @@ async def test_a_replay_shows_each_step_as_it_was_without_its_task(tmp_path, mon
         await person.press("left", "left")
         assert "upper" in person.buffer.code and "kept 10" not in screen.output_log.text
         assert not screen.workspace.outputs
-        await person.pilot.click(screen.timeline, offset=(60, 1))
+        await person.click(screen.timeline, offset=(60, 1))
         await person.sees("step 4 of 4")
         assert "+1.00" in person.view()
         await person.press("r")
         await person.sees("Changes by oracle")
         await person.press("escape", "t")
         await person.until(lambda: "its task, gone, is missing" in person.messages())
-        await person.press("home", "+", "+", "+", "+", "space")
+        await person.press("home")
+        await hurry(person)
+        await person.press("space")
         await person.until(lambda: screen.position == 4 and not screen.playing)
 
 
@@ -79,7 +97,7 @@ async def test_a_file_made_later_is_gone_on_stepping_back(tmp_path):
         assert person.buffer.code == "x\n"
 
 
-async def test_taking_over_and_handing_back_makes_one_new_recording(tmp_path, cli):
+async def test_taking_over_and_handing_back_makes_one_new_recording(tmp_path, cli, hurry):
     parent = record_agent(tmp_path / "out")
     before = parent.path.read_bytes()
     async with running(replay_app(parent, tmp_path / "out")) as person:
@@ -93,7 +111,7 @@ async def test_taking_over_and_handing_back_makes_one_new_recording(tmp_path, cl
         await person.press("ctrl+u")
         await person.type("oracle\n")
         await person.reaches(WatchScreen)
-        await person.press("+", "+", "+", "+")
+        await hurry(person)
         await person.reaches(ResultScreen)
         child = person.recording
     assert parent.path.read_bytes() == before and len(list(parent.path.parent.iterdir())) == 2
@@ -117,43 +135,43 @@ async def test_a_watched_agent_pauses_steps_and_is_taken_over_from_an_earlier_st
         await person.reaches(WatchScreen)
         screen = person.screen
         await person.press("space")
-        await person.until(lambda: not screen.turns.waiting)
-        while (position := screen.position) < 2:
+        for position in (1, 2):
             await person.press("right")
-            await person.until(lambda: screen.position == position + 1)
+            assert screen.position == position
         await person.sees("paused")
         await person.press("home", "right", "t")
         await person.reaches(PlayScreen)
         assert "upper" in person.buffer.code and person.recording.start.parent.step == 1
 
 
-async def test_taking_over_does_not_wait_for_a_slow_model(tmp_path):
+async def test_taking_over_does_not_wait_for_a_slow_model(tmp_path, hurry):
     answers = threading.Semaphore(1)
 
     def act(observation):
-        answers.acquire(timeout=60)
+        answers.acquire(timeout=300)
         return Reply(calls=[Call(name="list_directory")], text="Let me [/look].")
 
     async with running(watch_app(tmp_path, model(act))) as person:
         await person.reaches(WatchScreen)
-        await person.press("+", "+", "+", "+")
-        await person.sees("Let me [/look].")
-        await person.sees("thinking…")
-        person.app.playground.allow_unconfined = True
-        await person.press("t")
-        await person.reaches(PlayScreen)
+        with person.holding_up_a_thread():
+            await hurry(person)
+            await person.sees("Let me [/look].")
+            await person.sees("thinking…")
+            person.app.playground.allow_unconfined = True
+            await person.press("t")
+            await person.reaches(PlayScreen)
         answers.release()
         await person.press("ctrl+r")
         assert [step.actor for step in person.recording.steps] == ["model", "human", "human"]
 
 
-async def test_an_agent_that_fails_ends_in_its_cause(tmp_path):
+async def test_an_agent_that_fails_ends_in_its_cause(tmp_path, hurry):
     def act(observation):
         raise FatalAgentError("The key was refused.")
 
     async with running(watch_app(tmp_path, model(act))) as person:
         await person.reaches(WatchScreen)
-        await person.press("+", "+", "+", "+")
+        await hurry(person)
         await person.reaches(ResultScreen)
         await person.sees("The key was refused.")
         assert "Not solved" not in person.view()

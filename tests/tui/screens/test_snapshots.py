@@ -22,7 +22,6 @@ def compare(snap_compare):
     def run(app, size, prepare):
         async def before(pilot):
             await prepare(Person(app, pilot))
-            await pilot.pause()
 
         matches = snap_compare(app, terminal_size=size, run_before=before)
         for session in app.sessions:
@@ -57,7 +56,7 @@ def test_result(compare, tmp_path):
         await person.reaches(PlayScreen)
         await person.press("ctrl+g", "enter")
         await person.sees("The reference fix")
-        await person.until(lambda: person.screen.fix.diffs)
+        assert person.screen.fix.diffs
 
     assert compare(episode_app(tmp_path, theme="light"), SMALL, prepare)
 

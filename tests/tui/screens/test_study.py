@@ -10,7 +10,7 @@ from curator_tui.trajectory.reader import read_recordings
 from curator_tui.tui.episode.result import ResultScreen
 from curator_tui.tui.policy import Policy
 from curator_tui.tui.study.app import StudyApp, TimedScreen
-from tests.tui.screens.driving import SMALL, Person
+from tests.tui.screens.driving import SMALL, running
 
 
 @pytest.fixture
@@ -25,11 +25,9 @@ def visit(tmp_path):
         file.write_text(text, "utf-8")
         app = StudyApp(load_study(file), tmp_path / "own", **options)
         try:
-            async with app.run_test(size=SMALL) as pilot:
-                yield Person(app, pilot)
+            async with running(app, SMALL) as person:
+                yield person
         finally:
-            for session in app.sessions:
-                session.close()
             app.leave()
 
     return open_study
@@ -59,7 +57,6 @@ async def test_from_consent_to_the_file_to_send(visit):
         await choose(person, "I agree")
         await choose(person, "train AI models", 2)
         await person.sees("Choose a name")
-        await person.settle()
         await person.press("backspace", "enter")
         await person.sees("A pseudonym has 1 to 40")
         await person.type("[b]ada\n")

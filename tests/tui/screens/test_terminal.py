@@ -87,7 +87,7 @@ def test_a_kill_and_a_closed_terminal_lose_nothing(terminal, tmp_path, private_h
     terminal.open("play", "--resume", path)
     terminal.shows("# before the kill")
     terminal.press("# before the hang-up", "Enter")
-    terminal.shows("# before the hang-up")
+    terminal.shows("# before the hang-up ")  # Until Enter is in, the next line follows at once.
     terminal.tmux("kill-window")
     terminal.until(lambda: is_unlocked(path))
 
