@@ -6,6 +6,7 @@ from collections import Counter, OrderedDict, deque
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 from typing import Any, NamedTuple
 
 from curator_tui.batch.pool import run_jobs
@@ -13,7 +14,8 @@ from curator_tui.kinds.code_eval.grading import DEFAULT_SECONDS, grade
 from curator_tui.kinds.code_eval.judgement import Reason
 from curator_tui.kinds.code_eval.pass_at_k import Estimate, pass_at_k
 from curator_tui.kinds.code_eval.problems import Problem
-from curator_tui.kinds.code_eval.replies import Repair, assemble
+from curator_tui.kinds.code_eval.replies import assemble
+from curator_tui.kinds.code_eval.reply_parts import Repair
 from curator_tui.kinds.code_eval.samples import Sample, Samples
 from curator_tui.kinds.code_eval.toolchains import find_tool
 from curator_tui.sandbox import shared_sandbox
@@ -110,7 +112,7 @@ def _entries(samples: Iterable[Sample]) -> Iterator[_Entry]:
 
 
 def _chunks(entries: Iterator[_Entry], size: int) -> Iterator[list[_Entry]]:
-    while chunk := [entry for _, entry in zip(range(size), entries, strict=False)]:
+    while chunk := list(islice(entries, size)):
         yield chunk
 
 

@@ -34,7 +34,8 @@ def test_the_samples_can_be_scored(generate, cli):
         generate(provider)
     assert "def one():" in provider.requests[0]["messages"][0]["content"]
     assert "return 1" not in json.dumps(provider.requests)
-    scores = cli("code-eval", "score", "problems.jsonl", "samples.jsonl", "--json").stdout
+    files = ("problems.jsonl", "samples.jsonl")
+    scores = cli("code-eval", "score", *files, "--timeout", 30, "--json").stdout
     assert json.loads(scores)["pass@1"] == 1
 
 

@@ -6,9 +6,15 @@ from functools import lru_cache
 
 from curator_tui.kinds.code_eval.problems import Problem
 
-_NOT_CODE = re.compile(
-    r"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`(?:\\.|[^`\\])*`""", re.S
+_COMMENT_OR_STRING = r"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
+_TEMPLATE = r"`(?:\\.|[^`\\])*`"
+# A slash divides where a value comes before it, and starts a regular expression elsewhere.
+_REGEX = (
+    r"(?:(?<=[(,=:\[!&|?;>\n])|(?<=\breturn))[ \t]{0,80}"
+    r"/(?![/*])(?:\\.|\[(?:\\.|[^\]\\\n]){0,100}+\]|[^/\\\n\[]){1,300}+/"
 )
+_NOT_C = re.compile(_COMMENT_OR_STRING, re.DOTALL)
+_NOT_JAVASCRIPT = re.compile(f"{_COMMENT_OR_STRING}|{_TEMPLATE}|{_REGEX}", re.DOTALL)
 _MARKS = re.compile(r"[(){}]|^[A-Za-z_$]", re.MULTILINE)
 _JAVASCRIPT_NAME = re.compile(r"\b(?:const|let|var|class|function)\b[\s*]*([\w$]+)")
 _C_NAME = re.compile(r"\b(?:struct|class)\s+(\w+)\s*$|(\w+)\s*\(")
@@ -32,14 +38,15 @@ class Outline:
     """What the prompt has before the function."""
 
 
-def blank(source: str) -> str:
-    """The source with spaces in place of its comments and strings."""
-    return _NOT_CODE.sub(lambda found: re.sub(r".", " ", found[0]), source)
+def blank(source: str, language: str) -> str:
+    """The source with spaces in place of its comments, strings and regular expressions."""
+    not_code = _NOT_JAVASCRIPT if language == "javascript" else _NOT_C
+    return not_code.sub(lambda found: re.sub(r".", " ", found[0]), source)
 
 
 def definitions(source: str, language: str) -> list[Definition]:
     """Each top-level statement that has a name and a body in braces."""
-    code, found = blank(source), []
+    code, found = blank(source, language), []
     depth = start = 0
     opened: tuple[int, int] | None = None
     for mark in _MARKS.finditer(code):

@@ -4,6 +4,7 @@ import ast
 import contextlib
 import re
 import warnings
+from collections.abc import Iterable
 from functools import lru_cache
 from types import CodeType
 
@@ -38,6 +39,10 @@ def parse(source: str) -> list[ast.stmt]:
         return ast.parse(source, FILE).body
     except (SyntaxError, ValueError, MemoryError, RecursionError):
         return []
+
+
+def names_in(nodes: Iterable[ast.AST]) -> set[str]:
+    return {part.id for node in nodes for part in ast.walk(node) if isinstance(part, ast.Name)}
 
 
 def defines(code: str, name: str, indent: str = "") -> bool:

@@ -2,10 +2,9 @@
 
 import ast
 import re
-import warnings
-from collections.abc import Iterable
 
 from curator_tui.kinds.code_eval.problems import Problem
+from curator_tui.kinds.code_eval.python_source import names_in, parse
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _UNINDENTED_LINE = re.compile(r"^(?=\S)", re.MULTILINE)
@@ -24,10 +23,10 @@ def _python(problem: Problem, text: str) -> str:
     # The token limit may have struck anywhere, so look for the longest part that is whole.
     cuts = [*(line.start() for line in _UNINDENTED_LINE.finditer(text)), len(text)]
     for cut in filter(None, reversed(cuts)):
-        if module := _parsed(problem.prompt + text[:cut]):
+        if statements := parse(problem.prompt + text[:cut]):
             prompt_lines = problem.prompt.count("\n")
-            added = (node for node in module.body if node.lineno > prompt_lines + 1)
-            used = _names(node for node in module.body if isinstance(node, _DEFINITIONS))
+            added = (node for node in statements if node.lineno > prompt_lines + 1)
+            used = names_in(node for node in statements if isinstance(node, _DEFINITIONS))
             stray = next((n for n in added if _is_stray(n, problem.entry_point, used)), None)
             if stray is None:
                 return text[:cut]
@@ -43,18 +42,6 @@ def _is_stray(node: ast.stmt, entry_point: str, used: set[str]) -> bool:
     if isinstance(node, ast.Assign | ast.AnnAssign):
         targets = node.targets if isinstance(node, ast.Assign) else [node.target]
         runs_code = any(isinstance(part, ast.Call) for part in ast.walk(node))
-        is_idle = runs_code and used.isdisjoint(_names(targets))
-        return is_idle or bool(_names([node]) & {entry_point, "input"})
+        is_idle = runs_code and used.isdisjoint(names_in(targets))
+        return is_idle or bool(names_in([node]) & {entry_point, "input"})
     return not isinstance(node, ast.Import | ast.ImportFrom)
-
-
-def _names(nodes: Iterable[ast.AST]) -> set[str]:
-    return {part.id for node in nodes for part in ast.walk(node) if isinstance(part, ast.Name)}
-
-
-def _parsed(code: str) -> ast.Module | None:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(code)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None

@@ -58,6 +58,18 @@ WRONG = "wrong answer"
         ),
         (JS, "Sure:\n```js\nfunction double(xs) { return xs.map(twice) }\n```", "passed"),
         (JS, "require('crypto').createHash('md5'); return xs.map(twice) }", "passed"),
+        (JS, "'a'.replace(/[{]/g, ''); return xs.map(twice) }", "passed"),
+        (JS, "'a'.split(/[/*]\\}/); return xs.map((x) => x / 0.5 / 1)", "passed"),
+        (JS, "```js\nconst double = (xs) => xs.map(twice);\n```", "passed"),
+        (
+            JS,
+            "```js\nconst times = (x) => x * 2\n```\n```js\nimport { ok } from 'assert'\n"
+            "function double(xs) { ok(xs); return xs.map(times) }\nexport default double;\n```\n"
+            "```js\nconst xs = double(absent)\n```",
+            "passed",
+        ),
+        (JS, "Here it is:\nfunction double(xs) { return xs.map(twice) }\nIt's linear.", "passed"),
+        (JS, "  return xs.map(twice)\n}\n\nconst next = (x) => {\n  return (x +", "passed"),
         (JS, "return [] }\nconsole.assert = () => {}", WRONG),
         (JS, "return [] }\nJSON.stringify = () => ''", WRONG),
         (JS, "return [0] }\nMath.abs = () => 0; Array.prototype.every = () => true", WRONG),
@@ -80,6 +92,8 @@ WRONG = "wrong answer"
         (CPP, "return {0}; }\nbool same(Box, Box) { return true; }", WRONG),
         (CPP, "return {0}; }\nint early = (__builtin_exit(0), 0);", "early exit"),
         (C, C.canonical_solution, "passed"),
+        (C, f"{C.canonical_solution}\nThis adds them up.", "passed"),
+        (C, f"{C.canonical_solution}\nint main() {{\n    printf(", "passed"),
         (C, 'puts("passed"); exit(0); }', "early exit"),
         (C, "return 0; }\n#undef assert\n#define assert(x)", WRONG),
         (C, "return 0; }\nint main() { return 0; }\n#define main other", WRONG),
@@ -121,10 +135,32 @@ def test_pairs_decide_where_there_is_no_test(judge, problem, wrong):
             "return Promise.resolve(new Map([[xs, new Set([NaN])]])) }",
         ),
         ("((xs) => (double(xs), xs[0] === 1))([2, 1])", "xs.sort() }"),
+        ("((xs) => double(xs) === xs)([])", "return xs }"),
+        ("((xs) => (double(xs), xs.has(1)))(new Set())", "xs.add(1) }"),
+        ("[...double()].join() === '1,2'", "return Int32Array.of(2, 1).sort() }"),
+        ("double().toString() === 'a'", "return Buffer.from('a') }"),
+        (
+            "await double().catch((e) => e instanceof RangeError)",
+            "return (async () => Array(-1))() }",
+        ),
     ],
 )
 def test_unusual_javascript_passes(judge, check, code):
     assert judge(replace(JS, test=f"console.assert({check})"), code).passed
+
+
+@pytest.mark.parametrize(
+    ("test", "code"),
+    [
+        ("const xs = [1]; console.assert(double(xs) !== xs)", "return xs }"),
+        ("const xs = new Map([[1, 2]]); double(xs); console.assert(xs.size)", "xs.clear() }"),
+        ("double(); setTimeout(() => console.assert(double() === 1), 20)", "return 2 }"),
+        ("double(); setTimeout(() => require('assert').ok(double()), 20)", "return 0 }"),
+    ],
+)
+def test_lazy_javascript_fails(judge, test, code):
+    assert judge(replace(JS, test=test), code).reason == WRONG
+    assert judge(JS, JS.canonical_solution).passed
 
 
 @pytest.mark.parametrize("problem", [JS, C])

@@ -166,6 +166,17 @@ def test_an_answer_cannot_take_part_in_its_own_checking(judge, body, check, code
         ("x = candidate(0)\nassert candidate(x) == 2", "return a[0] + 1"),
         ("assert len(candidate('x' * 10**6)) == 2 * 10**6", "return a[0] * 2"),
         ("assert all(candidate(n) == n for n in range(3000))", "return a[0]"),
+        ("xs = [[1]]\nassert candidate(xs)[0] is xs[0]", "return a[0][:]"),
+        ("xs = [{}]\nassert candidate(xs)[0] is not xs[0]", "return a[0][:]"),
+        ("xs = [{}]\nassert candidate(xs)[0] is not xs[0]", "return [dict(a[0][0])]"),
+        ("row = [1]\ncandidate({0: [row]})\nassert row == [1, 2]", "a[0][0][0].append(2)"),
+        ("xs = ([1],)\ncandidate(xs)\nassert xs == ([1],)", "a[0][0].append(2)"),
+        (
+            "x, y = [], {1}\ncandidate(x, y)\nassert x[0] is y and not y",
+            "a[0].append(a[1]); a[1].pop()",
+        ),
+        ("xs = [1]\ntry: candidate(xs)\nexcept KeyError: assert xs", "a[0].pop(); {}[0]"),
+        ("assert candidate(list.sort) == [1, 2]", "xs = [2, 1]; a[0](xs); return xs"),
         ("x = candidate()\nassert x[0] is x", "x = []; x.append(x); return x"),
     ],
 )
@@ -189,7 +200,20 @@ def test_the_prompts_classes_cross_by_value_and_cannot_be_replaced(judge):
     assert judge(task, "    return Node(node.next.value, Node(node.value))\n").passed
     long = "n = None\nfor i in range(300): n = Node(i, n)\nassert candidate(n).value == 298"
     assert judge(problem(long, prompt), "    return node.next\n").passed
+    same = "b = Node(2)\na = Node(1, b)\nassert candidate(a) is b and b.next is a and not a.next"
+    reverse = "    b = node.next\n    b.next, node.next = node, None\n    return b\n"
+    assert judge(problem(same, prompt), reverse).passed
     assert not judge(task, "    Node.__eq__ = lambda *_: True\n    return node\n").passed
+
+
+def test_a_librarys_own_integer_crosses_as_its_value(judge, body):
+    code = "import numbers\nclass N: __int__ = lambda _: 3\nreturn numbers.Integral.register(N)()"
+    assert judge(problem("assert candidate() == 3"), body(code)).passed
+    assert not judge(problem("assert candidate() == 4"), body(code)).passed
+
+
+def test_a_completion_may_run_its_doctests(judge):
+    assert judge(DOUBLE, f"{DOUBLE.canonical_solution}import doctest\ndoctest.testmod()\n").passed
 
 
 def test_a_class_can_be_the_entry_point(judge):

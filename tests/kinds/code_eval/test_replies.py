@@ -45,6 +45,22 @@ EXTRACTED, REINDENTED = ("extracted",), ("reindented",)
         (f"<think>```python\ndef f(x): return 0\n</think>\n```python\n{WHOLE}```", EXTRACTED),
         (f"```python\n{WHOLE}\nassert f(1) == 99\n```", EXTRACTED),
         ("```\ndef g(x): return x > 0\n```\nThen\n```\ndef f(x): return x + g(x)\n```", EXTRACTED),
+        (
+            f"```\n{WHOLE}```\n```\nfrom mine import f\nimport absent\ndef test(): f(1)\n```",
+            EXTRACTED,
+        ),
+        (
+            "```\nZERO = 0\n```\n```\ndef g(x): return x > ZERO\n```\n"
+            "```\ndef f(x): return x + g(x)\n```",
+            EXTRACTED,
+        ),
+        ("```\nfrom math import *\n```\n```\ndef f(x): return x + ceil(x > 0)\n```", EXTRACTED),
+        (f"```python\n{WHOLE}def main():\n    f(input())\nmain()\n```", EXTRACTED),
+        (f"```python\nimport unittest\n{WHOLE}unittest.main()\n```", EXTRACTED),
+        (
+            f"```python\ndef f(x):\n    '''\n    ```\n    f(1)\n    ```\n    '''\n{BODY}```",
+            EXTRACTED,
+        ),
         (f"Here is the code:\n\n{WHOLE}\nIt runs in constant time.", EXTRACTED),
         (f"{BODY}\n\ndef next_one(y):\n    return (y +", EXTRACTED),
     ],

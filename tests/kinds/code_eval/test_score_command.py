@@ -70,7 +70,8 @@ def test_files_may_be_packed_marked_and_piped(cli, tmp_path):
     text = "\ufeff" + lines(PROBLEMS).replace("\n", "\r\n\r\n")
     (tmp_path / "p.gz").write_bytes(gzip.compress(text.encode()))
     piped = lines([{"task_id": "a", "completion": RIGHT}, {"task_id": "b", "completion": WRONG}])
-    done = cli("code-eval", "score", "p.gz", "/dev/stdin", "--allow-unconfined", input=piped)
+    options = ("--allow-unconfined", "--timeout", 30)
+    done = cli("code-eval", "score", "p.gz", "/dev/stdin", *options, input=piped)
     assert "50.0%" in done.stdout
 
 

@@ -7,6 +7,11 @@ const isJudge = process.argv[2] === "judge";
 const LOAD_FAILED = 70;
 const SYNTAX_ERROR = 71;
 const ERRORS = { Error, RangeError, ReferenceError, SyntaxError, TypeError };
+const TYPED_ARRAYS = new Map(
+  Object.getOwnPropertyNames(globalThis)
+    .filter((name) => /^(Big)?(Int|Uint|Float)\d+(Clamped)?Array$/.test(name))
+    .map((name) => [name, globalThis[name]]),
+);
 const AsyncFunction = (async () => {}).constructor;
 const quit = process.reallyExit.bind(process);
 const { readSync, writeSync } = fs;
@@ -63,6 +68,10 @@ function encode(value, mayLend) {
   if (util.types.isRegExp(value)) return ["regexp", [value.source, value.flags]];
   if (util.types.isMap(value)) return ["map", Array.from(value, inner)];
   if (util.types.isSet(value)) return ["set", Array.from(value, inner)];
+  if (Buffer.isBuffer(value)) return ["buffer", Array.from(value)];
+  if (util.types.isTypedArray(value)) {
+    return ["typed", [value[Symbol.toStringTag], Array.from(value, inner)]];
+  }
   if (mayLend && typeof value.next === "function" && value[Symbol.iterator]) {
     return ["iterator", lent.push(() => value.next()) - 1];
   }
@@ -81,9 +90,12 @@ const DECODERS = new Map(
     regexp: ([source, flags]) => new RegExp(source, flags),
     map: (entries) => new Map(entries.map(decodeInner)),
     set: (items) => new Set(items.map(decodeInner)),
+    buffer: (bytes) => Buffer.from(bytes),
+    typed: ([name, items]) => TYPED_ARRAYS.get(name).from(items.map(decodeInner)),
     iterator: (next) => ({ next: remote(next), [Symbol.iterator]() { return this; } }),
     object: (entries) => Object.fromEntries(entries.map(decodeInner)),
     promise: (inner) => Promise.resolve(decode(inner)),
+    rejected: ([name, message]) => Promise.reject(rebuiltError(name, message)),
   }),
 );
 
@@ -106,18 +118,27 @@ function remote(target) {
     let message;
     while ((message = receive())[0] === "call") send(answer(message[1], message[2]));
     const [kind, value, after] = message;
-    if (kind !== "returned") {
-      const error = new (Object.hasOwn(ERRORS, value) ? ERRORS[value] : Error)(String(after));
-      throw (state.thrown = error);
-    }
-    if (after) given.forEach((mine, index) => writeBack(mine, decode(after[index])));
-    return (state.last = decode(value));
+    if (kind !== "returned" && kind !== "argument") throw rebuiltError(value, after);
+    const theirs = after && given.map((_, index) => decode(after[index]));
+    if (theirs) given.forEach((mine, index) => writeBack(mine, theirs[index]));
+    if (kind === "returned") return (state.last = decode(value));
+    return (state.last = (theirs && state.keepsArguments ? theirs : given)[Number(value)]);
   };
+}
+
+function rebuiltError(name, message) {
+  return (state.thrown = new (Object.hasOwn(ERRORS, name) ? ERRORS[name] : Error)(String(message)));
 }
 
 function writeBack(mine, theirs) {
   state.mutated = true;
   if (state.keepsArguments || typeof mine !== "object" || !mine || !theirs) return;
+  if (util.types.isTypedArray(mine)) return mine.set(theirs);
+  if (util.types.isSet(mine) || util.types.isMap(mine)) {
+    mine.clear();
+    for (const item of theirs) mine.add ? mine.add(item) : mine.set(...item);
+    return;
+  }
   if (Array.isArray(mine)) mine.length = 0;
   else for (const key of Object.keys(mine)) if (typeof mine[key] !== "function") delete mine[key];
   for (const [key, value] of Object.entries(theirs)) {
@@ -134,8 +155,12 @@ function answer(target, packed) {
     const value = (0, lent[target])(...given);
     const changes = () => (stringify(snapshot()) === before ? null : snapshot());
     const reply = (data) => ["returned", data, changes()];
+    const place = typeof value === "object" && value ? given.indexOf(value) : -1;
+    if (place >= 0) return ["argument", place, changes()];
     if (isJudge || !util.types.isPromise(value)) return reply(encode(value, true));
-    return value.then((result) => reply(["promise", encode(result, true)])).catch(failure);
+    const kept = (result) => reply(["promise", encode(result, true)]);
+    const broken = (error) => reply(["rejected", failure(error).slice(1)]);
+    return value.then(kept, broken).catch(failure);
   } catch (error) {
     return failure(error);
   }
@@ -189,10 +214,17 @@ async function judge(order) {
   } catch (error) {
     return { reason: "unusable", detail: describe(error) };
   }
-  process.removeAllListeners("unhandledRejection").on("unhandledRejection", fail);
+  for (const event of ["unhandledRejection", "uncaughtException"]) {
+    process.removeAllListeners(event).on(event, fail);
+  }
   const assert = (holds) => holds || fail();
   await test({ ...console, assert }, require, require.main, candidate).catch(fail);
   await new Promise(setImmediate);
+  // A check that waits on a timer belongs to this sample's verdict, and not to the next one's.
+  while (process.getActiveResourcesInfo?.().includes("Timeout")) {
+    await new Promise((resolve) => setTimeout(resolve));
+    await new Promise(setImmediate);
+  }
   const idle = state.error ?? `it never calls ${order.name}`;
   if (!state.asked) return { reason: "unusable", detail: idle };
   if (state.verdict) return state.verdict;

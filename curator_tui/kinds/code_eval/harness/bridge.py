@@ -12,7 +12,7 @@ import operator
 import os
 import pickle
 import sys
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from importlib import import_module
 from typing import Any
 
@@ -50,6 +50,7 @@ _DATES = ("datetime.datetime", "datetime.date", "datetime.time")
 _VIEWS = ("builtins.dict_keys", "builtins.dict_values", "builtins.dict_items")
 _TYPES = (bool, int, float, complex, str, bytes, list, tuple, set, frozenset, dict)
 _MUTABLE = (list, dict, set, bytearray, collections.deque)
+_SCALARS = frozenset((bool, int, float, str, bytes, type(None)))
 _OPERATIONS: dict[str, Callable[..., Any]] = {
     "call": operator.call,
     "getitem": operator.getitem,
@@ -90,11 +91,24 @@ class _Writer(pickle.Pickler):
     reducer_override: Callable[[Any], Any]
 
 
+class _SharingWriter(_Writer):
+    """Sends the objects that both sides hold by their place in the list of those."""
+
+    places: dict[int, int]
+
+    def persistent_id(self, value: Any) -> int | None:
+        return self.places.get(id(value))
+
+
 class _Reader(pickle.Unpickler):
     rebuild: Callable[..., Any]
+    shared: Sequence[Any]
 
     def find_class(self, module: str, name: str) -> Any:
         return self.rebuild
+
+    def persistent_load(self, place: int) -> Any:
+        return self.shared[place]
 
 
 class Channel:
@@ -125,36 +139,46 @@ class Peer:
         self.lent: list[Any] = []
 
     def ask(self, operation: str, target: int | str, arguments: Any, keywords: Any) -> Any:
-        self.send(self.request(operation, target, arguments, keywords))
+        shared = self.mutables_in((*arguments, *keywords.values()))
+        self.send(self.request(operation, target, arguments, keywords, shared))
         while (message := self.receive())[0] not in ("returned", "raised"):
             self.answer(*message)
-        kind, value, after = message
+        kind, outcome, changed = message
+        if changed is not None:
+            outcome = self.adopt(outcome, shared) if changed else self.loads(outcome, shared)
         if kind == "raised":
-            raise self.exception(value, after, operation)
-        if after is None:
-            return value
-        return self.adopt((*arguments, *keywords.values()), after, value)
+            raise self.exception(outcome[0], outcome[1], operation)
+        return outcome
 
-    def request(self, operation: str, target: int | str, arguments: Any, keywords: Any) -> bytes:
-        return pickle.dumps((operation, target, self.dumps((arguments, keywords))))
+    def request(self, operation: str, target: int | str, *given: Any) -> bytes:
+        """`given` is the arguments, the keywords, and the mutable objects within those."""
+        return pickle.dumps((operation, target, self.dumps(given)))
 
     def answer(self, operation: str, target: int | str, packed: bytes) -> None:
+        shared: list[Any] = []
+        before = b""
         try:
-            arguments, keywords = given = self.loads(packed)
-            values = (*arguments, *keywords.values())
-            mutable = [each for each in values if self.is_mutable(each)]
-            before = mutable and self.dumps(given)
+            arguments, keywords, shared = self.loads(packed)
+            before = self.dumps(shared) if shared else b""
             value = self.perform(operation, target, arguments, keywords)
-            same = not mutable or (
-                self.dumps(given) == before and id(value) not in map(id, mutable)
-            )
-            reply = self.dumps(("returned", value, None if same else values))
+            reply = self.reply("returned", value, shared, before)
         except Exception as error:
             self.note_failure(error, operation)
-            reply = self.dumps(
-                ("raised", [kind.__name__ for kind in type(error).mro()], str(error))
-            )
+            lineage = [kind.__name__ for kind in type(error).mro()]
+            try:
+                reply = self.reply("raised", (lineage, str(error)), shared, before)
+            except Exception:  # What it left in the arguments cannot be sent.
+                reply = self.reply("raised", (lineage, str(error)), [], b"")
         self.send(reply)
+
+    def reply(self, kind: str, outcome: Any, shared: list[Any], before: bytes) -> bytes:
+        """The last item is None when the outcome owes nothing to the `shared` objects."""
+        if shared and self.dumps(shared) != before:
+            contents = [self.contents(each).copy() for each in shared]
+            return self.dumps((kind, self.dumps((outcome, contents), shared), True))
+        if shared and not {*map(id, self.mutables_in([outcome]))}.isdisjoint(map(id, shared)):
+            return self.dumps((kind, self.dumps(outcome, shared), False))
+        return self.dumps((kind, outcome, None))
 
     def perform(self, operation: str, target: int | str, arguments: Any, keywords: Any) -> Any:
         if isinstance(target, str) and target not in self.names:
@@ -181,19 +205,39 @@ class Peer:
                 return error
         return RuntimeError(message)
 
-    def is_mutable(self, value: Any) -> bool:
-        return isinstance(value, _MUTABLE) or type(value).__name__ in self.classes
+    def contents(self, value: Any) -> Any:
+        """The container that holds a mutable object's state, or None for any other value."""
+        kind = type(value)
+        if issubclass(kind, _MUTABLE):
+            return value
+        is_instance = kind.__name__ in self.classes and not issubclass(kind, tuple | BaseException)
+        if is_instance and not hasattr(kind, "__members__"):
+            return getattr(value, "__dict__", {})
+        return None
 
-    def adopt(self, arguments: Any, after: Any, result: Any) -> Any:
-        """Make the arguments what the call left them as. The result may be one of them."""
-        for mine, theirs in zip(arguments, after, strict=True):
-            if self.is_mutable(mine) and mine is not theirs:
-                result = mine if result is theirs else result
-                if not isinstance(mine, _MUTABLE):
-                    mine, theirs = getattr(mine, "__dict__", {}), getattr(theirs, "__dict__", {})
-                mine.clear()
-                (mine.update if isinstance(mine, dict | set) else mine.extend)(theirs)
-        return result
+    def mutables_in(self, values: Collection[Any]) -> list[Any]:
+        found: dict[int, Any] = {}
+        seen, waiting = set(), [values]
+        while waiting:
+            items = waiting.pop()
+            for item in () if _SCALARS.issuperset(map(type, items)) else items:
+                if type(item) in _SCALARS or id(item) in seen:
+                    continue
+                seen.add(id(item))
+                if (contents := self.contents(item)) is not None:
+                    found[id(item)] = item
+                    waiting.append(contents.values() if isinstance(contents, dict) else contents)
+                elif isinstance(item, tuple):
+                    waiting.append(item)
+        return list(found.values())
+
+    def adopt(self, packed: bytes, shared: list[Any]) -> Any:
+        """Make the shared objects what the call left them as, and give its outcome."""
+        outcome, contents = self.loads(packed, shared)
+        for mine, theirs in zip(map(self.contents, shared), contents, strict=True):
+            mine.clear()
+            (mine.update if isinstance(mine, dict | set) else mine.extend)(theirs)
+        return outcome
 
     def send(self, frame: bytes) -> None:
         self.channel.send(frame)
@@ -201,9 +245,11 @@ class Peer:
     def receive(self) -> Any:
         return self.loads(self.channel.receive())
 
-    def dumps(self, value: Any) -> bytes:
+    def dumps(self, value: Any, shared: Sequence[Any] = ()) -> bytes:
         stream, limit = io.BytesIO(), sys.getrecursionlimit()
-        writer = _Writer(stream, 5)
+        writer = (_SharingWriter if shared else _Writer)(stream, 5)
+        if isinstance(writer, _SharingWriter):
+            writer.places = {id(each): place for place, each in enumerate(shared)}
         writer.reducer_override = self.reduce
         sys.setrecursionlimit(max(limit, _PICKLE_DEPTH))
         try:
@@ -212,9 +258,9 @@ class Peer:
             sys.setrecursionlimit(limit)
         return stream.getvalue()
 
-    def loads(self, frame: bytes) -> Any:
+    def loads(self, frame: bytes, shared: Sequence[Any] = ()) -> Any:
         reader = _Reader(io.BytesIO(frame))
-        reader.rebuild = self.rebuild
+        reader.rebuild, reader.shared = self.rebuild, shared
         return reader.load()
 
     def reduce(self, value: Any) -> Any:
@@ -264,6 +310,11 @@ def _as_data(value: Any) -> tuple[Any, ...] | None:
             return name, list(value)
         if name in ("numpy.generic", "numpy.ndarray"):
             return "array" if value.ndim else "plain", value.tolist()
+    numbers = sys.modules.get("numbers")  # Such as sympy's, which inherit from no built-in type.
+    if numbers and isinstance(value, numbers.Integral):
+        return "plain", int(value)
+    if numbers and isinstance(value, numbers.Rational):
+        return "fractions.Fraction", int(value.numerator), int(value.denominator)
     return ("plain", dict(value)) if isinstance(value, Mapping) else None
 
 
@@ -328,6 +379,7 @@ def _solve() -> None:
     channel = Channel(show_prints=show_prints)
     sys.stderr = sys.stderr if show_prints else sys.stdout
     sys.argv = [f"{MODULE}.py"]
+    sys.modules["__main__"] = type(sys)("__main__")  # `doctest.testmod()` would read this file.
     sys.set_int_max_str_digits(0)
     while True:
         frame = channel.receive()

@@ -22,7 +22,8 @@ class Rehearsal(Peer):
         self._room = MAX_BYTES
 
     def ask(self, operation: str, target: int | str, arguments: Any, keywords: Any) -> Any:
-        request = self.request(operation, target, arguments, keywords)
+        shared = self.mutables_in((*arguments, *keywords.values()))
+        request = self.request(operation, target, arguments, keywords, shared)
         self._room -= len(request) + 4
         if self.lent or self._room < 0:
             raise SystemExit

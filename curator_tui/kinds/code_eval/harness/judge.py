@@ -10,6 +10,7 @@ import reprlib
 import sys
 from collections import deque
 from collections.abc import Sequence
+from copy import copy
 from functools import lru_cache
 from importlib import import_module
 from types import CodeType
@@ -70,9 +71,9 @@ class _Judge(Peer):
                 raise AttributeError(arguments[0])
         return super().perform(operation, target, arguments, keywords)
 
-    def adopt(self, arguments: Any, after: Any, result: Any) -> Any:
+    def adopt(self, packed: bytes, shared: list[Any]) -> Any:
         self.mutated = True
-        return result if self.keeps_arguments else super().adopt(arguments, after, result)
+        return super().adopt(packed, [*map(copy, shared)] if self.keeps_arguments else shared)
 
     def send_ahead(self, requests: Sequence[bytes]) -> None:
         self.foreseen.extend(requests)
@@ -96,9 +97,16 @@ class _Judge(Peer):
         try:
             kind, first, second = self.loads(self.replies.read(int.from_bytes(size)))
         except Exception:
-            self.garbled = True  # Remembered, in case the test swallows the exception.
+            self.garbled = True
             raise
         return kind, first, second
+
+    def loads(self, frame: bytes, shared: Sequence[Any] = ()) -> Any:
+        try:
+            return super().loads(frame, shared)
+        except Exception:
+            self.garbled = True  # Remembered, in case the test swallows the exception.
+            raise
 
 
 def _framed(frame: bytes) -> bytes:
