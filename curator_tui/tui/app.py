@@ -51,6 +51,15 @@ class CuratorApp(App[None]):
             background-tint: transparent;
         }
     }
+    .box {
+        max-width: 100%;
+        max-height: 100%;
+        background: $surface;
+        border: round $border;
+        border-title-style: bold;
+        border-title-color: $text-primary;
+        border-subtitle-color: $text-muted;
+    }
     Button {
         min-width: 0;
         color: $foreground;

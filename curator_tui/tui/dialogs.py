@@ -29,17 +29,7 @@ class Dialog(ModalScreen[Answer | None]):
     Dialog {
         align: center middle;
         background: $background 55%;
-        & > .box {
-            width: 66;
-            max-width: 100%;
-            max-height: 100%;
-            padding: 1 2;
-            background: $surface;
-            border: round $border;
-            border-title-style: bold;
-            border-title-color: $text-primary;
-            border-subtitle-color: $text-muted;
-        }
+        & > .box { width: 66; padding: 1 2; }
     }
     """
 

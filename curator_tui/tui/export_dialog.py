@@ -23,7 +23,7 @@ _HELD_OUT = 0.1
 _MOST_WARNINGS = 10
 
 
-class _Tick(Checkbox):
+class _TickBox(Checkbox):
     """Textual's own shows an X either way, and tells on from off by colour alone."""
 
     BUTTON_INNER = " "
@@ -54,9 +54,9 @@ class ExportDialog(Dialog[None]):
         self._may_replace: Path | None = None
         lines = (f" {name:<10}{DESCRIPTIONS[name]}" for name in _FORMATS)
         self._formats = OptionList(*lines, markup=False, compact=True)
-        self._unsolved = _Tick("Take unsolved episodes too", compact=True)
-        self._notes = _Tick("Put notes before actions, as reasoning", compact=True)
-        self._split = _Tick("Hold out a tenth of the seeds for validation", compact=True)
+        self._unsolved = _TickBox("Take unsolved episodes too", compact=True)
+        self._notes = _TickBox("Put notes before actions, as reasoning", compact=True)
+        self._split = _TickBox("Hold out a tenth of the seeds for validation", compact=True)
         self._output = Input(_suggested(Format.MESSAGES), compact=True)
         self._status = Static(id="status")
 

@@ -47,5 +47,9 @@ class CommandScreen(Screen[Result]):
         while self in self.app.screen_stack[:-1]:
             await self.app.pop_screen()
 
+    def leave(self, result: Result) -> None:
+        if self.is_active:  # A second key may arrive before the first has closed it.
+            self.dismiss(result)
+
     def keep_work(self) -> None:
         """Write down whatever would be lost if the process ended now."""

@@ -13,7 +13,7 @@ from curator_tui.tui.keys import Keymap
 from curator_tui.tui.themes import palette
 
 # A command's id in braces becomes its key.
-LESSONS = (
+_LESSONS = (
     "Press {objective} and read the objective: it says exactly what the output must be.",
     "Press {run} to run the pipeline as it is. Runs are free, and nothing can break.",
     "The data pane now shows what the run changed. Press {next_pane} until you are there.",
@@ -37,9 +37,9 @@ class Guide(Widget):
     @property
     def lesson(self) -> int:
         """From 0. A player who runs ahead is not called back."""
-        deeds = "".join("e" if s.edit else "r" if s.run else "" for s in self._recording.steps)
-        if "e" in deeds:
-            return 6 if deeds.endswith("r") else 5
+        deeds = [step for step in self._recording.steps if step.edit or step.run]
+        if any(step.edit for step in deeds):
+            return 5 if deeds[-1].edit else 6
         if deeds:
             return 2 + len({"data", "code"} & self._seen)
         return 1 if "objective" in self._seen else 0
@@ -53,11 +53,14 @@ class Guide(Widget):
     def render(self) -> Text:
         styles, lesson = palette(self.app.current_theme), self.lesson
         runs = [step.observation for step in self._recording.steps if step.run]
-        crashed = lesson == len(LESSONS) - 1 and runs[-1].last_command_status == "Error"
-        line = Text.assemble((f"Tutorial {lesson + 1}/{len(LESSONS)}  ", Style(bold=True)))
-        parts = re.split(r"\{(\w+)\}", _AFTER_CRASH if crashed else LESSONS[lesson])
+        crashed = lesson == len(_LESSONS) - 1 and runs[-1].last_command_status == "Error"
+        line = Text.assemble((f"Tutorial {lesson + 1}/{len(_LESSONS)}  ", Style(bold=True)))
+        parts = re.split(r"\{(\w+)\}", _AFTER_CRASH if crashed else _LESSONS[lesson])
         for index, part in enumerate(parts):
-            line.append(*((self._keymap.label(part), styles.special) if index % 2 else (part,)))
+            if index % 2:
+                line.append(self._keymap.label(part), styles.special)
+            else:
+                line.append(part)
         return line
 
 

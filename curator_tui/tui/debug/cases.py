@@ -159,9 +159,7 @@ class CaseView(Vertical):
         if isinstance(value, str | bytes | Unreadable):
             text, highlight = visible(_spelled(value)[: _MOST_CHARS + 1]), highlight_plain
         else:
-            is_narrow = (
-                self.size.width < _SIDE_BY_SIDE
-            )  # Then all three sides must share the height.
+            is_narrow = self.size.width < _SIDE_BY_SIDE  # Then the sides share the height.
             lines = [one_line(value)] if is_narrow else pretty_lines(value)
             text = "\n".join(visible(line[: _MOST_CHARS + 1]) for line in lines[:_MOST_CHARS])
             highlight = highlight_json

@@ -25,7 +25,7 @@ from curator_tui.tui.debug.lists import ClassList, Switches
 from curator_tui.tui.debug.pages import Checked, checks_page, hints_page, within
 from curator_tui.tui.debug.views import Views
 from curator_tui.tui.dialogs import Prompt, Reader, plain, whole_number
-from curator_tui.tui.screen import CommandScreen
+from curator_tui.tui.paned_screen import PanedScreen
 from curator_tui.tui.stages import Play
 from curator_tui.tui.themes import palette
 from curator_tui.tui.threads import in_thread
@@ -36,7 +36,7 @@ _POLL_SECONDS = 0.4
 _SETTLE_SECONDS = 0.06  # So that a held key starts one run, not one for each repeat.
 
 
-class DebugScreen(CommandScreen[None]):
+class DebugScreen(PanedScreen[None]):
     OFFERS = keys.DEBUG
     BINDINGS: ClassVar[list[BindingType]] = [
         *keys.bindings(*OFFERS),
@@ -64,8 +64,6 @@ class DebugScreen(CommandScreen[None]):
         ClassList { height: 1fr; }
         Views { width: 1fr; }
         &.-screen-suspended { text-style: none; }
-        &.-maximized-view { hatch: none; }
-        .-maximized { width: 100% !important; height: 1fr !important; max-height: 100% !important; }
     }
     """
 
@@ -96,6 +94,9 @@ class DebugScreen(CommandScreen[None]):
     def on_resize(self) -> None:
         self.call_after_refresh(self._show_state)
 
+    def ring(self) -> list[Widget]:
+        return [self.switches, self.case_classes, self.views]
+
     def choose(self, choice: Choice) -> None:
         self.choice, self.running_code = choice.fitted(self.bench.task), True
         self._show_state()
@@ -111,7 +112,7 @@ class DebugScreen(CommandScreen[None]):
     def on_option_list_option_selected(self) -> None:
         self.views.turn_to("rows")
         if self.views.cases.lines.display:
-            self._focus_pane(self.views)
+            self.focus_pane(self.views)
 
     def action_next_view(self) -> None:
         self.views.step(1)
@@ -162,38 +163,11 @@ class DebugScreen(CommandScreen[None]):
             body = Group(objective, hints_page(findings, palette(theme)))
             self.app.push_screen(Reader(findings.task.info.title, body, closers))
 
-    def action_next_pane(self, direction: int = 1) -> None:
-        ring = self._panes()
-        self._focus_pane(ring[(ring.index(self._focused_pane()) + direction) % len(ring)])
-
-    def action_previous_pane(self) -> None:
-        self.action_next_pane(-1)
-
-    def action_maximise(self) -> None:
-        if self.maximized:
-            self.minimize()
-        else:
-            self.maximize(self._focused_pane(), container=False)
-
     def action_back_out(self) -> None:
         if self.maximized:
             self.minimize()
-        elif self._focused_pane() is self.views:
+        elif self.focused_pane() in (self.views, None):
             self.set_focus(self.case_classes if self.views.current == "rows" else self.switches)
-
-    def _panes(self) -> list[Widget]:
-        return [self.switches, self.case_classes, self.views]
-
-    def _focused_pane(self) -> Widget:
-        return next((p for p in self._panes() if p is self.focused), self.views)
-
-    def _focus_pane(self, pane: Widget) -> None:
-        if self.maximized:
-            self.maximize(pane, container=False)
-        if pane is self.views:
-            self.views.take_focus()
-        else:
-            self.set_focus(pane)
 
     def _go_to_seed(self, seed: int | None) -> None:
         if seed is not None:

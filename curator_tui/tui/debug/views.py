@@ -1,7 +1,7 @@
 """The main pane: a tab for each way of looking at a run."""
 
 from textual.app import ComposeResult
-from textual.containers import HorizontalGroup, Vertical, VerticalScroll
+from textual.containers import HorizontalGroup, VerticalScroll
 from textual.widget import Widget
 from textual.widgets import Button, ContentSwitcher, Static
 
@@ -9,15 +9,15 @@ from curator_tui.tui.debug.cases import CaseView
 from curator_tui.tui.debug.files import FileView
 from curator_tui.tui.debug.findings import Findings
 from curator_tui.tui.debug.pages import run_page
+from curator_tui.tui.paned_screen import MainPane
 from curator_tui.tui.themes import palette
 from curator_tui.tui.widgets.diff import Diff
 
-VIEWS = ("rows", "code", "run", "files", "checks")
+_VIEWS = ("rows", "code", "run", "files", "checks")
 _CAPTION = "How this differs from the correct code:"
 
 
-class Views(Vertical):
-    ALLOW_MAXIMIZE = True
+class Views(MainPane):
     DEFAULT_CSS = """
     Views {
         #tabs { background: $panel; }
@@ -40,20 +40,20 @@ class Views(Vertical):
             VerticalScroll(self._run, id="run"),
             self.files,
             VerticalScroll(self.checks, id="checks"),
-            initial=VIEWS[0],
+            initial=_VIEWS[0],
         )
         self._findings: Findings | None = None
 
     @property
     def current(self) -> str:
-        return self._switcher.current or VIEWS[0]
+        return self._switcher.current or _VIEWS[0]
 
     def compose(self) -> ComposeResult:
         with HorizontalGroup(id="tabs"):
-            for name in VIEWS:
+            for name in _VIEWS:
                 tab = Button(name.title(), name=name, id=f"tab-{name}", compact=True)
                 tab.can_focus, tab.active_effect_duration = False, 0
-                yield tab.set_class(name == VIEWS[0], "-main")
+                yield tab.set_class(name == _VIEWS[0], "-main")
         yield self._switcher
 
     def show(self, findings: Findings) -> None:
@@ -69,14 +69,14 @@ class Views(Vertical):
             self.take_focus()
 
     def step(self, direction: int) -> None:
-        self.turn_to(VIEWS[(VIEWS.index(self.current) + direction) % len(VIEWS)])
+        self.turn_to(_VIEWS[(_VIEWS.index(self.current) + direction) % len(_VIEWS)])
 
     def take_focus(self) -> None:
         lists: dict[str, Widget] = {"rows": self.cases.lines, "files": self.files.lines}
         self.screen.set_focus(lists.get(self.current, self._switcher.visible_content))
 
     def on_button_pressed(self, event: Button.Pressed) -> None:
-        self.turn_to(event.button.name or VIEWS[0])
+        self.turn_to(event.button.name or _VIEWS[0])
         self.take_focus()
 
     def _fill(self) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from curator_tui.tui.spans import Change
 
-INDENT = "    "
+_INDENT = "    "
 
 _OPENS_BLOCK = re.compile(r"[:(\[{]\s*(?:#[^'\"]*)?$")
 _ENDS_BLOCK = re.compile(r"\s*(?:return|raise|pass|break|continue)\b")
@@ -20,13 +20,13 @@ def indent_after(line: str) -> str:
     """The indentation of the line that Enter begins after this text."""
     indent = indent_of(line)
     if _OPENS_BLOCK.search(line) and not line.lstrip().startswith(("#", "//")):
-        return indent + ("\t" if "\t" in indent else INDENT)
+        return indent + ("\t" if "\t" in indent else _INDENT)
     is_whole = sum(map(line.count, "([{")) == sum(map(line.count, ")]}"))
     return dedented(indent) if is_whole and _ENDS_BLOCK.match(line) else indent
 
 
 def indented(line: str) -> str:
-    return INDENT + line if line.strip() else line
+    return _INDENT + line if line.strip() else line
 
 
 def dedented(line: str) -> str:

@@ -4,18 +4,18 @@ from collections.abc import Iterable
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.containers import Vertical, VerticalScroll
+from textual.containers import VerticalScroll
 from textual.message import Message
 from textual.widgets import Static
 
 from curator_tui.display import visible
 from curator_tui.tui.editor.buffer import Buffer
 from curator_tui.tui.editor.find_bar import FindBar
+from curator_tui.tui.paned_screen import MainPane
 from curator_tui.tui.widgets.diff import Diff
 
 
-class CodePane(Vertical):
-    ALLOW_MAXIMIZE = True
+class CodePane(MainPane):
     DEFAULT_CSS = """
     CodePane {
         & > VerticalScroll { display: none; padding: 0 1; }

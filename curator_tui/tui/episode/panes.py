@@ -21,8 +21,8 @@ from curator_tui.tui.episode.files import FileTree
 from curator_tui.tui.episode.log import Log
 from curator_tui.tui.episode.narration import Place, file_of
 from curator_tui.tui.episode.status import StatusBar
+from curator_tui.tui.paned_screen import PanedScreen
 from curator_tui.tui.preview import DatasetPreview
-from curator_tui.tui.screen import CommandScreen
 from curator_tui.tui.stages import Stage
 from curator_tui.tui.themes import palette
 from curator_tui.tui.widgets.key_bar import KeyBar
@@ -37,7 +37,7 @@ DATA_KEYS = (
 )
 
 
-class EpisodeScreen(CommandScreen[Stage | None]):
+class EpisodeScreen(PanedScreen[Stage | None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         *keys.bindings(*keys.PANES),
         Binding("escape", "back_out", show=False),
@@ -74,8 +74,6 @@ class EpisodeScreen(CommandScreen[Stage | None]):
                 text-style: bold;
             }
         }
-        &.-maximized-view { hatch: none; }
-        .-maximized { width: 100% !important; height: 1fr !important; max-height: 100% !important; }
     }
     """
 
@@ -84,10 +82,9 @@ class EpisodeScreen(CommandScreen[Stage | None]):
         self.recording, self.workspace = recording, workspace
         keymap = self.app.keymap
         self.status = StatusBar(recording.start, self.buttons(), keymap)
-        taken = [
-            key for c in self.OFFERS for key in keymap.keys(c.id) if "+" in key or key[0] == "f"
-        ]
-        self.files, self.code, self.output_log = FileTree(), CodePane(taken), Log()
+        bound = (key for command in self.OFFERS for key in keymap.keys(command.id))
+        shortcuts = [key for key in bound if "+" in key or key[0] == "f"]
+        self.files, self.code, self.output_log = FileTree(), CodePane(shortcuts), Log()
         self.data = DatasetPreview(id="data", classes="pane")
         self.data.key, self.data.border_title = workspace.layout.key, "Data"
         self.data.other_outputs = workspace.layout.other_outputs
@@ -164,16 +161,7 @@ class EpisodeScreen(CommandScreen[Stage | None]):
             self.open_file(place.path)
             self.buffer(place.path).go_to_line(place.line)
 
-    def focus_pane(self, pane: Widget) -> None:
-        if self.maximized and pane.allow_maximize:
-            self.maximize(pane, container=False)
-        if pane is self.code:
-            self.code.take_focus()
-        else:
-            self.set_focus(pane)
-
     def ring(self) -> list[Widget]:
-        """The panes, in the order in which the focus goes round them."""
         has_room = self.has_class("-wide") and self.has_class("-tall")
         code = [self.code] if self.code.current else []
         return [*code, self.data, self.output_log, self.files, *([self._objective] * has_room)]
@@ -194,22 +182,9 @@ class EpisodeScreen(CommandScreen[Stage | None]):
         self.files.show(self.workspace, self.code.unsaved(), current.path if current else None)
 
     def action_objective(self) -> None:
-        body, closers = typeset(self.objective, self.app.current_theme), self.app.keymap.keys
-        self.app.push_screen(Reader(self.recording.start.task.title, body, closers("objective")))
-
-    def action_next_pane(self, direction: int = 1) -> None:
-        ring, pane = self.ring(), self.focused_pane()
-        self.focus_pane(ring[(ring.index(pane) + direction) % len(ring) if pane else 0])
-
-    def action_previous_pane(self) -> None:
-        self.action_next_pane(-1)
-
-    def action_maximise(self) -> None:
-        if self.maximized:
-            self.minimize()
-        else:
-            pane = self.focused_pane()
-            self.maximize(pane if pane and pane.allow_maximize else self.code, container=False)
+        body = typeset(self.objective, self.app.current_theme)
+        closers = self.app.keymap.keys("objective")
+        self.app.push_screen(Reader(self.recording.start.task.title, body, closers))
 
     def action_files(self) -> None:
         self.focus_pane(self.files)
@@ -250,10 +225,6 @@ class EpisodeScreen(CommandScreen[Stage | None]):
             self.minimize()
         elif self.focused_pane() is self.code:
             self.focus_pane(self.files)
-
-    def focused_pane(self) -> Widget | None:
-        around = self.focused.ancestors_with_self if self.focused else []
-        return next((pane for pane in self.ring() if pane in around), None)
 
     def _show_output(self) -> None:
         name = self.workspace.layout.output

@@ -21,7 +21,7 @@ from curator_tui.tui.stages import Stage
 from curator_tui.tui.threads import in_thread
 from curator_tui.tui.tutorial import Guide, remember_played
 
-TICK_SECONDS = 15
+_TICK_SECONDS = 15
 _WARNING_SECONDS = 60
 
 
@@ -159,7 +159,9 @@ class PlayScreen(EditingScreen):
     def action_hand_back(self) -> None:
         async def hand_to(agent: AgentSpec) -> None:
             if await self.save(self.code.unsaved()) and not self.session.done:
-                await self._leave(await in_thread(playground.hand_over, self.session, agent))
+                await self._uncover_and_leave(
+                    await in_thread(playground.hand_over, self.session, agent)
+                )
 
         def chosen(agent: AgentSpec | None) -> None:
             if agent:
@@ -171,7 +173,7 @@ class PlayScreen(EditingScreen):
     def action_leave(self) -> None:
         async def close() -> None:
             await in_thread(self.session.close)
-            await self._leave(None)
+            await self._uncover_and_leave(None)
 
         self.act("", close)
 
@@ -205,7 +207,7 @@ class PlayScreen(EditingScreen):
         session, left = self.session, self.session.seconds_left
         if session.done or self.turns.waiting:
             return
-        if left == 0 or session.seconds - self._ticked_at >= TICK_SECONDS:
+        if left == 0 or session.seconds - self._ticked_at >= _TICK_SECONDS:
             self._ticked_at = session.seconds
             self.act("grading" if left == 0 else "", partial(in_thread, session.mark_time))
         elif left is not None and left < _WARNING_SECONDS and not self._warned:
@@ -215,9 +217,9 @@ class PlayScreen(EditingScreen):
     async def _show_result(self) -> None:
         await self.uncover()
         result = ResultScreen(self.recording, self.session.reference_code)
-        await self._leave(await self.app.push_screen_wait(result))
+        await self._uncover_and_leave(await self.app.push_screen_wait(result))
 
-    async def _leave(self, stage: Stage | None) -> None:
+    async def _uncover_and_leave(self, stage: Stage | None) -> None:
         self.keep_work()
         await self.uncover()
         self.dismiss(stage)

@@ -18,11 +18,10 @@ from curator_tui.tui.episode.narration import file_of
 from curator_tui.tui.episode.panes import DATA_KEYS, EpisodeScreen
 from curator_tui.tui.episode.result import ResultScreen
 from curator_tui.tui.episode.timeline import Timeline
-from curator_tui.tui.stages import Stage
 from curator_tui.tui.themes import palette
 from curator_tui.tui.wording import clock
 
-SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 16)
+_SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 16)
 _SECONDS_A_STEP = 1.6
 
 
@@ -104,10 +103,6 @@ class ReplayScreen(EpisodeScreen):
             self._timer = self.set_timer(_SECONDS_A_STEP / self.speed, self._on_time)
         self.show_status()
 
-    def leave(self, stage: Stage | None) -> None:
-        if self.is_active:
-            self.dismiss(stage)
-
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "result":
             return self.recording.end is not None
@@ -135,7 +130,7 @@ class ReplayScreen(EpisodeScreen):
             self.advance()
 
     def action_faster(self, notches: int = 1) -> None:
-        self.speed = SPEEDS[max(0, min(SPEEDS.index(self.speed) + notches, len(SPEEDS) - 1))]
+        self.speed = _SPEEDS[max(0, min(_SPEEDS.index(self.speed) + notches, len(_SPEEDS) - 1))]
         self.set_playing(self.playing)
 
     def action_slower(self) -> None:

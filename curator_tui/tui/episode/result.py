@@ -27,8 +27,8 @@ from curator_tui.tui.widgets.key_bar import KeyBar
 from curator_tui.tui.wording import OUTCOMES, clock
 
 
-class Verdicts(Widget):
-    DEFAULT_CSS = "Verdicts { height: auto; }"
+class _Verdicts(Widget):
+    DEFAULT_CSS = "_Verdicts { height: auto; }"
 
     def __init__(self, verdicts: tuple[Verdict, ...]) -> None:
         super().__init__()
@@ -98,7 +98,7 @@ class ResultScreen(CommandScreen[Stage | None]):
         with VerticalScroll():
             if verdicts:
                 passed = sum(verdict.passed for verdict in verdicts)
-                yield _pane(f"{passed} of {len(verdicts)} passed", Verdicts(verdicts))
+                yield _pane(f"{passed} of {len(verdicts)} passed", _Verdicts(verdicts))
             with Container(id="diffs"):
                 whose = "Your changes" if player.actor == "human" else f"Changes by {player.name}"
                 yield _pane(whose, self.own)
@@ -115,20 +115,16 @@ class ResultScreen(CommandScreen[Stage | None]):
         return leads_on or action not in ("play_again", "replay")
 
     def action_done(self) -> None:
-        self._leave(None)
+        self.leave(None)
 
     def action_replay(self) -> None:
-        self._leave(Replay(self.recording))
+        self.leave(Replay(self.recording))
 
     async def action_play_again(self) -> None:
         if self.is_active and (
             stage := await self.app.attempt(partial(self.app.playground.play_again, self.recording))
         ):
-            self._leave(stage)
-
-    def _leave(self, stage: Stage | None) -> None:
-        if self.is_active:
-            self.dismiss(stage)
+            self.leave(stage)
 
     def _headline(self) -> Text:
         end, recording = self._end, self.recording

@@ -59,9 +59,9 @@ class WatchScreen(ReplayScreen):
         self.set_playing(False)
         self.app.push_screen(ResultScreen(self.recording, self.session.reference_code), self.leave)
 
-    def leave(self, stage: Stage | None) -> None:
+    def leave(self, result: Stage | None) -> None:
         started(self.session.close)  # It waits for a step that is under way; the screen need not.
-        super().leave(stage)
+        super().leave(result)
 
     async def _play_step(self) -> None:
         self._has_stopped = await in_thread(lambda: next(self._steps, None)) is None

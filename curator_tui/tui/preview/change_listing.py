@@ -22,7 +22,7 @@ from curator_tui.tui.preview.search import Query
 from curator_tui.tui.preview.values import ABSENT, differences, one_line
 from curator_tui.tui.themes import Palette
 
-SIGNS: dict[Kind, str] = {"dropped": "-", "altered": "~", "added": "+"}
+_SIGNS: dict[Kind, str] = {"dropped": "-", "altered": "~", "added": "+"}
 
 _MOST_DIFFERENCES = 8
 _LABELLED_WIDTH = 50
@@ -58,7 +58,7 @@ class ChangeListing(Listing):
         comparison, text = self.comparison, Text()
         if not comparison.done or comparison.problem:
             return text
-        for kind, sign in SIGNS.items():
+        for kind, sign in _SIGNS.items():
             count = comparison.counts[kind]
             style = _style(kind, look.styles) + Style(bold=True) if count else look.styles.muted
             text.append_text(
@@ -73,14 +73,14 @@ class ChangeListing(Listing):
         counts, before = self.comparison.counts, self._before.dataset
         if counts["added"] and counts["dropped"] == before.row_count > 0:
             return f"no row comes from {visible(before.name)}  "
-        return "altered rows are matched by guess  " * (
-            self.comparison.guessed and counts["altered"] > 0
-        )
+        if self.comparison.guessed and counts["altered"]:
+            return "altered rows are matched by guess  "
+        return ""
 
     def draw(self, position: int, look: Look) -> Text:
         kind, styles = self.comparison.kind(position), look.styles
         digits = len(str(max(self._before.dataset.last_line, self.dataset.last_line)))
-        text = Text().append(f"{SIGNS[kind]} ", _style(kind, styles) + Style(bold=True))
+        text = Text().append(f"{_SIGNS[kind]} ", _style(kind, styles) + Style(bold=True))
         text.append(f"{self._lines(position)[0]:>{digits}}  ", styles.muted)
         inner = replace(look, width=look.width - len(text))
         rows = [listing.glance(at) for listing, at in self._sides(position)]

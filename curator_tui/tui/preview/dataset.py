@@ -18,7 +18,7 @@ from curator_tui.tui.preview.forms import MAX_ROW_BYTES, Row, TextForm, detect_f
 from curator_tui.tui.preview.jobs import Job
 
 BLOCK_BYTES = 32 << 10
-MAX_CONVERTED_BYTES = 1 << 30
+_MAX_CONVERTED_BYTES = 1 << 30
 
 
 class _Boundary(NamedTuple):
@@ -181,7 +181,7 @@ class Dataset:
                 for chunk in _as_utf8(gzip.GzipFile(fileobj=source) if zipped else source):
                     copy.write(chunk)
                     job.tick()
-                    if copy.tell() > MAX_CONVERTED_BYTES:
+                    if copy.tell() > _MAX_CONVERTED_BYTES:
                         self.problem = "only its first 1 GB is shown"
                         return
             except (EOFError, zlib.error, gzip.BadGzipFile):

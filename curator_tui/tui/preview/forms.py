@@ -11,7 +11,7 @@ from curator_tui.readers import parse_json
 from curator_tui.readers.text import MAX_LINE_CHARS
 
 MAX_ROW_BYTES = 2 << 20
-MAX_COLUMNS = 10_000
+_MAX_COLUMNS = 10_000
 
 _MOST_PARTS_AT_A_GLANCE = 20_000
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
@@ -73,7 +73,7 @@ class TextForm:
 
 
 @dataclass(frozen=True)
-class JsonForm(TextForm):
+class _JsonForm(TextForm):
     language: str = "json"
     noun = "row"
 
@@ -92,7 +92,7 @@ class JsonForm(TextForm):
 
 
 @dataclass(frozen=True)
-class TableForm(JsonForm):
+class TableForm(_JsonForm):
     """A quoted cell may hold line feeds, so a row may span lines."""
 
     language: str = ""
@@ -147,7 +147,7 @@ def detect_form(name: str, head: bytes) -> tuple[TextForm, int]:
     first = head.lstrip().partition(b"\n")[0].rstrip()
     looks_like_rows = suffix != ".txt" and first.startswith(b'{"') and first.endswith(b"}")
     if suffix in (".jsonl", ".ndjson") or looks_like_rows:
-        return JsonForm(), 0
+        return _JsonForm(), 0
     return TextForm(suffix), 0
 
 
@@ -164,7 +164,7 @@ def _detect_table(head: bytes) -> tuple[TextForm, int]:
         cells = form.cells(record.decode(errors="surrogateescape"))
     except csv.Error:
         return TextForm(), 0
-    if len(cells) > MAX_COLUMNS:
+    if len(cells) > _MAX_COLUMNS:
         return TextForm(), 0
     names: dict[str, None] = {}
     for number, cell in enumerate(map(str.strip, cells), 1):

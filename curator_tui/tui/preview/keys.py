@@ -1,27 +1,6 @@
-"""The preview's keys, and its help."""
+"""The preview's keys."""
 
 from textual.binding import Binding, BindingType
-
-HELP = """\
-**Data** shows a run's input, its output, and the changes between them: `-` dropped, `~` altered
-as `«old→new»`, `+` added. `✗` marks a broken line.
-
-| Key | Does |
-| --- | --- |
-| `1` `2` `3` `4` | Input, output, changes, another file (`[` and `]` step through them) |
-| `↑` `↓` `PgUp` `PgDn` `Home` `End` | Move |
-| `←` `→` | Scroll sideways; in an open row, go to the row before or after |
-| `Enter` | Open or close the row (`n` goes to its next change or match) |
-| `/` or `ctrl+f` | Show only the rows that hold some text |
-| `g` | Go to a line |
-| `b` | Show only broken lines |
-| `-` `~` `+` | Show only dropped, altered or added rows |
-| `s` | Summary: rows, fields and lengths |
-| `r` | Rows as the file spells them |
-| `p` | Show or hide the row under a tall list |
-| `c` | Copy the row |
-| `Esc` | Close the row, the summary or the filter |
-"""
 
 
 def _key(keys: str, action: str, description: str, name: str, *, show: bool = False) -> Binding:

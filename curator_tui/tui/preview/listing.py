@@ -17,7 +17,7 @@ from curator_tui.tui.preview.search import Query
 from curator_tui.tui.preview.summary import Summary
 from curator_tui.tui.themes import Palette
 
-MAX_MATCHES = 2_000_000
+_MAX_MATCHES = 2_000_000
 
 
 @dataclass
@@ -32,7 +32,7 @@ class Filter:
     def run(self, job: Job) -> None:
         for position in self.select(job):
             self.positions.append(position)
-            if len(self.positions) == MAX_MATCHES:
+            if len(self.positions) == _MAX_MATCHES:
                 self.label += " or more"
                 break
         self.done = True

@@ -7,16 +7,16 @@ from curator_tui.tui.preview.dataset import Dataset
 from curator_tui.tui.preview.jobs import Job
 
 UNPAIRED = -1
-BLANK = -2
+_BLANK = -2
 
 _NONE = -1
 _MOST_COPIES_PASSED = 32
 
-Fingerprint = Callable[[Dataset, bytes], int | None]
+_Fingerprint = Callable[[Dataset, bytes], int | None]
 
 
 class Pairing:
-    """For each position in one file, its partner in the other, or `UNPAIRED` or `BLANK`."""
+    """For each position in one file, its partner in the other, or `UNPAIRED` or `_BLANK`."""
 
     def __init__(self, before: Dataset, after: Dataset, job: Job) -> None:
         self.before, self.after, self._job = before, after, job
@@ -40,7 +40,7 @@ class Pairing:
     def unpaired_new(self, start: int, stop: int) -> Iterator[int]:
         return (new for new in range(start, stop) if self.old_of[new] == UNPAIRED)
 
-    def pair_alike(self, fingerprint: Fingerprint, *, altered: bool) -> None:
+    def pair_alike(self, fingerprint: _Fingerprint, *, altered: bool) -> None:
         """Pair the rows still unpaired that have the same fingerprint."""
         if self.exhausted:
             return
@@ -55,7 +55,7 @@ class Pairing:
                 self.join(old, new, altered=altered)
 
     def _fingerprints(
-        self, dataset: Dataset, partners: "array[int]", fingerprint: Fingerprint
+        self, dataset: Dataset, partners: "array[int]", fingerprint: _Fingerprint
     ) -> Iterator[tuple[int, int]]:
         for first, records in dataset.blocks(self._job):
             self._records_read += len(records)
@@ -71,7 +71,7 @@ class Pairing:
             for first, records in dataset.blocks(self._job):
                 for position, record in enumerate(records, first):
                     if dataset.form.is_blank(record):
-                        partners[position] = BLANK
+                        partners[position] = _BLANK
         return partners
 
 

@@ -15,7 +15,7 @@ from curator_tui.tui.preview.forms import Row
 from curator_tui.tui.preview.jobs import Job
 from curator_tui.tui.preview.marked import Look, Marked
 
-MAX_FIELDS = 200
+_MAX_FIELDS = 200
 
 _TYPE_NAMES = {
     str: "text",
@@ -80,7 +80,7 @@ class Summary:
         for name, value in row.fields.items():
             if name in self.fields:
                 self.fields[name][type(value)] += 1
-            elif len(self.fields) < MAX_FIELDS:
+            elif len(self.fields) < _MAX_FIELDS:
                 self.fields[name] = Counter([type(value)])
             else:
                 self.more_fields = True

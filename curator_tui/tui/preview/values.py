@@ -42,10 +42,10 @@ def pretty_lines(value: Any) -> list[str]:
     if separators <= _MOST_LAID_OUT:
         text = json.dumps(value, ensure_ascii=False, indent=2)
         text = _LIST_OF_NUMBERS.sub(lambda found: f"[{' '.join(found[0][1:-1].split())}]", text)
-    return [unescaped(line) for line in text.split("\n")]
+    return [_unescaped(line) for line in text.split("\n")]
 
 
-def unescaped(text: str) -> str:
+def _unescaped(text: str) -> str:
     return _ESCAPE.sub(_character, text)
 
 

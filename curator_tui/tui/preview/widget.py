@@ -33,9 +33,7 @@ _SLOW_BYTES = 20_000
 
 
 class DatasetPreview(Widget, can_focus=True):
-    HELP: ClassVar[str] = keys.HELP
     BINDINGS: ClassVar[list[BindingType]] = keys.BINDINGS
-    BINDING_GROUP_TITLE = "Data"
     DEFAULT_CSS = """
     DatasetPreview {
         width: 1fr;

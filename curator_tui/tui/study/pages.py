@@ -28,18 +28,8 @@ class Page(CommandScreen[Result]):
     DEFAULT_CSS = """
     Page {
         align: center middle;
-        #sheet {
-            width: 84;
-            max-width: 100%;
-            max-height: 100%;
-            padding: 1 2;
-            background: $surface;
-            border: round $border;
-            border-title-style: bold;
-            border-title-color: $text-primary;
-            border-subtitle-color: $text-muted;
-        }
-        &.-short #sheet { padding: 0 1; }
+        .box { width: 84; padding: 1 2; }
+        &.-short .box { padding: 0 1; }
         #text { height: auto; max-height: 100%; }
         #reply { dock: bottom; padding-top: 1; }
         OptionList, OptionList:focus { max-height: 10; background: $panel; }
@@ -54,8 +44,8 @@ class Page(CommandScreen[Result]):
         self.heading, self._body = heading, body
 
     def compose(self) -> ComposeResult:
-        with VerticalGroup(id="sheet") as sheet:
-            sheet.border_title, sheet.border_subtitle = Text(visible(self.heading)), self.FOOTING
+        with VerticalGroup(classes="box") as box:
+            box.border_title, box.border_subtitle = Text(visible(self.heading)), self.FOOTING
             yield VerticalScroll(*self._body, id="text", can_focus=False)
             yield VerticalGroup(*self.controls(), id="reply")
         yield KeyBar()
@@ -72,10 +62,6 @@ class Page(CommandScreen[Result]):
     def action_turn(self, direction: int) -> None:
         text = self.query_one("#text")
         text.scroll_relative(y=direction * (text.size.height - 1), animate=False)
-
-    def answer(self, value: Result) -> None:
-        if self.is_active:  # A second key may arrive before the first has closed it.
-            self.dismiss(value)
 
 
 class ChoicePage(Page[int]):
@@ -96,7 +82,7 @@ class ChoicePage(Page[int]):
         self.query_one(OptionList).highlighted = self._suggested
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.answer(event.option_index)
+        self.leave(event.option_index)
 
 
 class LinePage(Page[str]):
@@ -115,7 +101,7 @@ class LinePage(Page[str]):
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         try:
-            self.answer(self._read(event.value))
+            self.leave(self._read(event.value))
         except InputError as error:
             problem = self.query_one("#problem", Static)
             problem.update(Text(visible(str(error))))

@@ -23,7 +23,7 @@ _CAPTURES = {
 }
 
 
-def editor_theme(theme: Theme) -> TextAreaTheme:
+def _editor_theme(theme: Theme) -> TextAreaTheme:
     styles = palette(theme)
     return TextAreaTheme(
         name=f"curator-{theme.name}",
@@ -46,7 +46,7 @@ def follow_app_theme(area: TextArea) -> None:
     """Colour a mounted editor like the app, now and whenever the theme changes."""
 
     def adopt(theme: Theme) -> None:
-        colors = editor_theme(theme)
+        colors = _editor_theme(theme)
         area.register_theme(colors)
         area.theme = colors.name
 

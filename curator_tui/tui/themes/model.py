@@ -14,49 +14,49 @@ def _six_digit_hex(value: object) -> str:
     return "#" + (digits if len(digits) == 6 else "".join(digit * 2 for digit in digits))
 
 
-Hex = Annotated[str, BeforeValidator(_six_digit_hex)]
+_Hex = Annotated[str, BeforeValidator(_six_digit_hex)]
 
 
 class _Table(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class Colors(_Table):
-    background: Hex
+class _Colors(_Table):
+    background: _Hex
     """Behind and between the panes."""
-    surface: Hex
+    surface: _Hex
     """Behind code and data."""
-    panel: Hex
+    panel: _Hex
     """Behind bars and dialogs."""
-    foreground: Hex
+    foreground: _Hex
     """Ordinary text."""
-    muted: Hex
+    muted: _Hex
     """Line numbers, hints and borders at rest."""
-    primary: Hex
+    primary: _Hex
     """The focused pane, the cursor and selections."""
-    secondary: Hex
+    secondary: _Hex
     """Lesser highlights, such as the histogram."""
-    accent: Hex
+    accent: _Hex
     """Keys, control tokens and invisible characters."""
-    success: Hex
+    success: _Hex
     """What passed or was added."""
-    warning: Hex
+    warning: _Hex
     """What was altered, and search matches."""
-    error: Hex
+    error: _Hex
     """What failed, is broken or was dropped."""
 
 
-class Syntax(_Table):
-    keyword: Hex
-    string: Hex
-    number: Hex
+class _Syntax(_Table):
+    keyword: _Hex
+    string: _Hex
+    number: _Hex
     """Numbers and other constants."""
-    comment: Hex
-    function: Hex
-    type: Hex
-    key: Hex
+    comment: _Hex
+    function: _Hex
+    type: _Hex
+    key: _Hex
     """The names of fields in data."""
-    operator: Hex
+    operator: _Hex
     """Operators and punctuation."""
 
 
@@ -64,5 +64,5 @@ class ThemeFile(_Table):
     format: Literal[1] = 1
     dark: bool
     """Whether text is lighter than its background."""
-    colors: Colors
-    syntax: Syntax
+    colors: _Colors
+    syntax: _Syntax

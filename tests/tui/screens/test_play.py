@@ -237,7 +237,7 @@ async def test_a_policy_withholds_the_host_hints_and_solutions(tmp_path):
 
 
 async def test_a_host_gets_control_back_when_its_session_runs_out_of_time(tmp_path, monkeypatch):
-    monkeypatch.setattr(play, "TICK_SECONDS", 100)
+    monkeypatch.setattr(play, "_TICK_SECONDS", 100)
     task, budgets = Catalog().find("tutorial"), Budgets(seconds=600)
     sandbox = shared_sandbox(trusted=True)
     session = Session.start(task, 0, sandbox=sandbox, record_to=tmp_path, budgets=budgets)
