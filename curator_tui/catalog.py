@@ -49,13 +49,13 @@ class Catalog:
         return [entry for entry in self._entries if isinstance(entry, InputError)]
 
     def find(self, id_or_folder: str) -> Task:
-        """The task that a user named. Names from a file or the network go to `by_id` instead."""
-        try:
-            task = self.by_id(id_or_folder)
-        except UnknownTaskError:
-            if not is_task_folder(Path(id_or_folder)):
-                raise
+        """The task that a user named. Names from a file or the network go to `by_id` instead.
+
+        A name that is both a task's folder and another task's id means the folder.
+        """
+        if is_task_folder(Path(id_or_folder)):
             return load_task(Path(id_or_folder))
+        task = self.by_id(id_or_folder)
         if lacks_workspace(task):
             raise InputError(f"{task.info.id} names no task, so only `eval-set run` can play it")
         return task

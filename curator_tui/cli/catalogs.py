@@ -6,10 +6,11 @@ from pathlib import Path
 from curator_tui.catalog import Catalog, is_task_folder
 from curator_tui.cli.options import or_bundled
 from curator_tui.cli.output import warn
+from curator_tui.errors import InputError
 
 
 def open_catalog(paths: Iterable[Path] | None, named: Sequence[str] = ()) -> Catalog:
-    """The catalog with `--tasks`, and any task folder among the `named` tasks.
+    """The catalog with `--tasks`, and any task folder among the `named`, for workers to find.
 
     Tasks that do not load are warned of. A file that was itself given with `--tasks` must load.
     """
@@ -18,8 +19,17 @@ def open_catalog(paths: Iterable[Path] | None, named: Sequence[str] = ()) -> Cat
     for problem in catalog.problems:
         if isinstance(problem.source, Path) and problem.source in catalog.paths:
             raise problem
-    for name in named:
-        catalog.find(name)
+    _refuse_namesakes(catalog, named)
     for problem in catalog.problems:
         warn(str(problem))
     return catalog
+
+
+def _refuse_namesakes(catalog: Catalog, named: Sequence[str]) -> None:
+    """Results and reports tell tasks apart by id alone."""
+    names: dict[str, str] = {}
+    for name in named:
+        task_id = catalog.find(name).info.id
+        if (first := names.setdefault(task_id, name)) != name:
+            advice = "name only one of them, or rename the folder"
+            raise InputError(f"{first} and {name} both have the id {task_id}; {advice}")

@@ -10,11 +10,11 @@ import typer
 
 from curator_tui.authoring.checking import CHECKS, Problem, TaskReport, check_tasks
 from curator_tui.authoring.mutation import list_mutants, try_mutants
-from curator_tui.catalog import Catalog, is_task_folder
-from curator_tui.cli.options import Seeds, TaskPaths, Workers, parse_seeds
+from curator_tui.catalog import Catalog
+from curator_tui.cli.options import Seeds, TaskPaths, Workers, or_bundled, parse_seeds
 from curator_tui.cli.output import progress_bar, say
 from curator_tui.errors import InputError, UnknownTaskError
-from curator_tui.kinds.curation import CurationTask, load_task
+from curator_tui.kinds.curation import CurationTask
 
 _SEEDS_LISTED = 5
 _CORES = min(os.cpu_count() or 1, 8)
@@ -36,7 +36,7 @@ def check(
     if bool(names) == every_task:
         raise InputError("name one or more tasks, or give --all")
     seed_list = parse_seeds(seeds)
-    chosen, unloadable = _choose(Catalog(tasks or ()), names or ())
+    chosen, unloadable = _choose(Catalog(map(or_bundled, tasks or ())), names or ())
     for error in unloadable:
         source = Path(error.source or "")
         name = source.absolute().parent.name if source.name == "task.toml" else source.name
@@ -62,7 +62,7 @@ def _choose(catalog: Catalog, names: Sequence[str]) -> tuple[list[CurationTask],
     chosen, unloadable = [], []
     for name in dict.fromkeys(names):
         try:
-            task = load_task(Path(name)) if is_task_folder(Path(name)) else catalog.find(name)
+            task = catalog.find(name)
         except UnknownTaskError:
             raise
         except InputError as error:
