@@ -39,11 +39,14 @@ def catalog_with(
         path = Path(folder) / "entries.jsonl"
         path.write_text("".join(json.dumps(entry.as_record()) + "\n" for entry in entries))
         catalog = Catalog([path, *task_paths])
-        for problem in catalog.problems:
-            if problem.source == path:
-                raise InputError(problem.cause, source)
+        others = [problem for problem in catalog.problems if problem.source != path]
+        for problem in others:
             if problem.source in catalog.paths:
                 raise problem
+        for problem in catalog.problems:
+            if problem.source == path:
+                failed = f"\nThis did not load: {others[0]}" if others else ""
+                raise InputError(problem.cause + failed, source)
         yield catalog
 
 

@@ -92,7 +92,7 @@ def run(
     entries, seed_list = _load(file, fields, mode), parse_seeds(seeds)
     player = load_agent(agent, model_options)
     with (
-        catalog_with(entries, file, tasks or ()) as catalog,
+        catalog_with(entries, file, map(or_bundled, tasks or ())) as catalog,
         turn_in(out, alone=resume, on_waiting=tell),
     ):
         batch = Batch(player, out, catalog.paths, allow_unconfined)

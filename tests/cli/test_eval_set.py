@@ -115,6 +115,14 @@ def test_a_script_of_commands_plays_an_entry_with_no_workspace(cli, tmp_path):
     assert scores(done) == [0.5]
 
 
+def test_an_entry_whose_task_is_broken_says_why(cli, tmp_path):
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine" / "task.toml").write_text("title =")
+    path = write(tmp_path / "set.jsonl", WEATHER | {"task_id": "mine"})
+    done = cli("eval-set", "run", path, "--agent=noop", "--tasks=mine", expect=2)
+    assert "task.toml" in done.stderr and "not valid TOML" in done.stderr
+
+
 def test_chat_logs_find_their_entries(cli, tmp_path):
     older_call = {"name": "search", "arguments": '{"query": "reads a set"}'}
     search = [

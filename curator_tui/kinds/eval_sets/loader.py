@@ -1,5 +1,6 @@
 """Read an eval set. Nothing in the file is ever run."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -12,9 +13,9 @@ from curator_tui.kinds.eval_sets.entry import FORMAT, Entry, parse_entry, plain_
 from curator_tui.kinds.eval_sets.expected import ExpectedAction
 from curator_tui.kinds.eval_sets.field_map import FieldMap
 from curator_tui.kinds.eval_sets.templates import Filler
-from curator_tui.readers import Holding, read_json, read_records, read_table
+from curator_tui.readers import Holding, read_json, read_records, read_table, refuse_newer_format
 
-MAX_ENTRIES = 100_000
+_MAX_ENTRIES = 100_000
 
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _TEXT_SUFFIXES = (".csv", ".tsv", ".xml")
@@ -31,7 +32,7 @@ class AgentEvalSetLoader:
         field_map: Where the file keeps a field, such as `{"instructions": "input.prompt"}`.
 
     Attributes:
-        tasks: The entries, each with its `instructions`.
+        tasks: The entries, each with its `instructions` and the other fields of the format.
         tasks_expected_actions: Each entry's list of expected actions.
         ignored_keys: The file's keys or columns that meant nothing.
     """
@@ -62,7 +63,7 @@ class AgentEvalSetLoader:
         if suffix == ".xml":
             from curator_tui.kinds.eval_sets.xml_layout import read_xml_records  # Slow to import.
 
-            return read_xml_records(self._path)
+            return read_xml_records(self._path, self._fields.paths)
         if suffix in _TEXT_SUFFIXES:
             column = self._fields.paths.get("expected_actions", "expected_actions")
             return read_table(self._path, column.partition(".")[0])
@@ -99,13 +100,11 @@ class AgentEvalSetLoader:
             yield shared | self._filler.fill(record["template"], values)
 
     def _add(self, record: Any) -> None:
-        if len(self.tasks) == MAX_ENTRIES:
-            raise InputError(f"a set holds at most {MAX_ENTRIES:,} entries")
+        if len(self.tasks) == _MAX_ENTRIES:
+            raise InputError(f"a set holds at most {_MAX_ENTRIES:,} entries")
         if not isinstance(record, dict):
             raise InputError("must be an object with instructions and expected_actions")
-        version = str(record.get("format") or FORMAT)
-        if version.isdecimal() and float(version) > FORMAT:
-            raise InputError(f"format: is newer than this version reads ({FORMAT}); upgrade")
+        refuse_newer_format({"format": _format_of(record)}, FORMAT)
         fields = self._fields.entry_fields(record)
         missing = [name for name in ("instructions", "expected_actions") if name not in fields]
         if missing and self._fields.ignored and "input_function" not in fields:
@@ -137,6 +136,13 @@ def is_eval_set(path: Path) -> bool:
     _, first = next(read_records(path), (0, None))
     keys = set(map(plain_name, first)) if isinstance(first, dict) else set()
     return bool(keys & _TELLING_KEYS) and not keys & _OTHER_FILES_KEYS
+
+
+def _format_of(record: Mapping[str, Any]) -> Any:
+    """In a table or XML it is text, and a table may write it as 2.0 or under `Format`."""
+    given = next((value for key, value in record.items() if plain_name(key) == "format"), None)
+    number = re.fullmatch(r"\s*(\d{1,9})(?:\.0+)?\s*", str(given))
+    return int(number[1]) if number else given
 
 
 def _suffix(path: Path) -> str:

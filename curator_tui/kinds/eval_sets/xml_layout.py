@@ -1,5 +1,6 @@
 """An XML eval set, as the same plain values that JSON gives."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from textwrap import dedent
@@ -14,7 +15,7 @@ from curator_tui.errors import InputError
 from curator_tui.readers import parse_json, read_text
 from curator_tui.readers.json_files import MAX_DEPTH, TOO_DEEP
 
-MAX_MARKS = 2_000_000
+_MAX_MARKS = 2_000_000
 
 _LISTS = ("expected_actions", "one_of", "search_results", "tools", "entries", "formatters")
 
@@ -50,14 +51,17 @@ class _Builder(ContentHandler):
         self.open[-1].text.append(content)
 
 
-def read_xml_records(path: Path) -> list[tuple[int, Any]]:
-    """Each child of the root with its line. The root's attributes are defaults for all of them."""
+def read_xml_records(path: Path, field_paths: Mapping[str, str]) -> list[tuple[int, Any]]:
+    """Each child of the root with its line. The root's attributes are defaults for all of them.
+
+    Where the entries lie deeper, the root is the one record. `field_paths` is the field map.
+    """
     parser = DefusedExpatParser(forbid_entities=True, forbid_external=True)
     builder = _Builder(path, parser)
     parser.setContentHandler(builder)
     text = read_text(path)
-    if text.count("<") + text.count("=") > MAX_MARKS:
-        raise InputError(f"is over the limit of {MAX_MARKS:,} tags and attributes", path)
+    if text.count("<") + text.count("=") > _MAX_MARKS:
+        raise InputError(f"is over the limit of {_MAX_MARKS:,} tags and attributes", path)
     try:
         parser.feed(text.lstrip() or " ")
         parser.close()
@@ -68,16 +72,21 @@ def read_xml_records(path: Path) -> list[tuple[int, Any]]:
         cause = f"not valid XML: {error.getMessage()}"
         raise InputError(cause, path, error.getLineNumber()) from None
     root = builder.open[0].children[0]
-    records = [(child.line, _value(child, path)) for child in root.children]
+    mapped = (where.rpartition(".")[2] for name, where in field_paths.items() if name in _LISTS)
+    lists = {*_LISTS, *mapped}
+    if "entries" in field_paths or any(child.tag == "entries" for child in root.children):
+        return [(root.line, _value(root, path, lists))]
+    records = [(child.line, _value(child, path, lists)) for child in root.children]
     return [(n, root.attributes | item if isinstance(item, dict) else item) for n, item in records]
 
 
-def _value(element: _Element, path: Path) -> Any:
+def _value(element: _Element, path: Path, lists: Collection[str]) -> Any:
+    """An element named in `lists` is a list even with one child or none."""
     text = "".join(element.text)
     if element.attributes.keys() == {"json"}:
         return parse_json(element.attributes["json"], path, element.line)
     if not element.children and not element.attributes:
-        if element.tag in _LISTS and not text.strip():
+        if element.tag in lists and not text.strip():
             return []
         # Text that starts on a line of its own is indented for the file's sake.
         return dedent(text).strip() if text.startswith("\n") else text
@@ -85,11 +94,11 @@ def _value(element: _Element, path: Path) -> Any:
         cause = f"<{element.tag}> mixes text with fields; write a literal < as &lt;"
         raise InputError(cause, path, element.line)
     tags = {child.tag for child in element.children}
-    if element.tag in _LISTS or (len(tags) == 1 and len(element.children) > 1):
-        return [_value(child, path) for child in element.children]
+    if element.tag in lists or (len(tags) == 1 and len(element.children) > 1):
+        return [_value(child, path, lists) for child in element.children]
     fields: dict[str, Any] = dict(element.attributes)
     for child in element.children:
         if child.tag in fields:
             raise InputError(f"<{element.tag}> has {child.tag} twice", path, child.line)
-        fields[child.tag] = _value(child, path)
+        fields[child.tag] = _value(child, path, lists)
     return fields

@@ -106,6 +106,25 @@ def test_a_field_map_finds_renamed_and_nested_fields(tmp_path):
     assert task.as_record() == {"id": "7", "instructions": "Go.", "expected_actions": [call]}
 
 
+@pytest.mark.parametrize(
+    ("layout", "actions", "field_map"),
+    [
+        ("<entries>{}</entries>", "expected_actions", {}),
+        (
+            "<by>me</by><data><cases>{}</cases></data>",
+            "expected_actions",
+            {"entries": "data.cases"},
+        ),
+        ("{}", "gold", {"expected_actions": "gold"}),
+    ],
+)
+def test_xml_may_nest_or_rename_a_list_of_one(tmp_path, layout, actions, field_map):
+    entry = f'<entry instructions="Go."><{actions}><action command="submit"/></{actions}></entry>'
+    path = saved(tmp_path, f'<set mode="exact">{layout.format(entry)}</set>', "set.xml")
+    [task] = AgentEvalSetLoader(path, field_map).tasks
+    assert task.as_record() == expecting(SUBMIT)[0] | {"mode": "exact"}
+
+
 def test_twins_get_ids_of_their_own(tmp_path):
     first, second = AgentEvalSetLoader(saved(tmp_path, expecting(SUBMIT) * 2)).tasks
     assert second.id == f"{first.id}_2"
@@ -130,7 +149,10 @@ def test_twins_get_ids_of_their_own(tmp_path):
         (expecting({"type": "CodeWritingAction"}), "py_object: is missing"),
         ([{**expecting(SUBMIT)[0], "mode": "backwards"}], "task 1: mode"),
         ([{**expecting(SUBMIT)[0], "id": "a"}] * 2, "task 2: id: 'a' is used twice"),
-        ([{**expecting(SUBMIT)[0], "format": 2}], "format: is newer"),
+        (
+            [{**expecting(SUBMIT)[0], "format": 2}],
+            r"format 2 is newer than this version reads \(1\)",
+        ),
         ([{"template": {"instructions": "{who}"}, "entries": [{}]}], r"task 1: .*\{who\}"),
         ([{"template": {"instructions": "Go."}}], "needs a list of entries"),
         ("[" * 5000 + "]" * 5000, "nested deeper"),
@@ -149,6 +171,8 @@ def test_a_wrong_file_names_the_task_and_field(tmp_path, content, message):
         ("set.xml", '<!DOCTYPE s [<!ENTITY a "b">]><s>&a;</s>', "entities"),
         ("set.xml", '<!DOCTYPE s [<!ENTITY a SYSTEM "other.txt">]><s>&a;</s>', "entities"),
         ("set.xml", "<s>\n<entry></s>", ":2: not valid XML"),
+        ("set.csv", "Instructions,Format,Expected Actions\nGo.,2.0,[]\n", "format 2 is newer"),
+        ("set.xml", '<set format="2"><entry a="b"/></set>', "format 2 is newer"),
         ("set.xml", "<a>" * 500, "nested deeper"),
     ],
 )
