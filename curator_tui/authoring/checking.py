@@ -111,13 +111,13 @@ def check_tasks(
 
 
 @lru_cache(maxsize=1)
-def _loaded_task(folder: Path, content_hash: str) -> CurationTask:
+def loaded_task(folder: Path, content_hash: str) -> CurationTask:
     """A worker keeps its task, and the code formatted for it, until the files change."""
     return load_task(folder)
 
 
 def _check_seed(job: _Job) -> tuple[list[Problem], set[str]]:
-    task = _loaded_task(job.folder, job.content_hash)
+    task = loaded_task(job.folder, job.content_hash)
     subject = Subject(task, job.seed, shared_sandbox(trusted=True))
     steps = [
         step for step in _STEPS if step.check in job.checks and (job.is_first or not step.once)

@@ -1,14 +1,16 @@
 """Find the mutants of a task's code that its hidden data does not catch."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
 
+from curator_tui.authoring.checking import loaded_task
 from curator_tui.authoring.mutants import Mutant, mutants_of
 from curator_tui.batch.pool import run_jobs
-from curator_tui.kinds.curation import CurationTask, load_task
+from curator_tui.kinds.curation import CurationTask
 from curator_tui.kinds.curation.instance import CurationInstance
-from curator_tui.sandbox import shared_sandbox
+from curator_tui.sandbox import Conversation, Job, RunResult, Sandbox, shared_sandbox
 
 
 def list_mutants(task: CurationTask) -> list[Mutant]:
@@ -35,19 +37,34 @@ def try_mutants(
 def _survives(
     folder: Path, content_hash: str, seeds: Sequence[int], seconds: float, mutant: Mutant
 ) -> bool:
-    task = _hurried_task(folder, content_hash, seconds)
+    task = loaded_task(folder, content_hash)
     code = {**task.definition.correct_code, mutant.file: mutant.text}
-    sandbox = shared_sandbox(trusted=True)
+    sandbox = _Hurried(shared_sandbox(trusted=True), seconds)
     return not any(_instance(task, seed).judge(code, sandbox).failed for seed in seeds)
 
 
-@lru_cache(maxsize=1)
-def _hurried_task(folder: Path, content_hash: str, seconds: float) -> CurationTask:
-    """A private copy with a shorter time limit, since many mutants loop for ever."""
-    task = load_task(folder)
-    limits = task.spec.limits.model_copy(update={"seconds": min(task.spec.limits.seconds, seconds)})
-    task.definition.spec = task.spec.model_copy(update={"limits": limits})
-    return task
+@dataclass(frozen=True)
+class _Hurried:
+    """A sandbox with a shorter time limit, since many mutants loop for ever."""
+
+    sandbox: Sandbox
+    seconds: float
+
+    @property
+    def confined(self) -> bool:
+        return self.sandbox.confined
+
+    def run(self, job: Job) -> RunResult:
+        seconds = min(job.limits.seconds, self.seconds)
+        # On a busy machine it may take the task's whole limit, or a survivor would pass for caught.
+        limits = replace(job.limits, seconds=seconds, stretch=job.limits.seconds / seconds)
+        return self.sandbox.run(replace(job, limits=limits))
+
+    def converse(self, job: Job) -> Conversation:
+        return self.sandbox.converse(job)
+
+    def close(self) -> None:
+        pass
 
 
 @lru_cache(maxsize=20)
