@@ -24,16 +24,16 @@ def check_leaks(subject: Subject) -> Iterator[str]:
         yield from _telling_rows(subject.instance.hidden.dataset.cases)
 
 
-def _comments(name: str, text: str) -> Iterator[tuple[int, str]]:
+def _comments(name: str, text: str) -> Iterator[str]:
     if name.endswith(".py"):
         for token in tokenize.generate_tokens(io.StringIO(text).readline):
             if token.type == tokenize.COMMENT:
-                yield token.start[0], token.string
+                yield token.string
 
 
 def _pointing_comments(subject: Subject) -> Iterator[str]:
     for name, text in subject.instance.code.items():
-        for _, comment in _comments(name, text):
+        for comment in _comments(name, text):
             if _POINTING.search(comment):
                 yield f"a comment in {name} points at a fault; remove it: {comment}"
 
@@ -47,7 +47,7 @@ def _quoted_fixes(subject: Subject) -> Iterator[str]:
     fixes = [line for line in right if len(line) >= _TELLING_LENGTH and line not in start]
     places = {"the objective": instance.objective}
     for name, text in instance.code.items():
-        places[f"a comment in {name}"] = "\n".join(comment for _, comment in _comments(name, text))
+        places[f"a comment in {name}"] = "\n".join(_comments(name, text))
     for name, content in instance.data.items():
         places[name] = content.read(1 << 20).decode(errors="replace")
     for place, text in places.items():

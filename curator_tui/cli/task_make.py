@@ -41,22 +41,9 @@ def import_(
     key: Annotated[str | None, _option("--key", "FIELD", "The field that names a row.")] = None,
 ) -> None:
     """Make a task from a broken pipeline, its fix and your data."""
-    imported = import_task(
-        Request(
-            task_id,
-            broken,
-            fixed,
-            data,
-            objective,
-            into,
-            title,
-            difficulty,
-            entry,
-            reads,
-            writes,
-            key,
-        )
-    )
+    names = {"entry": entry, "input": reads, "output": writes, "key": key}
+    request = Request(task_id, broken, fixed, data, objective, into, title, difficulty, **names)
+    imported = import_task(request)
     for warning in imported.warnings:
         warn(warning)
     sizes = f"{imported.visible_rows:,} visible and {imported.hidden_rows:,} hidden rows"

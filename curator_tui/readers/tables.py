@@ -10,8 +10,8 @@ from pathlib import Path
 from curator_tui.errors import InputError
 from curator_tui.readers.text import MAX_BLANK_LINES, MAX_LINE_CHARS, read_lines
 
-MAX_COLUMNS = 20_000
-MAX_ROW_SEPARATORS = 1_000_000
+_MAX_COLUMNS = 20_000
+_MAX_ROW_SEPARATORS = 1_000_000
 
 _SEPARATORS = ",\t;|"
 _EXCEL_HINT = re.compile(r"sep=(.)\n?", re.IGNORECASE)
@@ -25,8 +25,8 @@ def read_table(path: Path, column: str = "") -> Iterator[tuple[int, dict[str, st
     """
     rows = _read_cells(path, column)
     header_line, header = next(rows, (1, []))
-    if len(header) > MAX_COLUMNS:
-        raise InputError(f"is over the limit of {MAX_COLUMNS:,} columns", path, header_line)
+    if len(header) > _MAX_COLUMNS:
+        raise InputError(f"is over the limit of {_MAX_COLUMNS:,} columns", path, header_line)
     names = [name.strip() for name in header]
     if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
         raise InputError(f"the column {repeated[0]!r} appears twice", path, header_line)
@@ -66,8 +66,8 @@ def _read_cells(path: Path, column: str) -> Iterator[tuple[int, list[str]]]:
         nonlocal chars, separators
         for text in chain([first], (text for _, text in lines)):
             chars, separators = chars + len(text), separators + text.count(separator)
-            if chars > MAX_LINE_CHARS or separators > MAX_ROW_SEPARATORS:
-                limits = f"{MAX_LINE_CHARS:,} characters or {MAX_ROW_SEPARATORS:,} separators"
+            if chars > MAX_LINE_CHARS or separators > _MAX_ROW_SEPARATORS:
+                limits = f"{MAX_LINE_CHARS:,} characters or {_MAX_ROW_SEPARATORS:,} separators"
                 raise InputError(f"the row is over the limit of {limits}", path, line)
             yield text
 

@@ -14,8 +14,8 @@ from pathlib import Path
 from curator_tui.errors import InputError
 
 MAX_LINE_CHARS = 32 << 20
-MAX_DOCUMENT_CHARS = 64 << 20
-MAX_DOCUMENT_LINES = 5_000_000
+_MAX_DOCUMENT_CHARS = 64 << 20
+_MAX_DOCUMENT_LINES = 5_000_000
 MAX_BLANK_LINES = 100_000
 PIPE_SECONDS = 3
 
@@ -62,18 +62,18 @@ def read_lines(path: Path) -> Iterator[tuple[int, str]]:
         raise InputError(f"cannot be read: {error.strerror or error}", path) from None
 
 
-def read_text(path: Path, max_chars: int = MAX_DOCUMENT_CHARS) -> str:
+def read_text(path: Path, max_chars: int = _MAX_DOCUMENT_CHARS) -> str:
     return join_lines(read_lines(path), path, max_chars)
 
 
 def join_lines(
-    lines: Iterable[tuple[int, str]], path: Path, max_chars: int = MAX_DOCUMENT_CHARS
+    lines: Iterable[tuple[int, str]], path: Path, max_chars: int = _MAX_DOCUMENT_CHARS
 ) -> str:
     text = io.StringIO()
     for number, line in lines:
         text.write(line)
-        if number > MAX_DOCUMENT_LINES:
-            raise InputError(f"is over the limit of {MAX_DOCUMENT_LINES:,} lines", path)
+        if number > _MAX_DOCUMENT_LINES:
+            raise InputError(f"is over the limit of {_MAX_DOCUMENT_LINES:,} lines", path)
         if text.tell() > max_chars:
             raise InputError(f"is over the limit of {max_chars:,} characters", path)
     return text.getvalue()

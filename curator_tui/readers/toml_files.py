@@ -9,7 +9,7 @@ from curator_tui.errors import InputError
 from curator_tui.readers.json_files import TOO_DEEP, check_depth
 from curator_tui.readers.text import read_text
 
-MAX_TOML_CHARS = 1 << 20
+_MAX_TOML_CHARS = 1 << 20
 
 _PLACE = re.compile(r" \(at line (\d+), column \d+\)$")
 # tomllib takes quadratic time and memory over the parts of one dotted key.
@@ -17,7 +17,7 @@ _ENDLESS_KEY = re.compile(r"^[ \t\[]*+(?:[^.=\n]*+\.){1000}", re.MULTILINE)
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    text = read_text(path, MAX_TOML_CHARS)
+    text = read_text(path, _MAX_TOML_CHARS)
     if _ENDLESS_KEY.search(text):
         raise InputError(TOO_DEEP, path)
     try:

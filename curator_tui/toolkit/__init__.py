@@ -1,4 +1,4 @@
-"""What a task's `generate.py` and `grade.py` import. `docs/authoring.md` is the reference.
+"""What a task's `generate.py` and `grade.py` import. `docs/toolkit.md` is the reference.
 
 Recordings are replayed from their seeds, so what a function here returns for a seed never changes.
 """

@@ -12,10 +12,10 @@ from curator_tui.kinds.curation.alignment import key_of
 from curator_tui.kinds.curation.outputs import Unreadable
 from curator_tui.toolkit import Case
 
-AFFECTED, OTHER = "affected rows", "other rows"
+_AFFECTED, _OTHER = "affected rows", "other rows"
 CLASSES = {
-    AFFECTED: "Rows that the broken pipeline got wrong are right.",
-    OTHER: "All other rows are right.",
+    _AFFECTED: "Rows that the broken pipeline got wrong are right.",
+    _OTHER: "All other rows are right.",
 }
 
 
@@ -40,7 +40,7 @@ def label(outcome: Outcome, key: str | None) -> list[Case]:
     cases = []
     for row in expected:
         text = text_of(row)
-        cases.append(Case(OTHER if spare[text] > 0 else AFFECTED, None, row))
+        cases.append(Case(_OTHER if spare[text] > 0 else _AFFECTED, None, row))
         spare[text] -= 1
     surplus = []
     for row in actual if +spare else ():
@@ -48,7 +48,7 @@ def label(outcome: Outcome, key: str | None) -> list[Case]:
             surplus.append(row)
             spare[text] -= 1
     if key is None:
-        return cases + [Case(AFFECTED, row) for row in surplus]
+        return cases + [Case(_AFFECTED, row) for row in surplus]
     return _with_inputs(cases, [record.row for record in outcome.records], surplus, [key])
 
 
@@ -60,11 +60,13 @@ def _with_inputs(
     for case in cases:
         case.row = left.pop(key_of(case.expected, fields), None)
     wrongly_kept = {key_of(row, fields) for row in surplus}
-    return cases + [Case(AFFECTED if k in wrongly_kept else OTHER, row) for k, row in left.items()]
+    return cases + [
+        Case(_AFFECTED if k in wrongly_kept else _OTHER, row) for k, row in left.items()
+    ]
 
 
 def merge_unseen_classes(visible: list[Case], hidden: list[Case]) -> None:
     """Where tiny data leaves the two parts with different classes, use one class for all."""
     if {case.name for case in visible} != {case.name for case in hidden}:
         for case in visible + hidden:
-            case.name = AFFECTED
+            case.name = _AFFECTED

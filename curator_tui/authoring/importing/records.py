@@ -11,8 +11,8 @@ from curator_tui.errors import InputError
 from curator_tui.kinds.curation.outputs import render_output
 from curator_tui.readers import Holding, parse_json, read_lines, read_records, read_table
 
-MAX_ROWS = 1_000_000
-MAX_VALUES = 10_000_000
+_MAX_ROWS = 1_000_000
+_MAX_VALUES = 10_000_000
 
 _TABLES = {".csv", ".tsv"}
 # One cell with blank ones beside it, as a spreadsheet saves a title or a merged heading.
@@ -27,14 +27,14 @@ class Record(NamedTuple):
 
 
 def read_data(path: Path) -> list[Record]:
-    records, holding = [], Holding(path, MAX_VALUES)
-    for record in islice(_read(path), MAX_ROWS + 1):
+    records, holding = [], Holding(path, _MAX_VALUES)
+    for record in islice(_read(path), _MAX_ROWS + 1):
         if not isinstance(record.row, dict):
             raise InputError("a row must be a JSON object", path, record.line)
         records.append(record)
         holding.add(record.text, record.row)
-        if len(records) > MAX_ROWS:
-            raise InputError(f"is over the limit of {MAX_ROWS:,} rows; use a sample", path)
+        if len(records) > _MAX_ROWS:
+            raise InputError(f"is over the limit of {_MAX_ROWS:,} rows; use a sample", path)
     if len(records) < 2:
         raise InputError("needs at least two rows: one to show, and one to hide", path)
     return records

@@ -14,8 +14,8 @@ from curator_tui.kinds.curation.folder import files_under
 from curator_tui.kinds.curation.spec import Files
 from curator_tui.readers import read_text, validated
 
-MAX_FILES = 200
-MAX_SIDE_FILE_BYTES = 64 << 20
+_MAX_FILES = 200
+_MAX_SIDE_FILE_BYTES = 64 << 20
 
 
 @dataclass(frozen=True)
@@ -64,8 +64,10 @@ def _files_of(folder: Path, request: Request) -> dict[str, Path]:
         raise InputError("there is no such folder", folder)
     data = request.data.resolve()
     files = {name: path for name, path in files_under(folder).items() if path.resolve() != data}
-    if len(files) > MAX_FILES:
-        cause = f"holds over {MAX_FILES} files; copy just the pipeline's into a folder of their own"
+    if len(files) > _MAX_FILES:
+        cause = (
+            f"holds over {_MAX_FILES} files; copy just the pipeline's into a folder of their own"
+        )
         raise InputError(cause, folder)
     return files
 
@@ -81,8 +83,8 @@ def _read_python(path: Path) -> str:
 
 def _read_side_file(path: Path) -> bytes:
     try:
-        if not path.is_file() or path.stat().st_size > MAX_SIDE_FILE_BYTES:
-            raise InputError(f"is not a file of at most {MAX_SIDE_FILE_BYTES >> 20} MB", path)
+        if not path.is_file() or path.stat().st_size > _MAX_SIDE_FILE_BYTES:
+            raise InputError(f"is not a file of at most {_MAX_SIDE_FILE_BYTES >> 20} MB", path)
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}", path) from None

@@ -8,7 +8,7 @@ from curator_tui.authoring.importing.pipelines import Outcome, Pipelines
 from curator_tui.authoring.importing.records import Record
 from curator_tui.toolkit import Rng
 
-Groups = list[list[int]]
+_Groups = list[list[int]]
 """Rows that must stay together, by index."""
 
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
@@ -23,7 +23,7 @@ def looks_like_id(field: str) -> bool:
 def split(pipelines: Pipelines, records: Sequence[Record]) -> tuple[Outcome, Outcome] | None:
     """About a third is visible. Running the code, not pairing rows, finds the affected ones."""
 
-    def run(groups: Groups) -> Outcome:
+    def run(groups: _Groups) -> Outcome:
         return pipelines.compare([records[i] for i in sorted(i for group in groups for i in group)])
 
     for groups in _groupings(records):
@@ -33,11 +33,11 @@ def split(pipelines: Pipelines, records: Sequence[Record]) -> tuple[Outcome, Out
 
 
 def _split_groups(
-    groups: Groups, run: Callable[[Groups], Outcome]
+    groups: _Groups, run: Callable[[_Groups], Outcome]
 ) -> tuple[Outcome, Outcome] | None:
     """While only one side shows the fault, cut that side again; the other is shared out."""
-    shown: Groups = []
-    hidden: Groups = []
+    shown: _Groups = []
+    hidden: _Groups = []
     while len(groups) > 1:
         first, second = _thirds(groups)
         outcomes = run(first), run(second)
@@ -54,12 +54,12 @@ def _split_groups(
     return None
 
 
-def _thirds(groups: Groups) -> tuple[Groups, Groups]:
+def _thirds(groups: _Groups) -> tuple[_Groups, _Groups]:
     cut = max(len(groups) // 3, 1)
     return groups[:cut], groups[cut:]
 
 
-def _groupings(records: Sequence[Record]) -> Iterator[Groups]:
+def _groupings(records: Sequence[Record]) -> Iterator[_Groups]:
     """A fault in deduplication shows only while a row and its copy are in the same part."""
     common = Counter(field for record in records for field in record.row)
     fields = [field for field, _ in common.most_common()]
@@ -72,7 +72,7 @@ def _groupings(records: Sequence[Record]) -> Iterator[Groups]:
     yield [[index] for index in range(len(records))]  # In order, for rows that affect the next.
 
 
-def _group(records: Sequence[Record], fields: list[str], simplify: Callable[[str], str]) -> Groups:
+def _group(records: Sequence[Record], fields: list[str], simplify: Callable[[str], str]) -> _Groups:
     groups = defaultdict(list)
     for index, record in enumerate(records):
         groups[simplify(" ".join([str(record.row.get(field)) for field in fields]))].append(index)

@@ -10,7 +10,7 @@ from typing import Any
 from curator_tui.errors import InputError, require_extra
 from curator_tui.kinds.code_eval.problems import Problem, load_problems
 
-Batch = dict[str, Any]
+_Batch = dict[str, Any]
 
 _DEFAULT_CONTEXT = 2048
 _LARGEST_REAL_CONTEXT = 10**8  # A tokenizer that knows of no limit reports about 1e30.
@@ -61,14 +61,14 @@ class InContextLearningCodeEvalDataset:
         self.pass_at_k = [pass_at_k] if isinstance(pass_at_k, int) else list(pass_at_k)
         self.max_seq_len = _context_of(tokenizer) if max_seq_len is None else max_seq_len
         self.pad_tok_id = _pad_of(tokenizer) if pad_tok_id is None else pad_tok_id
-        self.num_fewshot, self.prompt_string = num_fewshot, prompt_string
-        self.prelimiter, self.example_delimiter = prelimiter, example_delimiter
-        self.continuation_delimiter = continuation_delimiter
+        self._num_fewshot, self._prompt_string = num_fewshot, prompt_string
+        self._prelimiter, self._example_delimiter = prelimiter, example_delimiter
+        self._continuation_delimiter = continuation_delimiter
         overrides = dict(generation_kwargs or {})
         self._check(overrides.get("max_new_tokens"))
         if "://" in str(dataset_uri):
             raise InputError("only local files are read; download it first", dataset_uri)
-        self.problems = load_problems(Path(dataset_uri))
+        self._problems = load_problems(Path(dataset_uri))
         self.max_answer_length = self._longest_answer()
         room = self.max_seq_len - self._kept_for_the_answer(overrides.get("max_new_tokens"))
         self._prompts = [ids[-room:] for ids in self._encode_prompts(fewshot_random_seed)]
@@ -87,11 +87,11 @@ class InContextLearningCodeEvalDataset:
         }
 
     def __len__(self) -> int:
-        return len(self.problems) * self.generations_per_sample
+        return len(self._problems) * self.generations_per_sample
 
     def __getitem__(self, index: int) -> dict[str, Any]:
         sample_id = range(len(self))[index] // self.generations_per_sample
-        problem, ids = self.problems[sample_id], self._prompts[sample_id]
+        problem, ids = self._problems[sample_id], self._prompts[sample_id]
         padding = self.max_prompt_length - len(ids)
         return {
             "sample_id": sample_id,
@@ -108,7 +108,7 @@ class InContextLearningCodeEvalDataset:
             "language": problem.language,
         }
 
-    def collate_fn(self, data: Sequence[Mapping[str, Any]]) -> Batch:
+    def collate_fn(self, data: Sequence[Mapping[str, Any]]) -> _Batch:
         require_extra("hf", "torch")
         import torch
 
@@ -119,11 +119,11 @@ class InContextLearningCodeEvalDataset:
             "mode": "generate",
             "pass_at_k": list(self.pass_at_k),
             "generations_per_sample": self.generations_per_sample,
-            "dataset_size": len(self.problems),
+            "dataset_size": len(self._problems),
             "generation_kwargs": deepcopy(self.generation_kwargs),
         }
 
-    def split_batch(self, batch: Batch, microbatch_size: int) -> list[Batch]:
+    def split_batch(self, batch: _Batch, microbatch_size: int) -> list[_Batch]:
         if microbatch_size < 1:
             raise InputError("must be at least 1", "microbatch_size")
         return [
@@ -134,7 +134,7 @@ class InContextLearningCodeEvalDataset:
             for at in range(0, self.get_num_samples_in_batch(batch), microbatch_size)
         ]
 
-    def get_num_samples_in_batch(self, batch: Batch) -> int:
+    def get_num_samples_in_batch(self, batch: _Batch) -> int:
         return len(batch["input_ids"])
 
     def _check(self, max_new_tokens: int | None) -> None:
@@ -142,7 +142,7 @@ class InContextLearningCodeEvalDataset:
             "generations_per_sample": (self.generations_per_sample, 1),
             "pass_at_k": (min(self.pass_at_k, default=0), 1),
             "max_seq_len": (self.max_seq_len, 2),
-            "num_fewshot": (self.num_fewshot, 0),
+            "num_fewshot": (self._num_fewshot, 0),
             "max_new_tokens": (max_new_tokens, 1),
         }
         for name, (value, least) in bounds.items():
@@ -153,7 +153,7 @@ class InContextLearningCodeEvalDataset:
             raise InputError(cause, "pass_at_k")
 
     def _longest_answer(self) -> int:
-        solutions = filter(None, (problem.canonical_solution for problem in self.problems))
+        solutions = filter(None, (problem.canonical_solution for problem in self._problems))
         lengths = (len(self._encode(solution)) + _SPARE_ANSWER_TOKENS for solution in solutions)
         return max(lengths, default=_ANSWER_TOKENS_WITHOUT_SOLUTIONS)
 
@@ -165,22 +165,22 @@ class InContextLearningCodeEvalDataset:
 
     def _encode_prompts(self, seed: int) -> list[list[int]]:
         generator, opening = random.Random(seed), self._opening_tokens()
-        solved = [problem for problem in self.problems if problem.canonical_solution]
+        solved = [problem for problem in self._problems if problem.canonical_solution]
         prompts = []
-        for problem in self.problems:
+        for problem in self._problems:
             # One more than is needed, in case the problem itself is drawn.
-            drawn = generator.sample(solved, min(len(solved), self.num_fewshot + 1))
-            examples = [other for other in drawn if other is not problem][: self.num_fewshot]
+            drawn = generator.sample(solved, min(len(solved), self._num_fewshot + 1))
+            examples = [other for other in drawn if other is not problem][: self._num_fewshot]
             prompts.append(opening + self._encode(self._prompt_text(problem, examples)))
         return prompts
 
     def _prompt_text(self, problem: Problem, examples: Sequence[Problem]) -> str:
         def question(asked: Problem) -> str:
-            return self.prelimiter + asked.prompt + self.continuation_delimiter
+            return self._prelimiter + asked.prompt + self._continuation_delimiter
 
         answered = (question(example) + example.canonical_solution for example in examples)
-        parts = [self.prompt_string, *answered, question(problem)]
-        return self.example_delimiter.join(filter(None, parts))
+        parts = [self._prompt_string, *answered, question(problem)]
+        return self._example_delimiter.join(filter(None, parts))
 
     def _opening_tokens(self) -> list[int]:
         """What the tokenizer puts before a text. What it puts after would end the text early."""

@@ -18,10 +18,10 @@ from curator_tui.kinds.code_eval.purity import leaves_no_trace
 from curator_tui.kinds.code_eval.toolchains import find_tool, harness_file
 from curator_tui.sandbox import Job, Sandbox
 
-PACKAGES = ("numpy", "pandas", "regex", "scipy", "sympy")
+_PACKAGES = ("numpy", "pandas", "regex", "scipy", "sympy")
 """What a completion or a test may import besides the standard library, where it is installed."""
 
-_IMPORT = re.compile(rf"\b(?:import|from) +(?:[\w. ]+, *)*({'|'.join(PACKAGES)})\b")
+_IMPORT = re.compile(rf"\b(?:import|from) +(?:[\w. ]+, *)*({'|'.join(_PACKAGES)})\b")
 _NODE_HEAP_MB = 768
 _SLOW_START_SECONDS = 1
 """Added to the time limit for starting `node` or importing a package."""
@@ -69,7 +69,7 @@ def _node(*arguments: str) -> Job:
 
 
 def _packages(source: str) -> tuple[str, ...]:
-    if not any(name in source for name in PACKAGES):
+    if not any(name in source for name in _PACKAGES):
         return ()
     return tuple(name for name in sorted(set(_IMPORT.findall(source))) if find_spec(name))
 

@@ -12,8 +12,8 @@ from curator_tui.readers import Holding, read_records
 
 Language = Literal["python", "javascript", "c++", "c"]
 
-MAX_PROBLEMS = 1_000_000
-MAX_VALUES = 10_000_000
+_MAX_PROBLEMS = 1_000_000
+_MAX_VALUES = 10_000_000
 _LANGUAGES: dict[str, Language] = {
     **dict.fromkeys(("python", "python3", "py"), "python"),
     **dict.fromkeys(("javascript", "js", "node"), "javascript"),
@@ -45,7 +45,7 @@ def load_problems(path: Path) -> list[Problem]:
     """Every problem, in the file's order. There is at least one, and no id is repeated."""
     problems: list[Problem] = []
     lines: dict[str, int] = {}
-    for line, row in read_records(path, Holding(path, MAX_VALUES)):
+    for line, row in read_records(path, Holding(path, _MAX_VALUES)):
         try:
             problem = _problem(row, f"{path}:{line}")
         except InputError as error:
@@ -54,8 +54,8 @@ def load_problems(path: Path) -> list[Problem]:
             first = lines[problem.task_id]
             cause = f"task_id {problem.task_id!r:.100} is repeated; it was first on line {first}"
             raise InputError(cause, path, line)
-        if len(problems) == MAX_PROBLEMS:
-            raise InputError(f"is over the limit of {MAX_PROBLEMS:,} problems", path, line)
+        if len(problems) == _MAX_PROBLEMS:
+            raise InputError(f"is over the limit of {_MAX_PROBLEMS:,} problems", path, line)
         lines[problem.task_id] = line
         problems.append(problem)
     if not problems:

@@ -26,8 +26,8 @@ from curator_tui.kinds.eval_sets.values import (
 from curator_tui.readers import parse_json
 from curator_tui.sandbox.job import Sandbox
 
-TOP_RESULTS = 20
-NEAR_CREDIT = 0.5
+_TOP_RESULTS = 20
+_NEAR_CREDIT = 0.5
 
 _LEAD_IN_CHARS = 20
 
@@ -43,7 +43,7 @@ class Comparison:
 
     @property
     def credit(self) -> float:
-        return NEAR_CREDIT if self.near else float(not self.differences)
+        return _NEAR_CREDIT if self.near else float(not self.differences)
 
 
 class Comparer:
@@ -122,7 +122,7 @@ def _search(expected: ExpectedAction, taken: Taken) -> Comparison:
         return Comparison((difference,), related=False)
     if taken.text is None:
         return Comparison(("it has no search_results",), related=False)
-    found, wanted = _results(taken.text)[:TOP_RESULTS], expected["search_results"][:1]
+    found, wanted = _results(taken.text)[:_TOP_RESULTS], expected["search_results"][:1]
     if found[:1] == wanted:
         return Comparison()
     if wanted and wanted[0] in found:

@@ -13,7 +13,7 @@ from curator_tui.readers import validated
 from curator_tui.schema import Call, Strict
 
 FORMAT = 1
-MAX_EXPECTED_ACTIONS = 1000
+_MAX_EXPECTED_ACTIONS = 1000
 
 Mode = Literal["any_order", "in_order", "exact"]
 
@@ -97,8 +97,10 @@ def parse_entry(given: dict[str, Any]) -> Entry:
 def _actions(given: Any) -> list[ExpectedAction]:
     if not isinstance(given, list):
         raise InputError("expected_actions: must be a list")
-    if len(given) > MAX_EXPECTED_ACTIONS:
-        raise InputError(f"expected_actions: is over the limit of {MAX_EXPECTED_ACTIONS:,} actions")
+    if len(given) > _MAX_EXPECTED_ACTIONS:
+        raise InputError(
+            f"expected_actions: is over the limit of {_MAX_EXPECTED_ACTIONS:,} actions"
+        )
     return [parse_expected(item, f"expected_actions[{n}]") for n, item in enumerate(given)]
 
 

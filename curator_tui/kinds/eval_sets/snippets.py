@@ -12,7 +12,7 @@ from curator_tui.readers import parse_json, validated
 from curator_tui.sandbox.job import Job, Sandbox
 from curator_tui.schema import Strict
 
-MAX_VALUE_BYTES = 4 << 20
+_MAX_VALUE_BYTES = 4 << 20
 
 _OPENING = re.compile(r"```[ \t]*(?:python3?|py)\b[ \t]*", re.IGNORECASE)
 # A block ends at a fence that starts a line; failing that, at any fence.
@@ -45,8 +45,8 @@ def run_snippet(code: str, sandbox: Sandbox) -> Value:
     if not run.succeeded or result is None:
         cause = run.explanation or "it stopped before x could be read"
         return Value(error=cause.rstrip("."), timed_out=run.ending == "timed_out")
-    if result.size > MAX_VALUE_BYTES:
-        return Value(error=f"x is over the limit of {MAX_VALUE_BYTES:,} bytes")
+    if result.size > _MAX_VALUE_BYTES:
+        return Value(error=f"x is over the limit of {_MAX_VALUE_BYTES:,} bytes")
     try:
         return validated(Value, parse_json(result.read().decode(errors="replace")))
     except InputError as error:

@@ -9,7 +9,7 @@ from typing import Any
 from curator_tui.errors import InputError
 
 MATCHERS = ("exact", "one_of", "contains", "pattern")
-MAX_PATTERN_CHARS = 1000
+_MAX_PATTERN_CHARS = 1000
 
 Search = Callable[[str, str], bool]
 """Whether a pattern occurs in a text."""
@@ -89,8 +89,8 @@ def brief(value: Any, start: int = 0) -> str:
 
 
 def _check_pattern(pattern: str, place: str) -> None:
-    if len(pattern) > MAX_PATTERN_CHARS:
-        raise InputError(f"{place}: is over the limit of {MAX_PATTERN_CHARS:,} characters")
+    if len(pattern) > _MAX_PATTERN_CHARS:
+        raise InputError(f"{place}: is over the limit of {_MAX_PATTERN_CHARS:,} characters")
     try:
         with warnings.catch_warnings(action="ignore"):
             re.compile(pattern)

@@ -19,7 +19,7 @@ from typing import Any
 MODULE = "solution"
 LOAD = b"load"
 """Starts a frame that holds a program. All the solver's other frames are pickles."""
-LOAD_FAILED = 70
+_LOAD_FAILED = 70
 """The solver's exit code when the program raised as it was loaded."""
 
 # Values that are rebuilt by calling their class, and the arguments for that.
@@ -370,7 +370,7 @@ def _load(channel: Channel, program: bytes, show_prints: bool) -> Peer:
     except Exception as error:
         sys.stderr = sys.__stderr__
         _show_traceback(error)
-        os._exit(LOAD_FAILED)
+        os._exit(_LOAD_FAILED)
     return peer
 
 
