@@ -103,6 +103,12 @@ class CuratorApp(App[None]):
 
         return Playground(self.catalog, self.out, self.policy, self.allow_unconfined)
 
+    def refresh_css(self, animate: bool = True) -> None:
+        if self.screen_stack:
+            super().refresh_css(animate)
+        else:  # For the starting theme, Textual would parse all the CSS once more than it needs.
+            self.stylesheet.set_variables(self.get_css_variables())
+
     def on_mount(self) -> None:
         self.set_keymap(self.keymap.changes())
 

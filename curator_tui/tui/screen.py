@@ -31,7 +31,8 @@ class CommandScreen(Screen[Result]):
         app = self.app
         axes = (app.HORIZONTAL_BREAKPOINTS, app.VERTICAL_BREAKPOINTS)
         for length, breakpoints in zip(app.size, axes, strict=True):
-            self.add_class(max(point for point in breakpoints if point[0] <= length)[1])
+            _, name = max(point for point in breakpoints if point[0] <= length)
+            self.add_class(name)
 
     def available(self) -> list[Command]:
         return [command for command in self.OFFERS if self.check_action(command.id, ())]

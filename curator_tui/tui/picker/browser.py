@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Container, VerticalScroll
+from textual.events import ScreenResume
 from textual.widgets import Static
 
 from curator_tui.tui.screen import CommandScreen
@@ -50,6 +51,10 @@ class Browser(CommandScreen[None], Generic[Item]):
             yield self.rows
             yield VerticalScroll(self.details, id="details", classes="pane")
         yield KeyBar()
+
+    def on_screen_resume(self, event: ScreenResume) -> None:
+        if not self.stack_updates:  # Its widgets are new, so they have only just been styled.
+            event.refresh_styles = False
 
     def action_filter(self) -> None:
         self.rows.start_filtering()
