@@ -14,6 +14,8 @@ from curator_tui.tui.editor.find_bar import FindBar
 from curator_tui.tui.paned_screen import MainPane
 from curator_tui.tui.widgets.diff import Diff
 
+_NOTHING_OPEN = "Open a file from the list"
+
 
 class CodePane(MainPane):
     DEFAULT_CSS = """
@@ -30,7 +32,7 @@ class CodePane(MainPane):
 
     def __init__(self, command_keys: Iterable[str]) -> None:
         super().__init__(id="code", classes="pane")
-        self.border_title = "Open a file from the list"
+        self.border_title = _NOTHING_OPEN
         self.buffers: dict[str, Buffer] = {}
         self.current: Buffer | None = None
         self.diff, self._find_bar = Diff(), FindBar()
@@ -58,6 +60,10 @@ class CodePane(MainPane):
     def discard(self, buffer: Buffer) -> None:
         del self.buffers[buffer.path]
         buffer.remove()
+        if buffer is self.current:
+            self.current = None
+            self.border_title, self.border_subtitle = _NOTHING_OPEN, ""
+            self.post_message(self.Changed())
 
     def show(self, buffer: Buffer) -> None:
         if buffer is not self.current:

@@ -306,6 +306,15 @@ async def test_a_task_with_no_files_can_be_walked_and_submitted(tmp_path):
         await person.reaches(ResultScreen)
 
 
+async def test_reverting_the_only_file_which_was_never_saved_leaves_nothing_open(tmp_path):
+    async with playing(tmp_path, OtherKind({})) as person:
+        await person.press("ctrl+n")
+        await person.type("extra\n")
+        await person.command("Revert")
+        await person.press("ctrl+s", "f6", "f6", "f6")
+        assert "extra.py" not in person.view() and person.commands == []
+
+
 async def test_an_eval_set_is_graded_on_none_but_the_players_own_steps(tmp_path):
     async with playing(tmp_path, "habit_look_first") as person:
         assert person.commands == []
