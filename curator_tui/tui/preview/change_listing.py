@@ -70,12 +70,16 @@ class ChangeListing(Listing):
 
     def _caveat(self) -> str:
         """Why the counts may not mean what they seem to."""
-        counts, before = self.comparison.counts, self._before.dataset
-        if counts["added"] and counts["dropped"] == before.row_count > 0:
+        comparison, before = self.comparison, self._before.dataset
+        dropped, altered, added = (comparison.counts[kind] for kind in _SIGNS)
+        if added and dropped == before.row_count > 0:
             return f"no row comes from {visible(before.name)}  "
-        if self.comparison.guessed and counts["altered"]:
-            return "altered rows are matched by guess  "
-        return ""
+        if not (comparison.guessed and altered):
+            return ""
+        # With no key and no row kept as it was, the run may well have merged or split rows.
+        if comparison.key is None and (dropped or added) and dropped + altered == before.row_count:
+            return "rows may not correspond: altered rows are matched by guess  "
+        return "altered rows are matched by guess  "
 
     def draw(self, position: int, look: Look) -> Text:
         kind, styles = self.comparison.kind(position), look.styles

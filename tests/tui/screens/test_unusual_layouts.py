@@ -11,6 +11,8 @@ from tests.tui.screens.driving import playing
         ("mixture_quotas", "~33 altered", "by guess"),
         ("resume_exactly_once", "no row comes from sources.jsonl", "by guess"),
         ("sequence_packing", "altered rows are matched by guess", "may be in"),
+        ("sequence_packing", "rows may not correspond", "may be in"),
+        ("task_2_format", "~50 altered", "may not correspond"),
         ("release_audit", "altered", "may be in"),
     ],
 )
