@@ -1,10 +1,12 @@
 """Expected failures. Front ends show these as a line or two; anything else is a bug and raises."""
 
+import os
+import shlex
+import sys
 from importlib.util import find_spec
-from os import PathLike
 from pathlib import Path
 
-Source = str | PathLike[str]
+Source = str | os.PathLike[str]
 """A file, or words that say where some input came from."""
 
 
@@ -52,8 +54,17 @@ class FatalAgentError(AgentError):
 def require_extra(extra: str, *modules: str) -> None:
     """Say how to install an extra unless all of its modules are present."""
     if missing := [module for module in modules if find_spec(module) is None]:
-        checkout = Path(__file__).parent.parent
-        project = checkout if (checkout / "pyproject.toml").is_file() else "curator-tui"
         raise CuratorError(
-            f'This needs {", ".join(missing)}. Install it with: pip install "{project}[{extra}]"'
+            f"This needs {', '.join(missing)}. Install it with: {install_command(extra)}"
         )
+
+
+def install_command(extra: str) -> str:
+    """It names this interpreter, since under make, pipx or uv the user's `pip` is another's."""
+    python = f'"{sys.executable}"' if os.name == "nt" else shlex.quote(sys.executable)
+    has_pip = find_spec("pip") is not None
+    install = f"{python} -m pip install" if has_pip else f"uv pip install --python {python}"
+    checkout = Path(__file__).parent.parent
+    if (checkout / "pyproject.toml").is_file():
+        return f'{install} -e "{checkout}[{extra}]"'
+    return f'{install} "curator-tui[{extra}]"'

@@ -4,19 +4,20 @@ import platform
 import sys
 import tempfile
 from collections.abc import Iterator
+from importlib.util import find_spec
 
 from curator_tui import __version__
 from curator_tui.cli.options import AsJson
 from curator_tui.cli.output import print_json, say
 from curator_tui.config import load_config
 from curator_tui.content import Content
-from curator_tui.errors import CuratorError, require_extra
+from curator_tui.errors import CuratorError, install_command
 from curator_tui.kinds.code_eval.toolchains import NAMES, TOOLS, find_tool
 from curator_tui.paths import config_folder, state_folder
 from curator_tui.sandbox import Job, shared_sandbox, why_unconfined
 from curator_tui.sandbox.canaries import try_canaries
 
-Findings = Iterator[tuple[str, str]]
+_Findings = Iterator[tuple[str, str]]
 
 _EXTRAS = {
     "llm": ("openai",),
@@ -47,13 +48,13 @@ def command(as_json: AsJson = False) -> None:
     say("\n\n".join(blocks))
 
 
-def _system() -> Findings:
+def _system() -> _Findings:
     yield "curator-tui", __version__
     yield "Python", f"{platform.python_version()} ({sys.executable})"
     yield "System", f"{platform.system()} {platform.release()} {platform.machine()}"
 
 
-def _sandbox() -> Findings:
+def _sandbox() -> _Findings:
     sandbox = shared_sandbox(trusted=True)
     if obstacle := why_unconfined():
         trial = sandbox.run(Job({"trial.py": Content.of("")}, "trial.py"))
@@ -67,7 +68,7 @@ def _sandbox() -> Findings:
         yield attempt.capitalize(), "blocked" if stopped else "NOT BLOCKED"
 
 
-def _languages() -> Findings:
+def _languages() -> _Findings:
     for language, programs in TOOLS.items():
         try:
             yield NAMES[language], find_tool(language)
@@ -75,17 +76,15 @@ def _languages() -> Findings:
             yield NAMES[language], f"missing; install {programs[0]}"
 
 
-def _extras() -> Findings:
+def _extras() -> _Findings:
     for extra, modules in _EXTRAS.items():
-        try:
-            require_extra(extra, *modules)
-        except CuratorError as error:
-            yield extra, f"missing; install it with: {str(error).rpartition('with: ')[2]}"
-        else:
+        if all(map(find_spec, modules)):
             yield extra, "installed"
+        else:
+            yield extra, f"missing; install it with: {install_command(extra)}"
 
 
-def _folders() -> Findings:
+def _folders() -> _Findings:
     try:
         load_config()
     except CuratorError as error:
