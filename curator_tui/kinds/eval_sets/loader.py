@@ -141,8 +141,8 @@ def is_eval_set(path: Path) -> bool:
 def _format_of(record: Mapping[str, Any]) -> Any:
     """In a table or XML it is text, and a table may write it as 2.0 or under `Format`."""
     given = next((value for key, value in record.items() if plain_name(key) == "format"), None)
-    number = re.fullmatch(r"\s*(\d{1,9})(?:\.0+)?\s*", str(given))
-    return int(number[1]) if number else given
+    number = re.fullmatch(r"\s*(\d++)(?:\.0+)?\s*", str(given))
+    return int(number[1][:18]) if number else given  # `int` refuses thousands of digits.
 
 
 def _suffix(path: Path) -> str:
