@@ -13,7 +13,7 @@ from curator_tui.readers.text import MAX_BLANK_LINES, MAX_LINE_CHARS, read_lines
 _MAX_COLUMNS = 20_000
 _MAX_ROW_SEPARATORS = 1_000_000
 
-_SEPARATORS = ",\t;|"
+SEPARATORS = ",\t;|"
 _EXCEL_HINT = re.compile(r"sep=(.)\n?", re.IGNORECASE)
 _MAX_TITLE_LINES = 20
 
@@ -45,7 +45,7 @@ def _from_header(path: Path, column: str) -> Iterator[tuple[int, str]]:
     lines = read_lines(path)
     top = list(islice(lines, _MAX_TITLE_LINES if column else 0))
     for index, (_, line) in enumerate(top):
-        if letters(column) in map(letters, re.split(f"[{_SEPARATORS}]", line, maxsplit=1000)):
+        if letters(column) in map(letters, re.split(f"[{SEPARATORS}]", line, maxsplit=1000)):
             return chain(top[index:], lines)
     return chain(top, lines)
 
@@ -56,7 +56,7 @@ def _read_cells(path: Path, column: str) -> Iterator[tuple[int, list[str]]]:
     if hint := _EXCEL_HINT.fullmatch(first):
         separator, first = hint[1], "\n"
     else:
-        separator = max(_SEPARATORS, key=re.sub(r'"[^"]*"', "", first[: 1 << 20]).count)
+        separator = max(SEPARATORS, key=re.sub(r'"[^"]*"', "", first[: 1 << 20]).count)
     csv.field_size_limit(MAX_LINE_CHARS)
     line, last_filled = first_number, first_number
     chars = separators = 0

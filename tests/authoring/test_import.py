@@ -135,6 +135,19 @@ def test_a_pipeline_with_its_own_file_names(ask, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("separator", "argument"), [(";", ", delimiter=';'"), ("\t", ", delimiter='\\t'"), (";", "")]
+)
+def test_a_table_has_the_separator_that_the_pipeline_reads(ask, tmp_path, separator, argument):
+    template = PIPELINE.replace("import json", "import csv, json").replace(
+        "json.loads(line) for line in open('raw_dataset.jsonl', encoding='utf-8')",
+        f"*csv.DictReader(open('table.csv'){argument})",
+    )
+    rows = [("prompt", "completion"), *((f"q{n}", "a, b" + " " * (n % 2)) for n in range(20))]
+    (tmp_path / "table.csv").write_text("".join(separator.join(row) + "\n" for row in rows))
+    sound(import_task(ask(template=template, data=tmp_path / "table.csv")))
+
+
+@pytest.mark.parametrize(
     ("name", "save"),
     [
         ("d.jsonl", lambda rows: jsonl(rows).replace("\n", "\r\n\r\n").encode("utf-8-sig")),

@@ -15,7 +15,7 @@ from curator_tui.authoring.importing.labelling import (
 )
 from curator_tui.authoring.importing.personal_data import personal_data_warnings
 from curator_tui.authoring.importing.pipelines import LIMITS, Outcome, prepare
-from curator_tui.authoring.importing.records import read_data, render_input
+from curator_tui.authoring.importing.records import read_data
 from curator_tui.authoring.importing.request import Request
 from curator_tui.authoring.importing.sources import Sources, read_sources
 from curator_tui.authoring.importing.splitting import split
@@ -62,7 +62,7 @@ def import_task(request: Request) -> Imported:
     texts |= {f"code/{name}": text for name, text in sources.fixed.items()}
     files = {name: text.encode(errors="backslashreplace") for name, text in texts.items()}
     for name, part, labelled in zip(("visible", "hidden"), parts, cases, strict=True):
-        data = sources.side_files | {sources.input: render_input(sources.input, part.records)}
+        data = sources.side_files | {sources.input: sources.input_of(part.records)}
         files |= {f"data/{name}/{file}": content for file, content in data.items()}
         files[f"cases/{name}.jsonl"] = "".join(map(_case_line, labelled)).encode()
     write_folder(folder, files)

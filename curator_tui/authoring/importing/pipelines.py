@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from curator_tui.authoring.importing.records import Record, render_input
+from curator_tui.authoring.importing.records import Record
 from curator_tui.authoring.importing.request import Request
 from curator_tui.authoring.importing.sources import Sources
 from curator_tui.content import Content
@@ -68,7 +68,7 @@ class Pipelines:
     output: str
 
     def compare(self, records: Sequence[Record]) -> Outcome:
-        data = render_input(self.sources.input, records)
+        data = self.sources.input_of(records)
         broken, fixed = (self.run(code, data) for code in (self.sources.broken, self.sources.fixed))
         return Outcome(records, Run(broken, self.output), Run(fixed, self.output))
 
@@ -84,7 +84,7 @@ def prepare(
     request: Request, sources: Sources, records: Sequence[Record], sandbox: Sandbox
 ) -> tuple[Pipelines, Outcome]:
     """Run on all the rows, and refuse a fix that fails, varies or changes nothing."""
-    data = render_input(sources.input, records)
+    data = sources.input_of(records)
     first = Pipelines(sources, sandbox, "*").run(sources.fixed, data)
     if not first.succeeded:
         reason = first.explanation or "".join(first.stderr.strip().splitlines()[-1:])

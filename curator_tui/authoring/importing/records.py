@@ -1,5 +1,7 @@
 """The user's data: read as they saved it, and written as their pipeline reads it."""
 
+import csv
+import io
 import json
 import re
 from collections.abc import Iterator, Sequence
@@ -8,13 +10,14 @@ from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from curator_tui.errors import InputError
-from curator_tui.kinds.curation.outputs import render_output
 from curator_tui.readers import Holding, parse_json, read_lines, read_records, read_table
+from curator_tui.readers.tables import SEPARATORS
 
 _MAX_ROWS = 1_000_000
 _MAX_VALUES = 10_000_000
 
-_TABLES = {".csv", ".tsv"}
+_TABLES = {".csv": ",", ".tsv": "\t"}
+_SEPARATOR_ARGUMENT = re.compile(r'\b(?:delimiter|sep)="(\\t|.)"')
 # One cell with blank ones beside it, as a spreadsheet saves a title or a merged heading.
 _TITLE_ROW = re.compile(r"(?!sep=)[,;]*+[^,;]++[,;]++", re.IGNORECASE)
 
@@ -40,8 +43,12 @@ def read_data(path: Path) -> list[Record]:
     return records
 
 
+def _is_table(path: Path) -> bool:
+    return Path(path.name.lower().removesuffix(".gz")).suffix in _TABLES
+
+
 def _read(path: Path) -> Iterator[Record]:
-    is_table = Path(path.name.lower().removesuffix(".gz")).suffix in _TABLES
+    is_table = _is_table(path)
     first_line, first = next(_filled_lines(path), (1, ""))
     if is_table and _TITLE_ROW.fullmatch(first):
         raise InputError("is not a header that names every column; remove it", path, first_line)
@@ -59,11 +66,23 @@ def _filled_lines(path: Path) -> Iterator[tuple[int, str]]:
             yield line, text
 
 
-def render_input(name: str, records: Sequence[Record]) -> bytes:
+def own_separator(path: Path, code: str) -> str | None:
+    """The table's separator, if the code asks for it. Otherwise it is only how it was saved."""
+    _, header = next(_filled_lines(path), (1, ""))
+    asked_for = {found.replace("\\t", "\t") for found in _SEPARATOR_ARGUMENT.findall(code)}
+    separator = max(SEPARATORS, key=header.count)
+    return separator if _is_table(path) and separator in asked_for else None
+
+
+def render_input(name: str, records: Sequence[Record], separator: str | None = None) -> bytes:
     suffix = PurePosixPath(name).suffix
     if suffix in _TABLES:
-        columns = dict.fromkeys((field for record in records for field in record.row), "")
-        text = render_output(name, [columns | record.row for record in records])
+        columns = list(dict.fromkeys(field for record in records for field in record.row))
+        table = io.StringIO()
+        writer = csv.DictWriter(table, columns, delimiter=separator or _TABLES[suffix])
+        writer.writeheader()
+        writer.writerows(record.row for record in records)
+        text = table.getvalue()
     elif suffix == ".json":
         text = "[\n" + ",\n".join(record.text for record in records) + "\n]\n"
     else:

@@ -2,10 +2,12 @@
 
 import ast
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 
+from curator_tui.authoring.importing.records import Record, own_separator, render_input
 from curator_tui.authoring.importing.request import Request
 from curator_tui.engine.edits import MAX_FILE_BYTES
 from curator_tui.engine.formatting import check_syntax, format_python
@@ -28,6 +30,11 @@ class Sources:
     entry: str
     input: str
     packages: tuple[str, ...]
+    separator: str | None
+    """Of a table that the code reads, where it is not the one that its extension implies."""
+
+    def input_of(self, records: Sequence[Record]) -> bytes:
+        return render_input(self.input, records, self.separator)
 
 
 def read_sources(request: Request) -> Sources:
@@ -54,7 +61,10 @@ def read_sources(request: Request) -> Sources:
     if broken == fixed:
         cause = f"the fix changes nothing: once formatted, its code is that of {request.broken}"
         raise InputError(cause, request.fixed)
-    return Sources(broken, fixed, side_files, entry, input_name, _packages(broken, fixed))
+    separator = own_separator(request.data, "".join(fixed.values()))
+    return Sources(
+        broken, fixed, side_files, entry, input_name, _packages(broken, fixed), separator
+    )
 
 
 def _files_of(folder: Path, request: Request) -> dict[str, Path]:
