@@ -9,7 +9,7 @@ from curator_tui.errors import InputError
 from curator_tui.readers import Holding, read_records
 from curator_tui.schema import DataCuratorObservation
 
-MAX_ACTIONS = 10_000
+_MAX_ACTIONS = 10_000
 
 
 class Scripted:
@@ -29,8 +29,8 @@ def read_script(path: Path) -> list[dict[str, Any]]:
     for line, record in read_records(path, Holding(path)):
         if not isinstance(record, dict):
             raise InputError('an action is an object, such as {"command": "submit"}', path, line)
-        if len(actions) == MAX_ACTIONS:
-            raise InputError(f"a script holds at most {MAX_ACTIONS:,} actions", path, line)
+        if len(actions) == _MAX_ACTIONS:
+            raise InputError(f"a script holds at most {_MAX_ACTIONS:,} actions", path, line)
         actions.append(record)
     if not actions:
         raise InputError("holds no actions", path)

@@ -13,8 +13,8 @@ from typing import Any, TextIO, TypeVar, cast
 from curator_tui import __version__
 from curator_tui.errors import CuratorError, InputError, require_extra
 
-Job = TypeVar("Job")
-Result = TypeVar("Result")
+_Job = TypeVar("_Job")
+_Result = TypeVar("_Result")
 
 # A job whose worker dies is run again. Its result reaches the caller once, so nothing is doubled.
 _RETRIES = 10
@@ -23,15 +23,15 @@ _CONNECT_SECONDS = 5
 
 @contextmanager
 def cluster(
-    function: Callable[[Job], Result], address: str
-) -> Iterator[tuple[Callable[[Job], Future[Result]], int]]:
+    function: Callable[[_Job], _Result], address: str
+) -> Iterator[tuple[Callable[[_Job], Future[_Result]], int]]:
     """Yield a function that submits one job, and how many jobs the cluster runs at once."""
     ray = _connect(address)
     try:
         remote, shared = ray.remote(max_retries=_RETRIES)(_work), ray.put(function)
 
-        def submit(job: Job) -> Future[Result]:
-            future: Future[Result] = remote.remote(shared, job, __version__).future()
+        def submit(job: _Job) -> Future[_Result]:
+            future: Future[_Result] = remote.remote(shared, job, __version__).future()
             return future
 
         with redirect_stdout(cast(TextIO, _OwnOutput())):
@@ -56,7 +56,7 @@ class _OwnOutput:
         return getattr(self._stdout if threading.get_ident() == self._owner else sys.stderr, name)
 
 
-def _work(function: Callable[[Job], Result], job: Job, callers_version: str) -> Result:
+def _work(function: Callable[[_Job], _Result], job: _Job, callers_version: str) -> _Result:
     if callers_version != __version__:
         raise CuratorError(f"A Ray worker has curator-tui {__version__}, not {callers_version}.")
     return function(job)

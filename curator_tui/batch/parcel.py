@@ -11,7 +11,7 @@ from uuid import uuid4
 
 from curator_tui.errors import InputError
 
-MAX_PARCEL_BYTES = 1 << 30
+_MAX_PARCEL_BYTES = 1 << 30
 
 _unpacked: dict[str, Path] = {}
 
@@ -32,7 +32,7 @@ class Parcel:
             roots.append(f"{number}/{path.name}")  # The name stays: it is a task's id.
             for file in _files_at(path):
                 size += file.stat().st_size
-                if size > MAX_PARCEL_BYTES:
+                if size > _MAX_PARCEL_BYTES:
                     raise InputError("tasks of over 1 GB in all cannot be sent to a cluster", path)
                 files[f"{number}/{file.relative_to(path.parent).as_posix()}"] = file.read_bytes()
         return cls(tuple(roots), files)

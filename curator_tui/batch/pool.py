@@ -14,22 +14,22 @@ from typing import TypeVar
 from curator_tui.batch.cluster import cluster
 from curator_tui.errors import CuratorError
 
-Job = TypeVar("Job")
-Result = TypeVar("Result")
+_Job = TypeVar("_Job")
+_Result = TypeVar("_Result")
 
 # Enough that workers stay busy behind one slow job, when results are wanted in order.
 _QUEUED_PER_WORKER = 64
 
 
 def run_jobs(
-    function: Callable[[Job], Result],
-    jobs: Iterable[Job],
+    function: Callable[[_Job], _Result],
+    jobs: Iterable[_Job],
     *,
     workers: int,
     ordered: bool = True,
     threads: bool = False,
     ray_address: str | None = None,
-) -> Iterator[Result]:
+) -> Iterator[_Result]:
     """Yield each job's result. A job's exception is raised here, and stops the rest.
 
     Workers are new processes, so the function, jobs and results must pickle. With `threads`, for
@@ -48,8 +48,8 @@ def run_jobs(
 
 
 def _collect(
-    submit: Callable[[Job], Future[Result]], jobs: Iterator[Job], window: int, ordered: bool
-) -> Iterator[Result]:
+    submit: Callable[[_Job], Future[_Result]], jobs: Iterator[_Job], window: int, ordered: bool
+) -> Iterator[_Result]:
     pending = deque(map(submit, islice(jobs, window)))
     while pending:
         first = pending[0] if ordered else wait(pending, return_when=FIRST_COMPLETED).done.pop()
@@ -61,8 +61,8 @@ def _collect(
 
 @contextmanager
 def _processes(
-    function: Callable[[Job], Result], workers: int
-) -> Iterator[Callable[[Job], Future[Result]]]:
+    function: Callable[[_Job], _Result], workers: int
+) -> Iterator[Callable[[_Job], Future[_Result]]]:
     others = set(multiprocessing.active_children())
     # Never forked: a worker must not share this process's sandbox, locks or threads.
     with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _set_up_worker) as pool:
@@ -89,12 +89,12 @@ def _set_up_worker() -> None:
 
 @contextmanager
 def _threads(
-    function: Callable[[Job], Result], workers: int
-) -> Iterator[Callable[[Job], Future[Result]]]:
+    function: Callable[[_Job], _Result], workers: int
+) -> Iterator[Callable[[_Job], Future[_Result]]]:
     # Not a ThreadPoolExecutor: it joins its threads at exit, so Ctrl-C would wait on a provider.
     seats, stopped = threading.Semaphore(workers), threading.Event()
 
-    def work(job: Job, future: Future[Result]) -> None:
+    def work(job: _Job, future: Future[_Result]) -> None:
         with seats:
             try:
                 if not stopped.is_set():
@@ -102,8 +102,8 @@ def _threads(
             except BaseException as error:
                 future.set_exception(error)
 
-    def submit(job: Job) -> Future[Result]:
-        future: Future[Result] = Future()
+    def submit(job: _Job) -> Future[_Result]:
+        future: Future[_Result] = Future()
         threading.Thread(target=work, args=(job, future), daemon=True).start()
         return future
 

@@ -16,7 +16,7 @@ from curator_tui.trajectory.events import Hint, Note, Step
 from curator_tui.trajectory.recording import Recording
 
 Message = dict[str, Any]
-Data = TypeVar("Data")
+_Data = TypeVar("_Data")
 
 _NOT_IN_A_FUNCTION_NAME = re.compile(r"[^A-Za-z0-9_-]")
 
@@ -93,7 +93,7 @@ def for_the_wire(messages: Sequence[Message]) -> list[Message]:
     ]
 
 
-def encodable(value: Data) -> Data:
+def encodable(value: _Data) -> _Data:
     """Spell out lone surrogates, which neither a request nor a data set can hold."""
     result: Any = value
     if isinstance(value, str) and not value.isascii():

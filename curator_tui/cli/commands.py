@@ -9,7 +9,7 @@ import typer
 from curator_tui import __version__
 from curator_tui.cli.options import DEFAULT_OUT, Out, TaskPaths, ThemeName
 
-COMMANDS = {
+_COMMANDS = {
     "play": "Play a task, resume an episode, or watch an agent play.",
     "tasks": "List the tasks.",
     "run": "Let an agent play tasks, without a screen.",
@@ -35,7 +35,7 @@ def build_app(arguments: Sequence[str]) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback(invoke_without_command=True)(_root)
-    for name, summary in COMMANDS.items():
+    for name, summary in _COMMANDS.items():
         command = _load(name) if name in arguments else lambda: None
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name, help=summary, no_args_is_help=True)

@@ -14,7 +14,7 @@ from curator_tui.export.options import ExportOptions, Format, SplitBy
 from curator_tui.trajectory.reader import walk_recordings
 
 
-class ActorName(StrEnum):
+class _ActorName(StrEnum):
     HUMAN = "human"
     SCRIPT = "script"
     MODEL = "model"
@@ -38,7 +38,7 @@ def command(
         typer.Option(metavar="SCORE", help="The lowest score to learn from. [default: solved]"),
     ] = None,
     actors: Annotated[
-        list[ActorName] | None, typer.Option("--actor", help="Only this actor. May be repeated.")
+        list[_ActorName] | None, typer.Option("--actor", help="Only this actor. May be repeated.")
     ] = None,
     tasks: Annotated[
         list[str] | None,

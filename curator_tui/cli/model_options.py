@@ -24,7 +24,7 @@ ApiKey = Annotated[
 Temperature = Annotated[
     float, typer.Option("--temperature", min=0, help="The model's temperature.")
 ]
-MaxTokens = Annotated[int, typer.Option("--max-tokens", min=1, help="The longest reply.")]
+_MaxTokens = Annotated[int, typer.Option("--max-tokens", min=1, help="The longest reply.")]
 RequestTimeout = Annotated[
     float,
     typer.Option("--request-timeout", metavar="SECONDS", help="How long to wait for a reply."),
@@ -42,7 +42,7 @@ def from_flags(
         bool, typer.Option("--tool-calls", help="Play by native tool calls, not JSON replies.")
     ] = False,
     temperature: Temperature = _DEFAULTS.temperature,
-    max_tokens: MaxTokens = _DEFAULTS.max_tokens,
+    max_tokens: _MaxTokens = _DEFAULTS.max_tokens,
     request_timeout: RequestTimeout = _DEFAULTS.timeout,
 ) -> ModelOptions:
     if not math.isfinite(temperature):

@@ -10,7 +10,7 @@ from curator_tui.errors import InputError
 from curator_tui.paths import bundled
 
 DEFAULT_OUT = Path("trajectories")
-MAX_SEEDS = 1_000_000
+_MAX_SEEDS = 1_000_000
 
 TaskPaths = Annotated[
     list[Path] | None,
@@ -61,7 +61,7 @@ def parse_seeds(text: str) -> list[int]:
         first, last = int(found[1]), int(found[2] or found[1])
         if last < first:
             raise InputError(f"the range {part.strip()} runs backwards", "--seeds")
-        if len(seeds) + last - first >= MAX_SEEDS:
-            raise InputError(f"more than the limit of {MAX_SEEDS:,} seeds", "--seeds")
+        if len(seeds) + last - first >= _MAX_SEEDS:
+            raise InputError(f"more than the limit of {_MAX_SEEDS:,} seeds", "--seeds")
         seeds |= dict.fromkeys(range(first, last + 1))
     return list(seeds)

@@ -7,7 +7,7 @@ from curator_tui.export.options import ExportOptions
 from curator_tui.export.rows import Row, origin
 from curator_tui.trajectory.recording import Recording
 
-SCHEMA_VERSION = "ATIF-v1.7"
+_SCHEMA_VERSION = "ATIF-v1.7"
 
 
 def atif_row(recording: Recording, options: ExportOptions) -> Row:
@@ -17,7 +17,7 @@ def atif_row(recording: Recording, options: ExportOptions) -> Row:
     steps += [_agent_step(turn, options) for turn in chat.turns]
     agent = {"name": player.name, "version": start.app_version, "tool_definitions": chat.tools}
     document = {
-        "schema_version": SCHEMA_VERSION,
+        "schema_version": _SCHEMA_VERSION,
         "session_id": start.episode_id,
         "agent": agent | _present(model_name=player.settings.get("model")),
         "steps": [{"step_id": number, **step} for number, step in enumerate(steps, 1)],

@@ -33,7 +33,7 @@ def why_unscored(recording: Recording) -> str | None:
 
 def why_unwanted(recording: Recording, options: ExportOptions) -> str | None:
     """What keeps an episode from being an example to follow, apart from its score."""
-    if options.actors and not any(step.actor in options.actors for step in own_steps(recording)):
+    if options.actors and not any(step.actor in options.actors for step in _own_steps(recording)):
         return "another actor (--actor)"
     if recording.hints and not options.allow_hints:
         return "took a hint (--no-hints)"
@@ -62,7 +62,7 @@ def score_of(recording: Recording) -> float:
     return float(recording.end.score) if recording.end else 0.0
 
 
-def own_steps(recording: Recording) -> list[Step]:
+def _own_steps(recording: Recording) -> list[Step]:
     """All steps but an agent's that a person later took over from."""
     steps = recording.steps
     last_human = max((step.number for step in steps if step.actor == "human"), default=0)
@@ -73,13 +73,13 @@ def target_numbers(recording: Recording, options: ExportOptions) -> set[int]:
     """The numbers of the steps that a model should learn to take."""
     return {
         step.number
-        for step in own_steps(recording)
+        for step in _own_steps(recording)
         if not step.refused and (not options.actors or step.actor in options.actors)
     }
 
 
 def has_mistakes(recording: Recording) -> bool:
-    return sum(not step.refused for step in own_steps(recording)) < len(recording.steps)
+    return sum(not step.refused for step in _own_steps(recording)) < len(recording.steps)
 
 
 def _is_named(task_id: str, name: str) -> bool:

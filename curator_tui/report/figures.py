@@ -11,7 +11,7 @@ from curator_tui.report.intervals import wilson
 from curator_tui.report.names import Names
 from curator_tui.report.selection import grouped
 
-KINDS = ("human", "model", "script")
+_KINDS = ("human", "model", "script")
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Comparison:
 def task_rows(episodes: Sequence[Episode], names: Names, by: Callable[[Episode], str]) -> list[Row]:
     cells = grouped(episodes, lambda one: (by(one), names.task(one)))
     rows = (_row(*cell, names.kind(alike[0]), alike) for cell, alike in cells.items())
-    return sorted(rows, key=lambda row: (row.task_id, KINDS.index(row.kind), row.player))
+    return sorted(rows, key=lambda row: (row.task_id, _KINDS.index(row.kind), row.player))
 
 
 def overall_rows(episodes: Sequence[Episode], names: Names) -> Iterator[Overall]:
@@ -152,7 +152,7 @@ def _row(player: str, task: str, kind: str, episodes: list[Episode]) -> Row:
 def _repairs_by_group(episodes: Sequence[Episode], names: Names) -> dict[str, list[Episode]]:
     """An eval set scores the steps taken and not a repair, so it is in no overall figure."""
     groups = grouped((one for one in episodes if one.kind != "eval_set"), names.group)
-    order = sorted(groups, key=lambda name: (KINDS.index(names.kind(groups[name][0])), name))
+    order = sorted(groups, key=lambda name: (_KINDS.index(names.kind(groups[name][0])), name))
     return {name: groups[name] for name in order}
 
 

@@ -17,8 +17,8 @@ from curator_tui.report.selection import Reason
 from curator_tui.report.summary import Report
 from curator_tui.report.tables import Table, tables
 
-FORMAT = 1
-BRIEF_KEYS = ("player", "task_id", "episodes", "solved", "solve_rate", "ci_low", "ci_high")
+_FORMAT = 1
+_BRIEF_KEYS = ("player", "task_id", "episodes", "solved", "solve_rate", "ci_low", "ci_high")
 
 # A spreadsheet set to another separator starts a new cell after a semicolon.
 _FORMULA = re.compile(r"""(^|;)(?=[\s"]*[=+\-@＝＋－＠])""")
@@ -29,7 +29,7 @@ _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 def brief_rows(report: Report) -> list[dict[str, object]]:
     """What `--json` prints."""
     rows = sorted(report.players, key=lambda row: (row.player, row.task_id))
-    return [{key: getattr(row, key) for key in BRIEF_KEYS} for row in rows]
+    return [{key: getattr(row, key) for key in _BRIEF_KEYS} for row in rows]
 
 
 def writer_for(path: Path) -> Callable[[Report], str]:
@@ -47,7 +47,7 @@ def writer_for(path: Path) -> Callable[[Report], str]:
 
 
 def as_json(report: Report) -> str:
-    return json.dumps({"format": FORMAT, **vars(report)}, indent=2, default=_plain) + "\n"
+    return json.dumps({"format": _FORMAT, **vars(report)}, indent=2, default=_plain) + "\n"
 
 
 def as_csv(report: Report) -> str:

@@ -5,8 +5,8 @@ from functools import cache
 from statistics import NormalDist
 from typing import NamedTuple
 
-LEVEL = 0.95
-Z = NormalDist().inv_cdf((1 + LEVEL) / 2)
+_LEVEL = 0.95
+Z = NormalDist().inv_cdf((1 + _LEVEL) / 2)
 
 _MOST_DEGREES = 200
 
@@ -45,7 +45,7 @@ def _student_t(degrees: int) -> float:
     low, high = Z, 13.0
     while high - low > 1e-10:
         middle = (low + high) / 2
-        low, high = (middle, high) if _chance_within(middle, degrees) < LEVEL else (low, middle)
+        low, high = (middle, high) if _chance_within(middle, degrees) < _LEVEL else (low, middle)
     return high
 
 

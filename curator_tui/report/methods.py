@@ -31,9 +31,9 @@ _COMPARING = (
 def label(kinds: set[str]) -> str:
     if kinds == {"script"}:
         return "Scripted runs only. These are not results of people or of models."
-    return (
-        "" if "human" in kinds or not kinds else "No people took part: this is no human baseline."
-    )
+    if kinds and "human" not in kinds:
+        return "No people took part: this is no human baseline."
+    return ""
 
 
 def methods(

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from curator_tui.report.episodes import Episode, Version, Who
 
-Thing = TypeVar("Thing", bound=Hashable)
+_Thing = TypeVar("_Thing", bound=Hashable)
 
 
 class Names:
@@ -17,7 +17,7 @@ class Names:
     def __init__(self, counted: Sequence[Episode]) -> None:
         self.players = _distinct((one.who for one in counted), lambda who: who.name, _marks)
         self.tasks = _distinct((one.task for one in counted), lambda task: task.task_id, _hashes)
-        studies = dict.fromkeys(study_of(one) for one in counted if one.is_person)
+        studies = dict.fromkeys(_study_of(one) for one in counted if one.is_person)
         titles = _distinct(studies, lambda study: study[0], _hashes)
         self._groups = {
             study: "people" if len(titles) == 1 else f"people ({title})"
@@ -35,7 +35,7 @@ class Names:
 
     def group(self, episode: Episode) -> str:
         """An agent stands alone. People are pooled, a study at a time."""
-        return self._groups[study_of(episode)] if episode.is_person else self.player(episode)
+        return self._groups[_study_of(episode)] if episode.is_person else self.player(episode)
 
     def kind(self, episode: Episode) -> str:
         if episode.is_person:
@@ -43,19 +43,19 @@ class Names:
         return "model" if episode.who in self._models else "script"
 
 
-def study_of(episode: Episode) -> tuple[str, str]:
+def _study_of(episode: Episode) -> tuple[str, str]:
     return (episode.study.name, episode.study.content_hash) if episode.study else ("free play", "")
 
 
 def _distinct(
-    things: Iterable[Thing],
-    plain: Callable[[Thing], str],
-    suffixes: Callable[[list[Thing]], list[str]],
-) -> dict[Thing, str]:
+    things: Iterable[_Thing],
+    plain: Callable[[_Thing], str],
+    suffixes: Callable[[list[_Thing]], list[str]],
+) -> dict[_Thing, str]:
     namesakes = defaultdict(list)
     for thing in dict.fromkeys(things):
         namesakes[plain(thing)].append(thing)
-    names: dict[Thing, str] = {}
+    names: dict[_Thing, str] = {}
     for name, alike in namesakes.items():
         marks = suffixes(alike) if len(alike) > 1 else [""]
         names |= {thing: name + mark for thing, mark in zip(alike, marks, strict=True)}

@@ -17,7 +17,7 @@ from curator_tui.report.intervals import Interval
 from curator_tui.report.summary import Report
 from curator_tui.report.tables import player_label, rival_label
 
-MOST_LINES = 90
+_MOST_LINES = 90
 """Past this a plot is no easier to read than its table."""
 
 _LONGEST_LABEL = 36
@@ -57,7 +57,7 @@ def plots(report: Report) -> dict[str, str]:
         return {
             title: _plot(lines, is_gap=lines is gaps)
             for title, lines in wanted.items()
-            if 0 < len(lines) <= MOST_LINES
+            if 0 < len(lines) <= _MOST_LINES
         }
 
 

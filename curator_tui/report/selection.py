@@ -12,10 +12,10 @@ from curator_tui.report.episodes import Episode
 from curator_tui.study.definition import Study
 from curator_tui.study.progress import RECORDINGS
 
-GLANCE_SECONDS = 30
+_GLANCE_SECONDS = 30
 """A task that a person closed sooner, untouched, was opened by mistake."""
 
-Key = TypeVar("Key", bound=Hashable)
+_Key = TypeVar("_Key", bound=Hashable)
 
 
 class Reason(StrEnum):
@@ -45,7 +45,9 @@ class Selection:
         self.excluded.append((episode, reason, detail))
 
 
-def grouped(episodes: Iterable[Episode], key: Callable[[Episode], Key]) -> dict[Key, list[Episode]]:
+def grouped(
+    episodes: Iterable[Episode], key: Callable[[Episode], _Key]
+) -> dict[_Key, list[Episode]]:
     groups = defaultdict(list)
     for episode in episodes:
         groups[key(episode)].append(episode)
@@ -140,7 +142,7 @@ def _take_first(tries: list[Episode], selection: Selection) -> None:
 
 def _was_tried_by_a_person(episode: Episode) -> bool:
     """An agent does not choose to be interrupted, and starts again knowing nothing."""
-    return episode.is_person and (episode.was_worked_on or episode.seconds >= GLANCE_SECONDS)
+    return episode.is_person and (episode.was_worked_on or episode.seconds >= _GLANCE_SECONDS)
 
 
 def _differs(episode: Episode) -> bool:

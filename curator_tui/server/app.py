@@ -40,7 +40,7 @@ def serve(settings: ServerSettings, catalog: Catalog, announce: Callable[[str], 
     if settings.out:
         check_writable(settings.out)
     config = uvicorn.Config(
-        create_app(settings, catalog),
+        _create_app(settings, catalog),
         log_level="warning",
         ws_max_size=settings.max_message_bytes * _HARD_LIMIT_FACTOR,
         ws_per_message_deflate=False,
@@ -63,7 +63,7 @@ class _Server(uvicorn.Server):
         await super().shutdown(sockets)
 
 
-def create_app(settings: ServerSettings, catalog: Catalog) -> FastAPI:
+def _create_app(settings: ServerSettings, catalog: Catalog) -> FastAPI:
     seats = Seats(settings, catalog)
 
     @asynccontextmanager

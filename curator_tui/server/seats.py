@@ -17,7 +17,7 @@ from curator_tui.server.settings import ProtocolError, ServerSettings
 from curator_tui.trajectory.events import Player, Step
 from curator_tui.trajectory.privacy import without_host_details
 
-Result = TypeVar("Result")
+_Result = TypeVar("_Result")
 
 _CLIENT = Player(name="network", actor="model")
 
@@ -79,7 +79,7 @@ class Seat:
         self.session = session
         return session
 
-    async def _in_turn(self, work: Callable[[], Result]) -> Result:
+    async def _in_turn(self, work: Callable[[], _Result]) -> _Result:
         async with self._turn:
             try:
                 return await asyncio.wrap_future(self._seats.threads.submit(work))

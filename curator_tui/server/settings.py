@@ -6,7 +6,7 @@ from typing import Literal
 
 from curator_tui.errors import CuratorError
 
-Code = Literal[
+_Code = Literal[
     "INVALID_JSON",
     "UNKNOWN_TYPE",
     "VALIDATION_ERROR",
@@ -19,7 +19,7 @@ Code = Literal[
     "FORBIDDEN",
 ]
 
-_HTTP_STATUS: dict[Code, int] = {
+_HTTP_STATUS: dict[_Code, int] = {
     "VALIDATION_ERROR": 422,
     "EXECUTION_ERROR": 409,
     "CAPACITY_REACHED": 503,
@@ -48,7 +48,7 @@ class ServerSettings:
 class ProtocolError(CuratorError):
     """Something to tell a client. It is never a step."""
 
-    def __init__(self, code: Code, message: str) -> None:
+    def __init__(self, code: _Code, message: str) -> None:
         super().__init__(message)
         self.code = code
 

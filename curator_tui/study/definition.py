@@ -14,18 +14,18 @@ from curator_tui.readers import read_toml, refuse_newer_format, validated
 from curator_tui.schema import Strict
 from curator_tui.trajectory.events import Budgets, StudyTag
 
-FORMAT = 1
-MAX_TASKS = 200
-MAX_SEEDS = 1000
+_FORMAT = 1
+_MAX_TASKS = 200
+_MAX_SEEDS = 1000
 
-Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-Seed = Annotated[int, Field(ge=0, strict=True)]
+_Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+_Seed = Annotated[int, Field(ge=0, strict=True)]
 
 
 class PinnedTask(Strict):
-    id: Words
+    id: _Words
     content_hash: Annotated[str, StringConstraints(pattern="^[0-9a-fA-F]{64}$", to_lower=True)]
-    seeds: tuple[Seed, ...] = Field(default=(0,), min_length=1, max_length=MAX_SEEDS)
+    seeds: tuple[_Seed, ...] = Field(default=(0,), min_length=1, max_length=_MAX_SEEDS)
     """An agent plays each. A person plays one, since every seed has the same faults."""
 
     @model_validator(mode="after")
@@ -45,21 +45,21 @@ class StudyBudgets(Strict):
 
 
 class Question(Strict):
-    id: Words
-    text: Words
-    choices: tuple[Words, ...] = ()
+    id: _Words
+    text: _Words
+    choices: tuple[_Words, ...] = ()
     """With none, the answer is a line of text."""
     when: Literal["before", "after"] = "before"
 
 
 class Study(Strict):
     format: Literal[1]
-    name: Annotated[Words, StringConstraints(max_length=80)]
-    consent: Words
-    training_consent: Words
+    name: Annotated[_Words, StringConstraints(max_length=80)]
+    consent: _Words
+    training_consent: _Words
     budgets: StudyBudgets = StudyBudgets()
     practice: PinnedTask | None = None
-    tasks: tuple[PinnedTask, ...] = Field(min_length=1, max_length=MAX_TASKS)
+    tasks: tuple[PinnedTask, ...] = Field(min_length=1, max_length=_MAX_TASKS)
     questions: tuple[Question, ...] = ()
 
     @model_validator(mode="after")
@@ -96,7 +96,7 @@ class Study(Strict):
 
 def load_study(path: Path) -> Study:
     values = read_toml(path)
-    refuse_newer_format(values, FORMAT, path)
+    refuse_newer_format(values, _FORMAT, path)
     return validated(Study, values, path)
 
 

@@ -11,8 +11,8 @@ from curator_tui.readers import refuse_newer_format, validated
 from curator_tui.schema import Strict
 from curator_tui.study.definition import Question, Study
 
-FORMAT = 1
-MAX_PSEUDONYM = 40
+_FORMAT = 1
+_MAX_PSEUDONYM = 40
 
 _RANDOM_SEATS = 10**9
 _COLOURS = ("amber", "azure", "coral", "ivory", "jade", "lilac", "ochre", "olive", "ruby", "slate")
@@ -54,14 +54,14 @@ class Participant(Strict):
 
 
 def as_participant(fields: Any, source: Source) -> Participant:
-    refuse_newer_format(fields, FORMAT, source)
+    refuse_newer_format(fields, _FORMAT, source)
     return validated(Participant, fields, source)
 
 
 def checked_pseudonym(text: str) -> str:
     name = " ".join(text.split())
-    if not (0 < len(name) <= MAX_PSEUDONYM and name.isprintable()):
-        raise InputError(f"A pseudonym has 1 to {MAX_PSEUDONYM} characters, all of them visible.")
+    if not (0 < len(name) <= _MAX_PSEUDONYM and name.isprintable()):
+        raise InputError(f"A pseudonym has 1 to {_MAX_PSEUDONYM} characters, all of them visible.")
     return name
 
 

@@ -10,7 +10,7 @@ from curator_tui.tui.picker.history import Entry, read_history
 from curator_tui.workshop.room import Room, Visitor
 from curator_tui.workshop.settings import recordings_folder, study_folder
 
-MAX_TASKS_SHOWN = 10
+_MAX_TASKS_SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ def make_board(standings: list[Standing], catalog: Catalog) -> Board:
         for task_id, state in standing.states.items():
             counts.setdefault(task_id, Counter())[state] += 1
     begun = [task.info for task in catalog.tasks if task.info.id in counts]
-    busiest = sorted(begun, key=lambda info: -counts[info.id].total())[:MAX_TASKS_SHOWN]
+    busiest = sorted(begun, key=lambda info: -counts[info.id].total())[:_MAX_TASKS_SHOWN]
     tasks = [
         TaskProgress(info.id, info.title, counts[info.id]) for info in begun if info in busiest
     ]

@@ -21,7 +21,7 @@ _PARTING_SECONDS = 8
 _KEPT = ("PATH", "LANG", "LC_ALL", "LD_LIBRARY_PATH", "TMPDIR", "TZ")
 
 
-def scrubbed_environment(home: Path) -> dict[str, str]:
+def _scrubbed_environment(home: Path) -> dict[str, str]:
     return {name: os.environ[name] for name in _KEPT if name in os.environ} | {
         "HOME": str(home),
         "CURATOR_HOME": str(home),
@@ -61,7 +61,7 @@ class Launcher:
                 process = await asyncio.create_subprocess_exec(
                     *(sys.executable, "-P", "-m", "curator_tui.workshop.nursery"),
                     stdin=theirs.fileno(),
-                    env=scrubbed_environment(self._home),
+                    env=_scrubbed_environment(self._home),
                     cwd="/",
                     start_new_session=True,  # Ctrl-C is for the host, which then closes each app.
                 )

@@ -59,7 +59,7 @@ class Room:
         self.folder, self.seats = settings.out.absolute(), settings.seats
         self.study = settings.study
         self.solutions_flag = self.folder / "solutions-open"
-        code = None if settings.code is None else checked_code(settings.code)
+        code = None if settings.code is None else _checked_code(settings.code)
         check_writable(self.folder)
         cause = "another workshop is running in this folder; stop it, or choose another --out"
         self._lock = lock_folder(self.folder, InputError(cause, self.folder))
@@ -99,7 +99,7 @@ class Room:
         """Seat a new visitor, and return the token for their cookie."""
         if len(self.visitors) >= self.seats:
             raise RoomFullError
-        name, token = checked_name(typed_name), secrets.token_urlsafe(32)
+        name, token = _checked_name(typed_name), secrets.token_urlsafe(32)
         if any(_folded(name) == _folded(other.name) for other in self.visitors):
             raise InputError("Somebody here has that name already. Add a letter or a number.")
         seat = max(self._everyone, default=0) + 1
@@ -153,14 +153,14 @@ def _is_seat(folder: Path) -> bool:
     return (folder / _VISITOR_FILE).is_file()
 
 
-def checked_name(typed: str) -> str:
+def _checked_name(typed: str) -> str:
     name = unicodedata.normalize("NFC", " ".join(typed.split()))
     if not (0 < len(name) <= MAX_NAME and name.isprintable()):
         raise InputError(f"A name has 1 to {MAX_NAME} characters, all of them visible.")
     return name
 
 
-def checked_code(code: str) -> str:
+def _checked_code(code: str) -> str:
     if not (_plain_code(code) and len(code) <= MAX_CODE and code.isprintable()):
         raise InputError(f"must have 1 to {MAX_CODE} visible characters", "--code")
     return code.strip()

@@ -65,7 +65,7 @@ def serve(
         asyncio.run(_run(site, launcher, listener, lambda: announce(invitation)))
 
 
-def make_app(site: Site) -> web.Application:
+def _make_app(site: Site) -> web.Application:
     @web.middleware
     async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
         return await site.guard(request, handler)
@@ -86,7 +86,7 @@ async def _run(
     if sys.platform != "win32":
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    runner = web.AppRunner(make_app(site), access_log=None, shutdown_timeout=3)
+    runner = web.AppRunner(_make_app(site), access_log=None, shutdown_timeout=3)
     await runner.setup()
     try:
         await launcher.ready()

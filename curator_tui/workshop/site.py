@@ -65,7 +65,11 @@ class Site:
         return _TEMPLATES.get_template(template).render(room=self.room, address=address, **values)
 
     def page(self, template: str, status: int = 200, **values: object) -> web.Response:
-        return html(self.render(template, **values), status)
+        body = self.render(template, **values).encode(errors="replace")
+        headers = {"Cache-Control": "no-store"}
+        return web.Response(
+            body=body, status=status, headers=headers, content_type="text/html", charset="utf-8"
+        )
 
     def notice(self, status: int, title: str, text: str) -> web.Response:
         return self.page("notice.html", status, title=title, text=text)
@@ -96,13 +100,6 @@ class Site:
         """A page can point its own domain at loopback, and would then count as the same origin."""
         is_named = host.lower() == self.url.partition("://")[2]
         return not self.loopback_only or is_named or is_loopback(f"//{host}")
-
-
-def html(text: str, status: int = 200) -> web.Response:
-    body, headers = text.encode(errors="replace"), {"Cache-Control": "no-store"}
-    return web.Response(
-        body=body, status=status, headers=headers, content_type="text/html", charset="utf-8"
-    )
 
 
 def redirect(location: str) -> web.Response:

@@ -13,8 +13,8 @@ from curator_tui.errors import CuratorError
 from curator_tui.workshop.launcher import ForkedService, Launcher
 from curator_tui.workshop.settings import Ticket
 
-MAX_MESSAGE_BYTES = 1024 * 1024
-MAX_COLUMNS, MAX_ROWS = 500, 200
+_MAX_MESSAGE_BYTES = 1024 * 1024
+_MAX_COLUMNS, _MAX_ROWS = 500, 200
 _CLOSING_SECONDS = 2
 
 
@@ -27,9 +27,9 @@ class Parting(IntEnum):
     REMOVED = 4003
 
 
-class Tab:
+class _Tab:
     def __init__(self, request: web.Request) -> None:
-        self.socket = web.WebSocketResponse(heartbeat=20, max_msg_size=MAX_MESSAGE_BYTES)
+        self.socket = web.WebSocketResponse(heartbeat=20, max_msg_size=_MAX_MESSAGE_BYTES)
         self.request = request
         self.parting: asyncio.Future[Parting] = asyncio.get_running_loop().create_future()
 
@@ -53,7 +53,7 @@ class Tab:
 class Terminals:
     def __init__(self, launcher: Launcher, warn: Callable[[str], None]) -> None:
         self._launcher, self.warn = launcher, warn
-        self._tabs: dict[int, Tab] = {}
+        self._tabs: dict[int, _Tab] = {}
         self._turns: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     def is_online(self, seat: int) -> bool:
@@ -64,7 +64,7 @@ class Terminals:
             tab.dismiss(reason)
 
     async def serve(self, request: web.Request, ticket: Ticket) -> web.WebSocketResponse:
-        tab = Tab(request)
+        tab = _Tab(request)
         await tab.socket.prepare(request)
         self.dismiss(ticket.seat, Parting.OTHER_TAB)
         self._tabs[ticket.seat] = tab
@@ -87,7 +87,7 @@ class Terminals:
             async with turn:
                 pass
 
-    async def _run_app(self, tab: Tab, ticket: Ticket) -> None:
+    async def _run_app(self, tab: _Tab, ticket: Ticket) -> None:
         query, logged = tab.request.query, _logged_bytes(ticket)
         size = _size(query.get("width"), query.get("height"))
         app = ForkedService(await self._launcher.fork(ticket, *size), tab.show)
@@ -122,7 +122,7 @@ async def _obey(message: object, socket: web.WebSocketResponse, app: ForkedServi
 
 def _size(width: object, height: object) -> tuple[int, int]:
     try:
-        return max(20, min(int(str(width)), MAX_COLUMNS)), max(8, min(int(str(height)), MAX_ROWS))
+        return max(20, min(int(str(width)), _MAX_COLUMNS)), max(8, min(int(str(height)), _MAX_ROWS))
     except ValueError:
         return 80, 24
 

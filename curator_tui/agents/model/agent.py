@@ -13,7 +13,7 @@ from curator_tui.schema import DataCuratorObservation, Reply
 from curator_tui.trajectory.events import Player
 
 
-class ModelAgent:
+class _ModelAgent:
     def __init__(self, endpoint: Endpoint, briefing: Briefing) -> None:
         self._endpoint, self._recording = endpoint, briefing.recording
 
@@ -45,4 +45,4 @@ def model_agent(model: str, options: ModelOptions) -> AgentSpec:
         "max_tokens": options.max_tokens,
     }
     player = Player(name=f"openai:{endpoint.name}", actor="model", settings=settings)
-    return AgentSpec(player, partial(ModelAgent, endpoint), trusted=False, waits_on_network=True)
+    return AgentSpec(player, partial(_ModelAgent, endpoint), trusted=False, waits_on_network=True)

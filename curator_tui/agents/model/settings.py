@@ -10,7 +10,7 @@ from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
 from curator_tui.errors import InputError
 
-DEFAULT_URL = "https://api.openai.com/v1"
+_DEFAULT_URL = "https://api.openai.com/v1"
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 # Some providers echo a key with its middle starred out.
@@ -105,13 +105,13 @@ def _choose_url(options: ModelOptions) -> tuple[str | None, str]:
     for name in ("API_BASE_URL", "OPENAI_BASE_URL"):
         if url := _variable(name):
             return name, url
-    return None, DEFAULT_URL
+    return None, _DEFAULT_URL
 
 
 def _choose_key(url: SplitResult, options: ModelOptions) -> str:
     """Each variable's key goes only to the host that it was set for."""
     is_api_host = _same_origin(url, _variable("API_BASE_URL"))
-    is_openai_host = _same_origin(url, _variable("OPENAI_BASE_URL") or DEFAULT_URL)
+    is_openai_host = _same_origin(url, _variable("OPENAI_BASE_URL") or _DEFAULT_URL)
     candidates = {
         "--api-key": (options.api_key or "").strip(),
         "OPENAI_API_KEY": _variable("OPENAI_API_KEY") if is_openai_host or not is_api_host else "",
