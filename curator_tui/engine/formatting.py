@@ -44,7 +44,7 @@ def format_python(text: str, before: str | None = None) -> str:
         if parts := _around_changed_definition(before, text):
             above, changed, below = parts
             # Any version gives the same layout here, and naming one saves black a search.
-            mode = black.Mode({black.TargetVersion.PY311})
+            mode = black.Mode({black.mode.TargetVersion.PY311})
     try:
         formatted = above + black.format_str(changed, mode=mode) + below
     except Exception:  # Black has no base class for the ways in which it gives up.
