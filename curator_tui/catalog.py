@@ -27,6 +27,7 @@ class Catalog:
 
     def __init__(self, paths: Iterable[Path] = ()) -> None:
         self.paths = tuple(paths)
+        self._load_once = cache(load_task)
         for path in self.paths:
             if not path.exists():
                 raise InputError("there is no such file or folder of tasks", path)
@@ -53,8 +54,8 @@ class Catalog:
 
         A name that is both a task's folder and another task's id means the folder.
         """
-        if is_task_folder(Path(id_or_folder)):
-            return load_task(Path(id_or_folder))
+        if is_task_folder(folder := Path(str(id_or_folder))):
+            return self._load_once(folder.absolute())
         task = self.by_id(id_or_folder)
         if lacks_workspace(task):
             raise InputError(f"{task.info.id} names no task, so only `eval-set run` can play it")

@@ -1,16 +1,15 @@
 """`task debug`"""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from curator_tui.authoring.workbench import Workbench
-from curator_tui.catalog import Catalog, is_task_folder
+from curator_tui.catalog import Catalog
 from curator_tui.cli.options import DEFAULT_OUT, Out, TaskPaths, ThemeName
 from curator_tui.cli.output import say
 from curator_tui.errors import InputError
-from curator_tui.kinds.curation import CurationTask, load_task
+from curator_tui.kinds.curation import CurationTask
 from curator_tui.tui.launch import check_out_folder, launch, require_terminal
 
 
@@ -22,8 +21,7 @@ def debug(
     theme: ThemeName = None,
 ) -> None:
     """See a task's hidden rows, faults and checks while you edit it."""
-    catalog = Catalog(tasks or ())
-    task = load_task(Path(name)) if is_task_folder(Path(name)) else catalog.find(name)
+    task = Catalog(tasks or ()).find(name)
     if not isinstance(task, CurationTask):
         raise InputError(f"{name} is not a curation task, so it has no faults or case classes")
     check_out_folder(out)

@@ -7,8 +7,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, StrictInt, model_validator
 
-from curator_tui.errors import InputError
-from curator_tui.readers import read_toml, validated
+from curator_tui.readers import read_toml, refuse_newer_format, validated
 from curator_tui.sandbox.job import Limits
 from curator_tui.schema import Difficulty, Layout, Strict
 
@@ -166,6 +165,5 @@ def _check_among(key: str, names: Iterable[str], known: list[str]) -> None:
 
 def read_spec(path: Path) -> Spec:
     values = read_toml(path)
-    if isinstance(found := values.get("format"), int) and found > FORMAT:
-        raise InputError(f"format: {found} needs a newer curator-tui; this reads {FORMAT}", path)
+    refuse_newer_format(values, FORMAT, path)
     return validated(Spec, values, path)
