@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, TextIO
 
 from curator_tui.errors import CuratorError, InputError
 from curator_tui.readers import read_text
@@ -62,7 +62,8 @@ class Plugins:
                 path = self._folder / f"{name}.py"
                 module = ModuleType(f"_curator_task_{next(_serial)}_{name}")
                 module.__file__ = str(path)
-                vars(module)["__builtins__"] = vars(builtins) | {"__import__": self._import}
+                own = {"__import__": self._import, "print": _print_aside}
+                vars(module)["__builtins__"] = vars(builtins) | own
                 # Dataclasses look their module up by name.
                 self._modules[name] = sys.modules[module.__name__] = module
                 try:
@@ -76,3 +77,8 @@ class Plugins:
         if (self._folder / f"{name}.py").is_file():
             return self._load(name)
         return builtins.__import__(name, *arguments, **options)
+
+
+def _print_aside(*values: object, file: TextIO | None = None, **options: Any) -> None:
+    """An author's `print` must not end up among a command's results."""
+    print(*values, file=file or sys.stderr, **options)

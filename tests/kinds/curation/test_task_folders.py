@@ -44,6 +44,13 @@ def test_version_1_tasks_still_open_and_grade(name, digest):
     assert grade(instance, instance.solution().stages[-1]).score == 1
 
 
+def test_what_a_generator_prints_stays_out_of_the_results(folder, capsys):
+    generator = folder / "generate.py"
+    generator.write_text(generator.read_text() + "\nprint('still here', end='?')\n")
+    load_task(folder).instance(0)
+    assert capsys.readouterr() == ("", "still here?")
+
+
 def test_loading_runs_no_code_and_using_leaves_no_bytecode(folder):
     load_task(folder).instance(0)
     assert not list(folder.rglob("__pycache__"))
@@ -155,7 +162,7 @@ def test_tasks_in_threads_keep_their_own_modules(tmp_path):
         ("task.toml", "title", "titel", "title: is missing; titel: unknown key"),
         ("task.toml", "symptom", "symtom", "faults[0].symtom: unknown key"),
         ("task.toml", '"medium"', '"tricky"', "difficulty: should be"),
-        ("task.toml", "format = 1", "format = 2\nnew = 1", "format: 2 needs a newer"),
+        ("task.toml", "format = 1", "format = 2\nnew = 1", "format 2 is newer than this version"),
         ("task.toml", "steps = 12", "steps = ", "task.toml:21: not valid TOML"),
         ("task.toml", '["padded"]', '["paded"]', "faults[1].breaks: 'paded' is not one of"),
         ("task.toml", "[1, 3]", "[1, 4]", "planted: must be"),
