@@ -31,7 +31,7 @@ def export(
     destination = Destination(output, is_folder=options.format is Format.ATIF)
     summary = Summary(options)
     try:
-        destination.check()
+        destination.check(has_validation=bool(options.validation))
         # With no name, SQLite keeps a small cache in memory and the rest in a temporary file.
         with closing(sqlite3.connect("")) as database:
             spool = Spool(database, options, summary)
@@ -131,5 +131,6 @@ def _write(spool: Spool, destination: Destination, summary: Summary) -> None:
     if summary.options.validation:
         held_out = destination.write(destination.validation, spool.lines(True))
         summary.files[destination.validation] = held_out
-    summary.card = destination.card
-    write_lines(destination.card, dataset_card(summary).splitlines())
+    if not destination.is_stream:
+        summary.card = destination.card
+        write_lines(destination.card, dataset_card(summary).splitlines())

@@ -26,7 +26,16 @@ class Destination:
     def card(self) -> Path:
         return self._beside("card.md")
 
-    def check(self) -> None:
+    @property
+    def is_stream(self) -> bool:
+        """A pipe or a device, such as `/dev/stdout`, beside which nothing belongs."""
+        path = self.train
+        is_special = path.exists() and not (path.is_file() or path.is_dir())
+        return is_special or path == Path("/dev/stdout")  # Even when it leads to a file.
+
+    def check(self, has_validation: bool) -> None:
+        if self.is_stream and has_validation:
+            raise InputError("is not a file, so no validation file can go beside it", self.train)
         if self.is_folder and self.train.is_file():
             raise InputError("is a file, but the atif format writes a folder", self.train)
         if not self.is_folder and self.train.is_dir():

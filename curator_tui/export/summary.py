@@ -47,7 +47,8 @@ class Summary:
         unit = "file" if self.options.format is Format.ATIF else "row"
         for path, count in self.files.items():
             yield f"Wrote {counted(count, unit)} to {path}"
-        yield f"Wrote the dataset card to {self.card}"
+        if self.card:
+            yield f"Wrote the dataset card to {self.card}"
 
     def kept(self) -> Iterator[str]:
         yield f"Kept {self.tasks.total():,} of {counted(self.recordings, 'recording')}."

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 
@@ -25,6 +27,15 @@ def test_with_nothing_left_it_says_why_and_writes_nothing(recorder, cli, tmp_pat
     done = cli("export", "trajectories", "--format", name, "-o", "data/out", expect=1)
     assert "Left out 1 recording: unfinished." in done.stderr
     assert not (tmp_path / "data").exists()
+
+
+def test_nothing_is_written_beside_a_device(recorder, cli, tmp_path):
+    recorder.solved()
+    (tmp_path / "sink").symlink_to(os.devnull)
+    assert "card" not in cli("export", "trajectories", "-o", "sink").stdout
+    refused = cli("export", "trajectories", "-o", "sink", "--validation", 0.5, expect=2)
+    assert "no validation file" in refused.stderr
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["sink", "trajectories"]
 
 
 def test_it_never_replaces_a_recording(recorder, cli):
