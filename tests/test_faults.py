@@ -13,7 +13,7 @@ import pytest
 from curator_tui.batch.turns import turn_in
 from curator_tui.paths import bundled
 from curator_tui.sandbox.shared import why_unconfined
-from curator_tui.trajectory.writer import replacing, write_whole
+from curator_tui.whole_files import replacing, write_whole
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these faults are made on Linux")
 

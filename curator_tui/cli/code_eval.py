@@ -17,7 +17,7 @@ from curator_tui.cli.output import print_json, print_table, progress_bar, say, t
 from curator_tui.errors import CuratorError, InputError
 from curator_tui.kinds.code_eval.problems import load_problems
 from curator_tui.kinds.code_eval.samples import canonical_samples, checked, read_samples
-from curator_tui.trajectory.writer import replacing
+from curator_tui.whole_files import replacing
 
 command = typer.Typer(rich_markup_mode=None)
 command.command()(generate)

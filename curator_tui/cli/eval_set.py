@@ -35,7 +35,7 @@ from curator_tui.kinds.eval_sets.scoring import expects_code
 from curator_tui.kinds.eval_sets.transcripts import find_transcripts
 from curator_tui.sandbox import shared_sandbox
 from curator_tui.trajectory.reader import find_recordings, read_recording
-from curator_tui.trajectory.writer import write_whole
+from curator_tui.whole_files import write_whole
 
 command = typer.Typer(rich_markup_mode=None)
 

@@ -20,7 +20,7 @@ from curator_tui.report.summary import Report, build_report
 from curator_tui.report.tables import left_out
 from curator_tui.study.definition import load_study
 from curator_tui.trajectory.reader import find_recordings
-from curator_tui.trajectory.writer import write_whole
+from curator_tui.whole_files import write_whole
 
 _FILES_WORTH_A_WORKER = 10_000
 _MOST_WORKERS = 8

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from curator_tui.errors import InputError
 from curator_tui.readers import read_json_lines
-from curator_tui.trajectory.writer import replacing
+from curator_tui.whole_files import replacing
 
 _EPISODE_FILE = re.compile(r"episode-\d{6,}\.json")
 

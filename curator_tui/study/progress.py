@@ -25,7 +25,8 @@ from curator_tui.study.participant import Participant, as_participant
 from curator_tui.trajectory.events import Budgets, Labels, Player
 from curator_tui.trajectory.reader import read_recordings
 from curator_tui.trajectory.recording import Recording
-from curator_tui.trajectory.writer import Writer, encode, write_whole
+from curator_tui.trajectory.writer import Writer, encode
+from curator_tui.whole_files import write_whole
 
 STATE_FILE = "participant.json"
 RECORDINGS = "recordings"

@@ -2,20 +2,19 @@
 
 import io
 import json
-import os
 import secrets
 import sys
 import tempfile
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 from pathlib import Path
-from typing import BinaryIO, Self
+from typing import Self
 
 from curator_tui.errors import RecordingError
 from curator_tui.trajectory.events import Event, Start
 from curator_tui.trajectory.recording import Recording
+from curator_tui.whole_files import write_whole
 
 
 class Writer:
@@ -84,33 +83,6 @@ def encode(events: Iterable[Start | Event]) -> bytes:
     # ASCII only: lone surrogates survive, and no reader takes U+2028 for the end of a line.
     lines = (json.dumps({"type": event.type, **event.model_dump()}) + "\n" for event in events)
     return "".join(lines).encode("ascii")
-
-
-def write_whole(path: Path, data: bytes, mode: int | None = None) -> None:
-    with replacing(path, mode) as file:
-        file.write(data)
-
-
-@contextmanager
-def replacing(path: Path, mode: int | None = None) -> Iterator[BinaryIO]:
-    """The file appears complete or not at all. One that is there stays as private as it was."""
-    if path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
-        with path.open("wb") as file:
-            yield file
-        return
-    path = Path(os.path.realpath(path))  # A link stays a link.
-    if mode is None:
-        mode = path.stat().st_mode & 0o777 if path.exists() else 0o666
-    # A name of its own, or two writers would mix their bytes in one draft.
-    draft = path.with_name(f".{secrets.token_hex(8)}.part")
-    try:
-        with open(draft, "xb", opener=partial(os.open, mode=mode)) as file:
-            yield file
-        draft.replace(path)
-    except BaseException:
-        with suppress(OSError):
-            draft.unlink()
-        raise
 
 
 @contextmanager

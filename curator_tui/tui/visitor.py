@@ -16,7 +16,6 @@ from curator_tui.sandbox import shared_sandbox
 from curator_tui.study.progress import Item
 from curator_tui.trajectory.events import Pause, Tick
 from curator_tui.trajectory.recording import Recording
-from curator_tui.trajectory.writer import write_whole
 from curator_tui.tui.app import CuratorApp, EpisodeApp
 from curator_tui.tui.episode.editing import EditingScreen
 from curator_tui.tui.picker.app import PickerApp
@@ -24,6 +23,7 @@ from curator_tui.tui.picker.history import read_history
 from curator_tui.tui.stages import Play, Stage
 from curator_tui.tui.study.app import StudyApp
 from curator_tui.tui.threads import in_thread, started
+from curator_tui.whole_files import write_whole
 
 _LAST_KEYS_SECONDS = 0.15
 

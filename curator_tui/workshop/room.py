@@ -19,7 +19,8 @@ from curator_tui.errors import CuratorError, InputError
 from curator_tui.readers import read_json, validated
 from curator_tui.schema import Strict
 from curator_tui.study.folders import lock_folder, writing_to
-from curator_tui.trajectory.writer import check_writable, write_whole
+from curator_tui.trajectory.writer import check_writable
+from curator_tui.whole_files import write_whole
 from curator_tui.workshop.settings import WorkshopSettings, study_folder
 
 MAX_NAME = 30

@@ -13,7 +13,7 @@ from typing import Any
 from curator_tui.errors import CuratorError, InputError
 from curator_tui.kinds.code_eval.problems import Problem, task_id_of, text_field
 from curator_tui.readers import parse_json, read_lines
-from curator_tui.trajectory.writer import write_whole
+from curator_tui.whole_files import write_whole
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from curator_tui.paths import state_folder
 from curator_tui.readers import read_json, validated
 from curator_tui.schema import Strict
 from curator_tui.trajectory.events import Start
-from curator_tui.trajectory.writer import write_whole
+from curator_tui.whole_files import write_whole
 
 
 class _DraftFile(Strict):
