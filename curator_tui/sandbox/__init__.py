@@ -10,7 +10,7 @@ from curator_tui.sandbox.job import (
     RunResult,
     Sandbox,
 )
-from curator_tui.sandbox.shared import shared_sandbox, why_unconfined
+from curator_tui.sandbox.shared import keep_sandbox_small, shared_sandbox, why_unconfined
 
 __all__ = [
     "Conversation",
@@ -21,6 +21,7 @@ __all__ = [
     "RunLostError",
     "RunResult",
     "Sandbox",
+    "keep_sandbox_small",
     "shared_sandbox",
     "why_unconfined",
 ]

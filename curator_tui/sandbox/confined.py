@@ -24,8 +24,12 @@ T = TypeVar("T")
 class ConfinedSandbox:
     confined = True
 
-    def __init__(self) -> None:
-        """Raises `SandboxError` where the kernel or the libraries are missing."""
+    def __init__(self, *, small: bool = False) -> None:
+        """Raises `SandboxError` where the kernel or the libraries are missing.
+
+        A `small` one starts each run a little later, and holds half the memory.
+        """
+        self._small = small
         self._lock = threading.RLock()
         self._spares: collections.deque[Fork] = collections.deque()
         self._numbers = itertools.count()
@@ -113,7 +117,8 @@ class ConfinedSandbox:
         os.mkdir(folder)
         try:
             with self._policy.rulesets(job, folder) as rulesets:
-                return self._server.fork((folder, self._policy.filter(job), warm), rulesets)
+                order = (folder, self._policy.filter(job), warm, not self._small)
+                return self._server.fork(order, rulesets)
         except BaseException:
             remove_tree(folder)
             raise

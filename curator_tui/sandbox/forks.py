@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from curator_tui.sandbox import interpreter
 from curator_tui.sandbox.inside.child import DONE, HEADER_BYTES, READY, Order
 from curator_tui.sandbox.inside.removal import remove_tree
-from curator_tui.sandbox.inside.server import REPORT
+from curator_tui.sandbox.inside.server import HURRY, REPORT
 from curator_tui.sandbox.job import RunLostError
 from curator_tui.sandbox.printed import Printed
 
@@ -55,6 +55,10 @@ class ForkServer:
                 fork.release()
                 raise self.lost() from error
         return fork
+
+    def hurry(self) -> None:
+        with contextlib.suppress(OSError):  # A lease tells of the server's end.
+            self._socket.send(HURRY)
 
     def lost(self) -> RunLostError:
         with contextlib.suppress(subprocess.TimeoutExpired):
@@ -101,6 +105,8 @@ class Fork:
 
     def begin(self, request: bytes, *, talks: bool) -> None:
         """Wait until the child is confined, and hand it its job."""
+        if not _ready(self._lease, select.POLLIN, 0):
+            self._server.hurry()
         self.pid = self._report(_PATIENCE_SECONDS) or self._give_up()
         try:
             ready = self._control.recv(1) == READY and self._report(0) is None

@@ -12,7 +12,7 @@ from textual.events import AppBlur
 from textual.screen import Screen
 
 from curator_tui.paths import state_folder
-from curator_tui.sandbox import shared_sandbox
+from curator_tui.sandbox import keep_sandbox_small, shared_sandbox
 from curator_tui.study.progress import Item
 from curator_tui.trajectory.events import Pause, Tick
 from curator_tui.trajectory.recording import Recording
@@ -34,6 +34,9 @@ class BrowserApp(CuratorApp):
     @property
     def bookmark(self) -> Path:
         return state_folder() / "open-episode"
+
+    def on_load(self) -> None:
+        keep_sandbox_small()
 
     def on_ready(self) -> None:
         self.run_worker(self._leave_with_the_browser())

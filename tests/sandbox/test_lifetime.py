@@ -1,9 +1,12 @@
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -101,6 +104,34 @@ def test_killed_spares_are_not_blamed_on_the_next_run(own, job, eventually, is_r
         os.kill(pid, signal.SIGKILL)
     eventually(lambda: not any(map(is_running, spares)))
     assert own.run(job("print(1)")).stdout == "1\n"
+
+
+def test_runs_that_outpace_the_spares_each_get_their_own_result(own, job):
+    with ThreadPoolExecutor(8) as pool:
+        results = pool.map(lambda number: own.run(job(f"print({number})")), range(64))
+    assert [int(result.stdout) for result in results] == list(range(64))
+
+
+def copied_megabytes(pid):
+    rollup = Path(f"/proc/{pid}/smaps_rollup").read_text()
+    return int(re.search(r"Private_Dirty: +(\d+)", rollup)[1]) / 1024
+
+
+def test_idle_spares_copy_their_memory_unless_the_sandbox_is_small(own, job, eventually):
+    from curator_tui.sandbox.confined import ConfinedSandbox
+
+    if tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) < (5, 14):
+        pytest.skip("this kernel copies pages only as they are written")
+
+    def spares_of(sandbox):
+        sandbox.run(job(""))
+        eventually(lambda: len(list(Path(os.fsdecode(sandbox._root)).glob("run-*"))) == 2)
+        return eventually(lambda: len(pids := descendants(sandbox.server_pid)) == 2 and pids)
+
+    with closing(ConfinedSandbox(small=True)) as small:
+        lean, ready = spares_of(small), spares_of(own)
+        eventually(lambda: min(map(copied_megabytes, ready)) > 2 * max(map(copied_megabytes, lean)))
+        assert own.run(job("print(1)")).stdout == small.run(job("print(1)")).stdout == "1\n"
 
 
 def test_a_tidied_temporary_folder_is_made_again(own, job):

@@ -1,11 +1,10 @@
 """A fresh fork of the server: confine it, warm it up, wait for a job and run it."""
 
 import os
-import select
 from collections.abc import Callable
 from typing import Any
 
-from . import kernel
+from . import kernel, warming
 from .launch import launch
 
 READY, DONE = b"R", b"D"
@@ -13,26 +12,15 @@ READY, DONE = b"R", b"D"
 HEADER_BYTES = 5
 """A request starts with a byte that is 1 for a conversation, and four for its length."""
 
-Order = tuple[bytes, bytes, bool]
-"""A child's folder, its seccomp filter, and whether to warm up while it waits."""
+Order = tuple[bytes, bytes, bool, bool]
+"""A child's folder, its seccomp filter, whether to warm up, and whether that may cost memory."""
 
 _CONTROL = 63  # Out of the way, so that a script's files get the descriptors they usually do.
-_WARM_UP = """
-import json, re
-def keep(row: dict, words=("a", "b")) -> bool:
-    '''Text.'''
-    return not any(word in row["text"].lower().split() for word in words)
-with open(os.devnull, encoding="utf-8") as source, open(os.devnull, "w") as target:
-    for line in [*source, '{"id": 1, "text": "x \\\\u00e9", "more": [1.5, null]}'] * 9:
-        if line.strip() and keep(row := json.loads(line)):
-            target.write(f"{json.dumps(row, ensure_ascii=False)}\\n")
-re.compile(r"\\b(?:warm|up[a-z]+)\\d{2,}\\b", re.I).sub("", "text")
-"""
 
 
 def serve(order: Order, descriptors: list[int], server: int) -> int:
     """Return the run's exit code."""
-    folder, seccomp_filter, warm = order
+    folder, seccomp_filter, warm, may_copy = order
     control, stdout, stderr, *rulesets = descriptors
     os.dup2(stdout, 1)
     os.dup2(stderr, 2)
@@ -49,8 +37,8 @@ def serve(order: Order, descriptors: list[int], server: int) -> int:
     os.closerange(_CONTROL + 1, 1 << 20)
     kernel.enforce_filter(seccomp_filter)
     os.write(_CONTROL, READY)
-    if warm and not select.select([_CONTROL], [], [], 0)[0]:
-        warm_up()
+    if warm:
+        warming.warm_up_until_readable(_CONTROL, may_copy=may_copy)
     header = _read(HEADER_BYTES)
     request = _read(int.from_bytes(header[1:]))
     if header[0]:
@@ -65,11 +53,6 @@ def serve(order: Order, descriptors: list[int], server: int) -> int:
     except OSError:
         pass  # The script closed it. The server reports the end as well.
     return code
-
-
-def warm_up() -> None:
-    """Touch the memory that most scripts need: after a fork, each first touch is a page fault."""
-    exec(_WARM_UP, {"os": os})
 
 
 def _read(size: int) -> bytes:

@@ -12,9 +12,11 @@ _PIDFD_OPEN, _LANDLOCK_RESTRICT_SELF = 434, 446
 _SET_PDEATHSIG, _SET_SECCOMP, _SET_NO_NEW_PRIVS = 1, 22, 38
 _SIGKILL, _MODE_FILTER, _INSTRUCTION_BYTES = 9, 2, 8
 _CAPABILITY_VERSION, _CAP_DAC_READ_SEARCH = 0x20080522, 1 << 2
+_POPULATE_WRITE = 23
 
 _libc = ctypes.CDLL(None, use_errno=True)
-_syscall, _prctl = _libc.syscall, _libc.prctl
+_syscall, _prctl, _madvise = _libc.syscall, _libc.prctl, _libc.madvise
+_madvise.argtypes = [ctypes.c_size_t, ctypes.c_size_t, ctypes.c_int]
 _syscall.argtypes = [ctypes.c_long] * 3
 _prctl.argtypes = [ctypes.c_int, ctypes.c_ulong, ctypes.c_char_p, ctypes.c_ulong, ctypes.c_ulong]
 
@@ -37,6 +39,11 @@ def drop_privileges() -> None:
 
 def open_pidfd(pid: int) -> int:
     return _checked(_syscall(_PIDFD_OPEN, pid, 0))
+
+
+def copy_now(start: int, length: int) -> None:
+    """Copy in one go the pages that writes would copy one by one. Needs Linux 5.14 to do so."""
+    _madvise(start, length, _POPULATE_WRITE)
 
 
 def die_with_parent() -> None:

@@ -4,6 +4,9 @@ Standard input is a socket to the engine. Each message on it orders a child, and
 a socket on which the server tells the child's id and, later, how it ended. When the engine drops
 a lease, the child is killed and its folder removed. When the engine is gone, so is everything.
 No job passes through here, so no run can find another's code or data in its memory.
+
+A spare that warms up is ordered as a run starts, but forked only in a lull, so that it takes no
+processor time from a short run or from one that follows at once.
 """
 
 import _signal  # type: ignore[import-not-found]
@@ -17,18 +20,22 @@ import select
 import struct
 import sys
 
-from . import child, kernel
+from . import child, kernel, warming
 from .removal import remove_tree
 from .script import tidy_interpreter
 
 REPORT = struct.Struct("i")
 """A process id, then an exit code (a negative one is a signal)."""
+HURRY = b"!"
+"""The message, in place of an order, that a spare is needed before any lull has come."""
 
 # Not `random` or `threading`: their hooks would run at every fork.
 _PRELOADED = """__future__ bisect collections copy csv dataclasses datetime decimal functools
     hashlib heapq html itertools json math operator pathlib pickle re string textwrap typing
     unicodedata encodings.ascii encodings.latin_1 encodings.utf_8_sig"""
 _MAX_ORDER_BYTES, _MAX_DESCRIPTORS = 1 << 15, 8
+_LULL_AFTER_A_RUN, _LULL_IN_A_RUN = 1, 100
+"""How many milliseconds with nothing to do make a lull."""
 
 
 class _Child:
@@ -67,12 +74,17 @@ class _Server:
         self.pid = os.getpid()
         self.children: dict[int, _Child] = {}
         """By each descriptor that is being watched."""
+        self.spares_due: list[tuple[child.Order, list[int]]] = []
+        self.lull = _LULL_AFTER_A_RUN
         self.events = select.poll()
         self.events.register(0, select.POLLIN)
 
     def serve(self) -> None:
         while True:
-            for descriptor, _ in self.events.poll():
+            events = self.events.poll(self.lull if self.spares_due else None)
+            if not events:
+                self.fork_spares()
+            for descriptor, _ in events:
                 if descriptor:
                     self.notice(descriptor)
                 elif not self.take_order():
@@ -81,10 +93,25 @@ class _Server:
     def take_order(self) -> bool:
         space = _socket.CMSG_SPACE(4 * _MAX_DESCRIPTORS)
         message, attached, _, _ = self.engine.recvmsg(_MAX_ORDER_BYTES, space)
-        if not message:
-            return False
-        lease, *descriptors = memoryview(attached[0][2]).cast("i")
-        order: child.Order = marshal.loads(message)
+        if message == HURRY:
+            self.fork_spares()
+        elif message:
+            order: child.Order = marshal.loads(message)
+            descriptors = list(memoryview(attached[0][2]).cast("i"))
+            self.lull = _LULL_IN_A_RUN
+            _, _, warms_up, _ = order
+            if warms_up:
+                self.spares_due.append((order, descriptors))
+            else:
+                self.fork(order, descriptors)
+        return bool(message)
+
+    def fork_spares(self) -> None:
+        while self.spares_due:
+            self.fork(*self.spares_due.pop(0))
+
+    def fork(self, order: child.Order, attached: list[int]) -> None:
+        lease, *descriptors = attached
         try:
             pid = os.fork()
         except OSError:  # This run is lost, and the others go on.
@@ -95,7 +122,6 @@ class _Server:
             self.watch(_Child(pid, order[0], lease))
         for descriptor in descriptors:
             os.close(descriptor)
-        return True
 
     def watch(self, forked: _Child) -> None:
         forked.report(forked.pid)
@@ -107,6 +133,7 @@ class _Server:
         forked = self.children.pop(descriptor)
         self.events.unregister(descriptor)
         if descriptor == forked.lease:
+            self.lull = _LULL_AFTER_A_RUN
             forked.released = True
             forked.kill()
         else:
@@ -146,10 +173,11 @@ def _prepare() -> None:
     for name in _PRELOADED.split():
         with contextlib.suppress(ImportError):
             __import__(name)
-    child.warm_up()
+    warming.rehearse()
     sys.modules["re"].purge()
     child.excuse_metadata_changes()
     tidy_interpreter()
+    warming.survey_memory()
     gc.collect()
     gc.freeze()
 
