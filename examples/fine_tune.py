@@ -53,7 +53,6 @@ def fine_tune(model, rows, steps, folder):
         trainer.model.requires_grad_(False)
         trainer.model.model.layers[-8:].requires_grad_(True)
     trainer.train()
-    trainer.model.to(torch.bfloat16)  # As the base model is stored, so both are served alike.
     trainer.model.config.use_cache = True
     trainer.save_model(str(folder))
 
@@ -65,6 +64,7 @@ def served(model, log):
         port = probe.getsockname()[1]
     serve = [Path(sys.executable).with_name("transformers"), "serve", model]
     serve += ["--host", "127.0.0.1", "--port", str(port)]
+    serve += ["--dtype", "float32"]  # On a CPU, twice as fast as the bfloat16 that it is stored in.
     with log.open("w") as output, subprocess.Popen(serve, stdout=output, stderr=output) as server:
         try:
             while not is_listening(port):
