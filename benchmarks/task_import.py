@@ -27,7 +27,8 @@ def measure() -> list[Figure]:
             folder = Path(scratch)
             _write_inputs(folder, with_ids)
             imports = (partial(_import, folder, rows) for rows in (_SMALL, _LARGE))
-            small, large = interleaved_medians(*imports, rounds=3)
+            smalls, large = interleaved_medians(*imports, rounds=3)
+        small = smalls * _SMALL / _LARGE
         figures.append(
             Figure(
                 work=f"Import {_LARGE:,} rows {'with' if with_ids else 'without'} ids",
@@ -57,4 +58,7 @@ def _write_inputs(folder: Path, with_ids: bool) -> None:
 
 def _import(folder: Path, rows: int, round_number: int) -> None:
     pipelines, data = (folder / "broken", folder / "fixed"), folder / f"{rows}.jsonl"
-    import_task(Request(f"t{rows}-{round_number}", *pipelines, data, "Drop blanks.", folder))
+    # The small file is imported ten times over, so that both timings meet as much noise.
+    for repeat in range(_LARGE // rows):
+        task_id = f"t{rows}-{round_number}-{repeat}"
+        import_task(Request(task_id, *pipelines, data, "Drop blanks.", folder))

@@ -21,6 +21,7 @@ from curator_tui import DataCuratorEnvironment
 
 SERVER_EPISODES = 160
 BATCH_EPISODES = 1000
+WORKERS_TARGET = 1.7
 LONG_RUN_EPISODES = 10_000
 
 _COMMAND = (sys.executable, "-m", "curator_tui")
@@ -29,7 +30,7 @@ _numbers = count()
 
 def measure() -> list[Figure]:
     with tempfile.TemporaryDirectory() as folder:
-        return [*_server_figures(folder), _workers_figure(folder), *_long_run_figures()]
+        return [*_server_figures(folder), *_workers_figures(folder), *_long_run_figures()]
 
 
 def _server_figures(folder: str) -> Iterator[Figure]:
@@ -52,28 +53,30 @@ def _server_figures(folder: str) -> Iterator[Figure]:
         )
 
 
-def _workers_figure(folder: str) -> Figure:
-    def batch(workers: int) -> Callable[[int], object]:
-        run = [
-            "run",
-            workload.TASK,
-            "--agent=oracle",
-            f"--seeds=1-{BATCH_EPISODES}",
-            "--out",
-            folder,
-        ]
-        command = [*_COMMAND, *run, f"--workers={workers}"]
+def _workers_figures(folder: str) -> Iterator[Figure]:
+    cores = sorted(os.sched_getaffinity(0))
+
+    def batch(workers: int, on_cores: list[int]) -> Callable[[int], object]:
+        pinned = ["taskset", "--cpu-list", ",".join(map(str, on_cores))]
+        run = ["run", workload.TASK, "--agent=oracle", f"--seeds=1-{BATCH_EPISODES}"]
+        command = [*pinned, *_COMMAND, *run, "--out", folder, f"--workers={workers}"]
         return lambda _: subprocess.run(command, check=True, capture_output=True)
 
-    one, two = interleaved_medians(batch(1), batch(2), rounds=1)
-    return Figure(
-        f"Two workers, {os.cpu_count()} cores",
-        f"{BATCH_EPISODES / two:.0f} episodes/s",
-        f"one worker, {BATCH_EPISODES / one:.0f}/s",
-        f"{one / two:.2f} times as fast",
-        "at least 1.7",
-        one / two >= 1.7,
-    )
+    def figure(work: str, two: float, peer: str, one: float, target: float = 0) -> Figure:
+        return Figure(
+            work,
+            f"{BATCH_EPISODES / two:.0f} episodes/s",
+            f"{peer}, {BATCH_EPISODES / one:.0f}/s",
+            f"{one / two:.2f} times as fast",
+            f"at least {target}" if target else "",
+            one / two >= target,
+        )
+
+    one, two = interleaved_medians(batch(1, cores), batch(2, cores), rounds=3)
+    yield figure(f"Two workers, {len(cores)} cores", two, "one worker", one, WORKERS_TARGET)
+    # One worker's sandbox spreads over a second core. This shows what the workers themselves add.
+    one, two = interleaved_medians(batch(1, cores[:1]), batch(2, cores[:2]), rounds=1)
+    yield figure("Two workers on two cores", two, "one worker on one core", one)
 
 
 def _long_run_figures() -> Iterator[Figure]:
