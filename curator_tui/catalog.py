@@ -14,7 +14,7 @@ from curator_tui.kinds.code_eval.task import load_problem_tasks
 from curator_tui.kinds.curation import load_task
 from curator_tui.kinds.eval_sets.loader import is_eval_set
 from curator_tui.kinds.eval_sets.task import UnboundEntry, lacks_workspace, load_entries
-from curator_tui.paths import bundled
+from curator_tui.paths import bundled, require_existing
 from curator_tui.schema import Difficulty, TaskKind
 
 _TASK_FILE_SUFFIXES = (".jsonl", ".json", ".gz", ".csv", ".tsv", ".xml")
@@ -29,8 +29,7 @@ class Catalog:
         self.paths = tuple(paths)
         self._load_once = cache(load_task)
         for path in self.paths:
-            if not path.exists():
-                raise InputError("there is no such file or folder of tasks", path)
+            require_existing(path, "file or folder of tasks")
 
     @cached_property
     def tasks(self) -> list[Task]:

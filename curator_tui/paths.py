@@ -6,6 +6,8 @@ from typing import Literal
 
 import platformdirs
 
+from curator_tui.errors import InputError
+
 _PACKAGE = Path(__file__).parent
 
 
@@ -21,6 +23,16 @@ def expand_home(text: str) -> Path:
         return Path(text).expanduser()
     except (RuntimeError, ValueError):
         return Path(text)
+
+
+def require_existing(path: Path, what: str = "file or folder") -> None:
+    """From Python 3.14, `Path.exists` calls a path missing when it is only out of reach."""
+    try:
+        path.stat()
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        raise InputError(f"there is no such {what}", path) from None
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}", path) from None
 
 
 def config_folder() -> Path:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from curator_tui.errors import InputError
+from curator_tui.paths import require_existing
 from curator_tui.readers import Holding, parse_json, read_lines, refuse_newer_format, validated
 from curator_tui.trajectory.events import FORMAT, End, Event, Start, Step
 from curator_tui.trajectory.recording import Recording
@@ -62,8 +63,7 @@ def walk_recordings(paths: Iterable[Path]) -> Iterator[Path]:
     """The same, one at a time: a `Path` for each file of a large corpus adds up."""
     seen: set[bytes] = set()
     for path in paths:
-        if not path.exists():
-            raise InputError("there is no such file or folder", path)
+        require_existing(path)
         for file in filter(_looks_like_recording, _below(path)) if path.is_dir() else [path]:
             key = blake2b(bytes(file.resolve()), digest_size=12).digest()
             if key not in seen:

@@ -23,8 +23,21 @@ def test_what_an_agent_prints_stays_out_of_the_results(cli, tmp_path):
     cli("export", "trajectories", "--min-score", 0, "-o", "rows.jsonl", "--tasks", ".")
 
 
-def test_a_name_that_no_file_can_have_is_bad_input(cli):
-    assert "too long" in cli("verify", "x" * 300, expect=2).stderr
+@pytest.mark.parametrize(
+    "command",
+    [
+        "verify",
+        "report",
+        "tasks --tasks",
+        "eval-set score tasks/good_habits.json",
+        "task import mine --objective Drop. --data data.jsonl --fixed . --broken",
+    ],
+)
+def test_a_path_that_is_out_of_reach_is_not_called_missing(cli, tmp_path, command):
+    (tmp_path / "data.jsonl").write_text('{"text": "a"}\n' * 30)
+    (tmp_path / "loop").symlink_to("loop")
+    assert "too long" in cli(*command.split(), "x" * 300, expect=2).stderr
+    assert "symbolic links" in cli(*command.split(), "loop", expect=2).stderr
 
 
 def test_the_home_of_nobody_is_a_path_that_is_not_there(private_home):

@@ -14,6 +14,7 @@ from curator_tui.engine.formatting import check_syntax, format_python
 from curator_tui.errors import InputError
 from curator_tui.kinds.curation.folder import files_under
 from curator_tui.kinds.curation.spec import Files
+from curator_tui.paths import require_existing
 from curator_tui.readers import read_text, validated
 
 _MAX_FILES = 200
@@ -68,10 +69,11 @@ def read_sources(request: Request) -> Sources:
 
 
 def _files_of(folder: Path, request: Request) -> dict[str, Path]:
+    require_existing(folder, "folder")
     if folder.is_file() and folder.suffix == ".py":
         return {request.entry or Files().entry: folder}
     if not folder.is_dir():
-        raise InputError("there is no such folder", folder)
+        raise InputError("is neither a folder nor a .py file", folder)
     data = request.data.resolve()
     files = {name: path for name, path in files_under(folder).items() if path.resolve() != data}
     if len(files) > _MAX_FILES:

@@ -11,6 +11,7 @@ from typing import Any, Self
 from curator_tui.engine.own_tools import read_arguments
 from curator_tui.errors import InputError
 from curator_tui.kinds.eval_sets.taken import Taken, from_actions, from_call, from_text
+from curator_tui.paths import require_existing
 from curator_tui.readers import Holding, read_records
 from curator_tui.trajectory.reader import read_episodes, read_recording
 from curator_tui.trajectory.recording import Recording
@@ -41,8 +42,7 @@ def find_transcripts(paths: Iterable[Path]) -> list[Path]:
     """The files that are named, and those below the folders that are, each once."""
     found: dict[Path, Path] = {}
     for path in paths:
-        if not path.exists():
-            raise InputError("there is no such file or folder", path)
+        require_existing(path)
         for file in sorted(filter(_may_be_log, path.rglob("*"))) if path.is_dir() else [path]:
             found.setdefault(file.resolve(), file)
     return list(found.values())
