@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.figures import Figure
-from curator_tui.kinds.code_eval.problems import load_problems
+from curator_tui.code_eval.problems import load_problems
 
 _ROOT = Path(__file__).parent.parent
 _ROUNDS = 3

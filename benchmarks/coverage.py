@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from statistics import NormalDist, fmean, quantiles
 
 from benchmarks.figures import Figure
-from curator_tui.report.bootstrap import difference, replicate_means
+from curator_tui.report.intervals import difference, replicate_means
 
 STUDIES, REPLICATES, LEAST = 400, 200, 0.92
 SIZES = ((3, 3), (5, 3), (20, 3), (5, 10), (20, 10), (30, 20))

@@ -9,8 +9,8 @@ from pathlib import Path
 from benchmarks import workload
 from benchmarks.figures import Figure, interleaved_medians
 from curator_tui import DataCuratorEnvironment
-from curator_tui.kinds.curation import load_task
-from curator_tui.paths import bundled
+from curator_tui.base.paths import bundled
+from curator_tui.curation import load_task
 
 ROUNDS = 80
 TARGET = 7

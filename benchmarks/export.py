@@ -8,10 +8,8 @@ from pathlib import Path
 from benchmarks import workload
 from benchmarks.figures import Figure
 from curator_tui import DataCuratorEnvironment
-from curator_tui.trajectory.events import Step
-from curator_tui.trajectory.reader import read_recording
-from curator_tui.trajectory.recording import Recording
-from curator_tui.trajectory.writer import encode
+from curator_tui.core.recording import Recording, Step
+from curator_tui.core.recording_files import encode, read_recording
 
 EPISODES = 1_000
 FORMATS = ("messages", "steps", "dpo")

@@ -24,7 +24,7 @@ from textual.widget import Widget
 from textual.widgets import DataTable, TextArea
 
 from benchmarks.figures import Figure
-from curator_tui.content import Content
+from curator_tui.data.content import Content
 from curator_tui.tui.preview import DatasetPreview
 from curator_tui.tui.preview.row_list import RowList
 from curator_tui.tui.themes import apply_theme

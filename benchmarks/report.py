@@ -10,10 +10,8 @@ from pathlib import Path
 from benchmarks import workload
 from benchmarks.figures import Figure, interleaved_medians
 from curator_tui import DataCuratorEnvironment
-from curator_tui.trajectory.events import Player
-from curator_tui.trajectory.reader import read_recording
-from curator_tui.trajectory.recording import Recording
-from curator_tui.trajectory.writer import encode
+from curator_tui.core.recording import Player, Recording
+from curator_tui.core.recording_files import encode, read_recording
 
 EPISODES, TASKS, MODELS = 1_000, 10, 4
 MOST_SECONDS, MOST_GROWTH = 15, 12

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.figures import Figure, interleaved_medians
-from curator_tui.authoring.importing import Request, import_task
+from curator_tui.curation.importing import Request, import_task
 from curator_tui.toolkit import Rng, exchanges, jsonl
 
 _SMALL, _LARGE = 10_000, 100_000

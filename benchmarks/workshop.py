@@ -23,7 +23,7 @@ from pathlib import Path
 from benchmarks import room
 from benchmarks.figures import Figure
 from benchmarks.room import Guest, Host
-from curator_tui.trajectory.reader import read_recordings
+from curator_tui.core.recording_files import read_recordings
 
 VISITORS = 40
 MOST_MEGABYTES = 80

@@ -8,13 +8,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from curator_tui.errors import CuratorError
-    from curator_tui.kinds.code_eval.dataset import InContextLearningCodeEvalDataset
-    from curator_tui.kinds.eval_sets.loader import AgentEvalSetLoader
-    from curator_tui.kinds.eval_sets.templates import format_values
-    from curator_tui.play.environment import DataCuratorEnvironment
-    from curator_tui.play.tools import CuratorTools
-    from curator_tui.schema import (
+    from curator_tui.base.errors import CuratorError
+    from curator_tui.code_eval.dataset import InContextLearningCodeEvalDataset
+    from curator_tui.core.environment import CuratorTools, DataCuratorEnvironment
+    from curator_tui.core.schema import (
         Call,
         DataCuratorAction,
         DataCuratorObservation,
@@ -22,6 +19,8 @@ if TYPE_CHECKING:
         DataCuratorState,
         Reply,
     )
+    from curator_tui.eval_sets.loader import AgentEvalSetLoader
+    from curator_tui.eval_sets.templates import format_values
 
 __version__ = "0.1.0"
 
@@ -41,18 +40,18 @@ __all__ = [
 ]
 
 _HOMES = {
-    "AgentEvalSetLoader": "kinds.eval_sets.loader",
-    "Call": "schema",
-    "CuratorError": "errors",
-    "CuratorTools": "play.tools",
-    "DataCuratorAction": "schema",
-    "DataCuratorEnvironment": "play.environment",
-    "DataCuratorObservation": "schema",
-    "DataCuratorReward": "schema",
-    "DataCuratorState": "schema",
-    "InContextLearningCodeEvalDataset": "kinds.code_eval.dataset",
-    "Reply": "schema",
-    "format_values": "kinds.eval_sets.templates",
+    "AgentEvalSetLoader": "eval_sets.loader",
+    "Call": "core.schema",
+    "CuratorError": "base.errors",
+    "CuratorTools": "core.environment",
+    "DataCuratorAction": "core.schema",
+    "DataCuratorEnvironment": "core.environment",
+    "DataCuratorObservation": "core.schema",
+    "DataCuratorReward": "core.schema",
+    "DataCuratorState": "core.schema",
+    "InContextLearningCodeEvalDataset": "code_eval.dataset",
+    "Reply": "core.schema",
+    "format_values": "eval_sets.templates",
 }
 
 

@@ -22,8 +22,8 @@ from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 
-from curator_tui.catalog import Catalog
-from curator_tui.trajectory.reader import read_recording
+from curator_tui.core.catalog import Catalog
+from curator_tui.core.recording_files import read_recording
 
 COMMAND = [sys.executable, "-m", "curator_tui"]
 BATCH = ["run", "task_1_bias", "task_3_pii", "--agent", "oracle", "--seeds", "0-11", "--json"]

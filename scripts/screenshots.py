@@ -11,7 +11,7 @@ from pathlib import Path
 
 from textual.pilot import Pilot
 
-from curator_tui.play.driver import agent_steps
+from curator_tui.agents.driver import agent_steps
 from curator_tui.tui.app import CuratorApp, EpisodeApp
 from curator_tui.tui.episode.replay import ReplayScreen
 from curator_tui.tui.episode.result import ResultScreen

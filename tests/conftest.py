@@ -65,8 +65,8 @@ def cli(tmp_path):
 @pytest.fixture
 def start(tmp_path):
     """Start a recorded session: a person's on `task_1_bias`, unless told otherwise."""
-    from curator_tui.catalog import Catalog
-    from curator_tui.play.session import Session
+    from curator_tui.core.catalog import Catalog
+    from curator_tui.core.session import Session
     from curator_tui.sandbox import shared_sandbox
 
     sessions = []

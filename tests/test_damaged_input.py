@@ -16,30 +16,28 @@ from pathlib import Path
 import pytest
 
 from curator_tui.agents.specs import load_agent
-from curator_tui.authoring.importing.personal_data import personal_data_warnings
-from curator_tui.authoring.importing.records import read_data, render_input
-from curator_tui.batch.episodes import Batch, plan_jobs, play_batch
-from curator_tui.batch.eval_sets import records_from, score_files
-from curator_tui.catalog import Catalog
-from curator_tui.chat import Style, render
+from curator_tui.base.errors import CuratorError
 from curator_tui.cli import code_eval, eval_set, tasks
-from curator_tui.cli.eval_report import show_evaluations
-from curator_tui.cli.report_tables import show_report
-from curator_tui.config import load_config
-from curator_tui.errors import CuratorError
+from curator_tui.cli.eval_set import show_evaluations
+from curator_tui.cli.report import show_report
+from curator_tui.core.catalog import Catalog
+from curator_tui.core.chat import Style, render
+from curator_tui.core.config import load_config
+from curator_tui.core.recording_files import read_episodes
+from curator_tui.core.replay import resume, take_over, verify
+from curator_tui.curation.importing.importer import personal_data_warnings
+from curator_tui.curation.importing.sources import read_data, render_input
+from curator_tui.eval_sets.batch import records_from, score_files
+from curator_tui.eval_sets.loader import AgentEvalSetLoader
 from curator_tui.export.exporter import export
 from curator_tui.export.options import ExportOptions, Format
-from curator_tui.kinds.eval_sets.loader import AgentEvalSetLoader
-from curator_tui.play.replay import resume, take_over
-from curator_tui.play.verify import verify
 from curator_tui.report.episodes import read_files
 from curator_tui.report.formats import as_csv, as_json, as_markdown
 from curator_tui.report.summary import build_report
-from curator_tui.study.definition import load_study
-from curator_tui.study.jobs import study_jobs
+from curator_tui.runner.batch import Batch, plan_jobs, play_batch
+from curator_tui.study.definition import load_study, study_jobs
 from curator_tui.study.progress import read_participant
 from curator_tui.study.withdrawal import find_traces
-from curator_tui.trajectory.reader import read_episodes
 from curator_tui.tui.themes.files import load_validated
 
 ROUNDS = int(os.environ.get("DAMAGE_ROUNDS", "20"))

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from curator_tui.batch.turns import turn_in
-from curator_tui.paths import bundled
+from curator_tui.base.atomic_write import atomic_open, atomic_write
+from curator_tui.base.paths import bundled
+from curator_tui.runner.batch import turn_in
 from curator_tui.sandbox.shared import why_unconfined
-from curator_tui.whole_files import replacing, write_whole
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these faults are made on Linux")
 
@@ -44,9 +44,9 @@ def test_a_resumed_batch_waits_for_another_and_repeats_none_of_it(cli, tmp_path)
 
 def test_two_writers_of_one_file_do_not_mix(tmp_path):
     path = tmp_path / "file"
-    with replacing(path) as slower:
+    with atomic_open(path) as slower:
         slower.write(b"slower")
-        write_whole(path, b"the faster one")
+        atomic_write(path, b"the faster one")
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"slower"]
 
 
@@ -54,7 +54,7 @@ def test_a_link_stays_a_link_and_a_private_file_private(tmp_path):
     link, file = tmp_path / "link", tmp_path / ("x" * 255)
     file.touch(0o600)
     link.symlink_to(file)
-    write_whole(link, b"new")
+    atomic_write(link, b"new")
     assert (link.is_symlink(), file.read_bytes(), file.stat().st_mode & 0o777) == (
         True,
         b"new",

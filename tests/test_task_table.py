@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-from curator_tui.catalog import Catalog
+from curator_tui.core.catalog import Catalog
 
 ROOT = Path(__file__).parent.parent
 PAGE = (ROOT / "docs" / "tasks.md").read_text("utf-8")

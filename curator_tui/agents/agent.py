@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
-from curator_tui.engine.task import Instance
-from curator_tui.schema import DataCuratorAction, DataCuratorObservation, Reply
-from curator_tui.trajectory.events import Player
-from curator_tui.trajectory.recording import Recording
+from curator_tui.core.recording import Player, Recording
+from curator_tui.core.schema import DataCuratorAction, DataCuratorObservation, Reply
+from curator_tui.core.task import Instance
 
 Choice = DataCuratorAction | Reply | Mapping[str, Any]
 

@@ -7,8 +7,8 @@ from importlib import import_module
 from pathlib import Path
 
 from curator_tui.agents.agent import Agent, Briefing, Choice
-from curator_tui.errors import InputError
-from curator_tui.schema import DataCuratorObservation
+from curator_tui.base.errors import InputError
+from curator_tui.core.schema import DataCuratorObservation
 
 
 def find_class(target: str) -> type[Agent]:

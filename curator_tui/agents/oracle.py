@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from curator_tui.agents.agent import SUBMIT, Briefing, Choice
-from curator_tui.engine.moves import as_move
-from curator_tui.engine.saves import edit_between
-from curator_tui.engine.task import Code
-from curator_tui.schema import DataCuratorAction, DataCuratorObservation
+from curator_tui.core.edits import edit_between
+from curator_tui.core.moves import as_move
+from curator_tui.core.schema import DataCuratorAction, DataCuratorObservation
+from curator_tui.core.task import Code
 
 _RUN = DataCuratorAction(command="execute_pipeline")
 

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from curator_tui.agents.agent import SUBMIT, Briefing, Choice
-from curator_tui.errors import InputError
-from curator_tui.readers import Holding, read_records
-from curator_tui.schema import DataCuratorObservation
+from curator_tui.base.errors import InputError
+from curator_tui.core.schema import DataCuratorObservation
+from curator_tui.data import SizeTally, read_records
 
 _MAX_ACTIONS = 10_000
 
@@ -26,7 +26,7 @@ class Scripted:
 def read_script(path: Path) -> list[dict[str, Any]]:
     """The actions of a JSON list or JSON Lines file. Invalid ones are played as invalid steps."""
     actions: list[dict[str, Any]] = []
-    for line, record in read_records(path, Holding(path)):
+    for line, record in read_records(path, SizeTally(path)):
         if not isinstance(record, dict):
             raise InputError('an action is an object, such as {"command": "submit"}', path, line)
         if len(actions) == _MAX_ACTIONS:

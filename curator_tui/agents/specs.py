@@ -5,16 +5,16 @@ from functools import partial
 from pathlib import Path
 
 from curator_tui.agents.agent import AgentSpec
-from curator_tui.agents.entry_script import play_entry, read_entries
 from curator_tui.agents.imported import find_class, make_imported, own_modules
-from curator_tui.agents.model.agent import model_agent
-from curator_tui.agents.model.settings import ModelOptions
+from curator_tui.agents.model import model_agent
+from curator_tui.agents.model_settings import ModelOptions
 from curator_tui.agents.oracle import Oracle
 from curator_tui.agents.scripted import Scripted, read_script
-from curator_tui.errors import InputError
-from curator_tui.kinds.eval_sets.loader import is_eval_set
-from curator_tui.paths import expand_home
-from curator_tui.trajectory.events import Player
+from curator_tui.base.errors import InputError
+from curator_tui.base.paths import expand_home
+from curator_tui.core.recording import Player
+from curator_tui.eval_sets.loader import is_eval_set
+from curator_tui.eval_sets.walkthrough import play_entry, read_entries
 
 SPEC_FORMS = "oracle, noop, script:FILE, openai[:MODEL] or python:module:Class"
 

@@ -8,7 +8,7 @@ import io
 import os
 import sys
 
-from curator_tui.errors import CuratorError
+from curator_tui.base.errors import CuratorError
 
 _INTERRUPTED = 130
 _BAD_PATH = (errno.EACCES, errno.ENAMETOOLONG, errno.ELOOP, errno.ENOTDIR, errno.EISDIR)

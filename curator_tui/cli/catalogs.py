@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from curator_tui.catalog import Catalog, is_task_folder
+from curator_tui.base.errors import InputError
 from curator_tui.cli.options import or_bundled
 from curator_tui.cli.output import warn
-from curator_tui.errors import InputError
+from curator_tui.core.catalog import Catalog, is_task_folder
 
 
 def open_catalog(paths: Iterable[Path] | None, named: Sequence[str] = ()) -> Catalog:

@@ -1,20 +1,21 @@
-"""`eval-set show`, `run`, `score` and `from`"""
+"""`eval-set show`, `run`, `score` and `from`
+
+Print an eval set, and how it was played.
+"""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated
+from textwrap import indent
+from typing import Annotated, Any
 
 import typer
 
-from curator_tui.agents.model.settings import ModelOptions
+from curator_tui.agents.model_settings import ModelOptions
 from curator_tui.agents.specs import SPEC_FORMS, load_agent
-from curator_tui.batch.episodes import Batch, play_batch, split_off_played
-from curator_tui.batch.eval_sets import catalog_with, plan_entries, records_from, score_files
-from curator_tui.batch.turns import turn_in
+from curator_tui.base.atomic_write import atomic_write
+from curator_tui.base.errors import CuratorError, InputError
 from curator_tui.cli.catalogs import open_catalog
-from curator_tui.cli.eval_report import show_entries, show_evaluations
-from curator_tui.cli.model_options import with_model_options
 from curator_tui.cli.options import (
     DEFAULT_OUT,
     AllowUnconfined,
@@ -26,16 +27,106 @@ from curator_tui.cli.options import (
     Workers,
     or_bundled,
     parse_seeds,
+    with_model_options,
 )
-from curator_tui.cli.output import complain, print_json, progress_bar, tell, warn
-from curator_tui.errors import CuratorError, InputError
-from curator_tui.kinds.eval_sets.entry import Entry, Mode
-from curator_tui.kinds.eval_sets.loader import AgentEvalSetLoader
-from curator_tui.kinds.eval_sets.scoring import expects_code
-from curator_tui.kinds.eval_sets.transcripts import find_transcripts
+from curator_tui.cli.output import complain, print_json, print_table, progress_bar, say, tell, warn
+from curator_tui.core.recording_files import find_recordings, read_recording
+from curator_tui.eval_sets.batch import (
+    Evaluation,
+    catalog_with,
+    plan_entries,
+    records_from,
+    score_files,
+)
+from curator_tui.eval_sets.entry import Entry, Mode
+from curator_tui.eval_sets.loader import AgentEvalSetLoader
+from curator_tui.eval_sets.sandboxed import PATTERN_SECONDS
+from curator_tui.eval_sets.scoring import expects_code, metrics_of
+from curator_tui.eval_sets.transcripts import find_transcripts
+from curator_tui.runner.batch import Batch, play_batch, split_off_played, turn_in
 from curator_tui.sandbox import shared_sandbox
-from curator_tui.trajectory.reader import find_recordings, read_recording
-from curator_tui.whole_files import write_whole
+
+_MOST_FREQUENT = 5
+
+
+def show_entries(entries: Sequence[Entry]) -> None:
+    for entry in entries:
+        facts = [entry.mode.replace("_", " "), entry.task_id or "no workspace"]
+        facts += [] if entry.seed is None else [f"seed {entry.seed}"]
+        say(f"{entry.id} ({', '.join(facts)})")
+        say(indent(entry.instructions.strip(), "  | ", lambda _: True))
+        if entry.tools:
+            say(f"  Tools: {', '.join(tool['function']['name'] for tool in entry.tools)}")
+        for number, expected in enumerate(entry.expected_actions, 1):
+            say(f"  {number}. {expected.describe()}")
+        say("")
+    say(f"{len(entries)} {'entry' if len(entries) == 1 else 'entries'}")
+
+
+def show_evaluations(
+    entries: Sequence[Entry], evaluations: Sequence[Evaluation], as_json: bool
+) -> bool:
+    """True if every entry was scored and matched in full. Raises if a pattern had to be stopped."""
+    position = {entry.id: index for index, entry in enumerate(entries)}
+    evaluations = sorted(evaluations, key=lambda one: position[one.card.entry.id])
+    cards = [evaluation.card for evaluation in evaluations]
+    scored = {card.entry.id for card in cards}
+    unscored = [entry.id for entry in entries if entry.id not in scored]
+    metrics = metrics_of(cards)
+    if as_json:
+        results = [_as_json(evaluation) for evaluation in evaluations]
+        print_json({**metrics, "unscored": unscored, "results": results}, indent=2)
+    elif evaluations:
+        for evaluation in evaluations:
+            _print_evaluation(evaluation)
+        _print_metrics(metrics)
+    if unscored:
+        count = f"{len(unscored)} of {len(entries)}"
+        warn(f"the figures leave out entries with no episode ({count}): {', '.join(unscored):.300}")
+    for card in cards:
+        for pattern in card.slow_patterns:
+            raise CuratorError(
+                f"{card.entry.id}: the pattern {pattern!r:.200} was stopped after "
+                f"{PATTERN_SECONDS:g} seconds and counted as a miss. Simplify it."
+            )
+    return not unscored and all(card.is_full_match for card in cards)
+
+
+def _as_json(evaluation: Evaluation) -> dict[str, Any]:
+    card = evaluation.card
+    return {
+        "id": card.entry.id,
+        "source": evaluation.source,
+        "score": card.score,
+        "full_match": card.is_full_match,
+        "partial_match": card.is_partial_match,
+        "actions": [vars(finding) for finding in card.findings],
+        "extra_actions": [extra.describe() for extra in card.extras],
+    }
+
+
+def _print_evaluation(evaluation: Evaluation) -> None:
+    card = evaluation.card
+    standing = "full" if card.is_full_match else "partial" if card.is_partial_match else "none"
+    say(f"{card.score:.2f} {standing:<7} {card.entry.id}  {evaluation.source}")
+    for verdict in card.verdicts():
+        if not verdict.passed:
+            say(f"     missed  {verdict.name}\n             {verdict.detail}")
+
+
+def _print_metrics(metrics: dict[str, Any]) -> None:
+    say("")
+    figures = {name: value for name, value in metrics.items() if not isinstance(value, dict)}
+    rows = ([name, f"{v:.3f}" if isinstance(v, float) else v] for name, v in figures.items())
+    print_table(["Metric", ">Value"], rows)
+    for name, counts in metrics.items():
+        if name not in figures:
+            say(f"\n{name}" if counts else f"\n{name}: none")
+            for action, count in list(counts.items())[:_MOST_FREQUENT]:
+                say(f"{count:>6}  {action}")
+            if len(counts) > _MOST_FREQUENT:
+                say(f"        and {len(counts) - _MOST_FREQUENT} more; --json has them all")
+
 
 command = typer.Typer(rich_markup_mode=None)
 
@@ -178,7 +269,7 @@ def from_recordings(
     is_lines = output.suffix.lower() == ".jsonl"
     text = "\n".join(map(json.dumps, records)) if is_lines else json.dumps(records, indent=2)
     try:
-        write_whole(output, f"{text}\n".encode())
+        atomic_write(output, f"{text}\n".encode())
     except OSError as error:
         raise InputError(f"cannot be written: {error.strerror}", output) from None
     tell(f"Wrote {len(records)} {'entry' if len(records) == 1 else 'entries'} to {output}.")

@@ -9,9 +9,9 @@ import typer
 
 from curator_tui.cli.options import UnneededTaskPaths
 from curator_tui.cli.output import progress_bar, say, warn
+from curator_tui.core.recording_files import walk_recordings
 from curator_tui.export.exporter import export
 from curator_tui.export.options import ExportOptions, Format, SplitBy
-from curator_tui.trajectory.reader import walk_recordings
 
 
 class _ActorName(StrEnum):

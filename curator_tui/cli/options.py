@@ -1,14 +1,29 @@
-"""Options that several commands share."""
+"""The flags of the commands that open an episode on screen.
 
+The flags of `openai[:MODEL]`, for every command that takes an agent.
+
+Options that several commands share.
+
+Flags that several commands share, and that reach each of them as one value.
+"""
+
+import inspect
+import math
 import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from curator_tui.errors import InputError
-from curator_tui.paths import bundled
+from curator_tui.agents.model_settings import ModelOptions
+from curator_tui.base.errors import InputError
+from curator_tui.base.paths import bundled
+from curator_tui.core.catalog import Catalog
 
+_Command = Callable[..., None]
 DEFAULT_OUT = Path("trajectories")
 _MAX_SEEDS = 1_000_000
 
@@ -39,6 +54,48 @@ AllowUnconfined = Annotated[
         "--allow-unconfined", help="Run others' code even where this machine cannot confine it."
     ),
 ]
+_DEFAULTS = ModelOptions()
+
+BaseUrl = Annotated[
+    str | None,
+    typer.Option(
+        "--base-url", metavar="URL", help="The endpoint. [default: API_BASE_URL, OPENAI_BASE_URL]"
+    ),
+]
+ApiKey = Annotated[
+    str | None,
+    typer.Option("--api-key", metavar="KEY", help="Its key. [default: HF_TOKEN, OPENAI_API_KEY]"),
+]
+Temperature = Annotated[
+    float, typer.Option("--temperature", min=0, help="The model's temperature.")
+]
+_MaxTokens = Annotated[int, typer.Option("--max-tokens", min=1, help="The longest reply.")]
+RequestTimeout = Annotated[
+    float,
+    typer.Option("--request-timeout", metavar="SECONDS", help="How long to wait for a reply."),
+]
+if TYPE_CHECKING:
+    from curator_tui.tui.app import EpisodeApp
+
+
+def with_flags(name: str, make: Callable[..., object]) -> Callable[[_Command], _Command]:
+    """Replace a command's keyword-only parameter `name` with the flags that `make` takes."""
+    flags = inspect.signature(make).parameters
+
+    def decorate(command: _Command) -> _Command:
+        @wraps(command)
+        def flagged(**given: Any) -> None:
+            value = make(**{flag: given.pop(flag) for flag in flags})
+            command(**given, **{name: value})
+
+        own = inspect.signature(command)
+        parameters = [kept for kept in own.parameters.values() if kept.name != name]
+        parameters += [flag.replace(kind=flag.KEYWORD_ONLY) for flag in flags.values()]
+        flagged.__signature__ = own.replace(parameters=parameters)  # type: ignore[attr-defined]
+        flagged.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return flagged
+
+    return decorate
 
 
 def or_bundled(path: Path) -> Path:
@@ -65,3 +122,53 @@ def parse_seeds(text: str) -> list[int]:
             raise InputError(f"more than the limit of {_MAX_SEEDS:,} seeds", "--seeds")
         seeds |= dict.fromkeys(range(first, last + 1))
     return list(seeds)
+
+
+def from_flags(
+    model: Annotated[
+        str | None,
+        typer.Option("--model", metavar="NAME", help="The openai agent's. [default: MODEL_NAME]"),
+    ] = None,
+    base_url: BaseUrl = None,
+    api_key: ApiKey = None,
+    tool_calls: Annotated[
+        bool, typer.Option("--tool-calls", help="Play by native tool calls, not JSON replies.")
+    ] = False,
+    temperature: Temperature = _DEFAULTS.temperature,
+    max_tokens: _MaxTokens = _DEFAULTS.max_tokens,
+    request_timeout: RequestTimeout = _DEFAULTS.timeout,
+) -> ModelOptions:
+    if not math.isfinite(temperature):
+        raise InputError("must be a number", "--temperature")
+    if not 0 < request_timeout <= 86_400:
+        raise InputError("must be above 0 and at most a day", "--request-timeout")
+    return ModelOptions(
+        model, base_url, api_key, tool_calls, temperature, max_tokens, request_timeout
+    )
+
+
+with_model_options = with_flags("model_options", from_flags)
+
+
+@dataclass(frozen=True)
+class ScreenOptions:
+    out: Out = DEFAULT_OUT
+    theme: ThemeName = None
+    tasks: TaskPaths = None
+    allow_unconfined: AllowUnconfined = False
+
+    def episode_app(self, catalog: Catalog, model_options: ModelOptions) -> "EpisodeApp":
+        from curator_tui.tui.app import EpisodeApp
+
+        app = EpisodeApp(
+            task_paths=catalog.paths,
+            out=self.out,
+            theme=self.theme,
+            allow_unconfined=self.allow_unconfined,
+        )
+        app.catalog = catalog
+        app.playground.model_options = model_options
+        return app
+
+
+with_screen_options = with_flags("screen", ScreenOptions)

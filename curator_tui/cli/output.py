@@ -12,7 +12,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 from rich.table import Table
 from rich.text import Text
 
-from curator_tui.display import visible
+from curator_tui.base.display import visible
 
 _UNLIMITED_WIDTH = 10_000
 

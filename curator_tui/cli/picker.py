@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from curator_tui.display import visible
+from curator_tui.base.display import visible
 from curator_tui.tui.launch import check_out_folder, farewell, launch
 
 if TYPE_CHECKING:

@@ -5,16 +5,15 @@ from typing import Annotated
 
 import typer
 
-from curator_tui.agents.model.settings import ModelOptions
+from curator_tui.agents.model_settings import ModelOptions
 from curator_tui.agents.specs import SPEC_FORMS
+from curator_tui.base.errors import InputError
 from curator_tui.cli.catalogs import open_catalog
-from curator_tui.cli.model_options import with_model_options
+from curator_tui.cli.options import ScreenOptions, with_model_options, with_screen_options
 from curator_tui.cli.output import warn
 from curator_tui.cli.picker import open_picker, show
-from curator_tui.cli.screen_options import ScreenOptions, with_screen_options
-from curator_tui.errors import InputError
-from curator_tui.play.replay import check_unfinished, recorded_task
-from curator_tui.trajectory.reader import read_recording
+from curator_tui.core.recording_files import read_recording
+from curator_tui.core.replay import check_unfinished, recorded_task
 from curator_tui.tui.launch import check_out_folder, require_terminal
 
 

@@ -5,15 +5,18 @@ from typing import Annotated
 
 import typer
 
-from curator_tui.agents.model.settings import ModelOptions
+from curator_tui.agents.model_settings import ModelOptions
 from curator_tui.agents.specs import SPEC_FORMS
-from curator_tui.catalog import Catalog
-from curator_tui.cli.model_options import with_model_options
-from curator_tui.cli.options import or_bundled
+from curator_tui.cli.options import (
+    ScreenOptions,
+    or_bundled,
+    with_model_options,
+    with_screen_options,
+)
 from curator_tui.cli.output import warn
 from curator_tui.cli.picker import show
-from curator_tui.cli.screen_options import ScreenOptions, with_screen_options
-from curator_tui.trajectory.reader import read_recording
+from curator_tui.core.catalog import Catalog
+from curator_tui.core.recording_files import read_recording
 from curator_tui.tui.stages import Replay
 
 

@@ -1,30 +1,96 @@
-"""`report`"""
+"""`report`
+
+A report in the terminal.
+"""
 
 import os
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from rich.cells import cell_len
 
-from curator_tui.batch.pool import run_jobs
+from curator_tui.base.atomic_write import atomic_write
+from curator_tui.base.display import visible
+from curator_tui.base.errors import InputError
 from curator_tui.cli.catalogs import open_catalog
 from curator_tui.cli.options import AllowUnconfined, AsJson, TaskPaths
-from curator_tui.cli.output import print_json, progress_bar, tell, warn
-from curator_tui.cli.report_tables import DETAIL_ROWS, show_report
-from curator_tui.errors import InputError
+from curator_tui.cli.output import print_json, print_table, progress_bar, say, tell, warn
+from curator_tui.core.recording_files import find_recordings
 from curator_tui.report.episodes import Found, Replaying, read_files
 from curator_tui.report.formats import brief_rows, writer_for
 from curator_tui.report.selection import Reason
 from curator_tui.report.summary import Report, build_report
-from curator_tui.report.tables import left_out
+from curator_tui.report.tables import Table, left_out, tables
+from curator_tui.runner.pool import run_jobs
 from curator_tui.study.definition import load_study
-from curator_tui.trajectory.reader import find_recordings
-from curator_tui.whole_files import write_whole
 
+DETAIL_ROWS = 15
+
+_Rows = Sequence[Sequence[str]]
 _FILES_WORTH_A_WORKER = 10_000
 _MOST_WORKERS = 8
 _SUSPECT = (Reason.DAMAGED, Reason.CONFLICT, Reason.DIFFERS)
+
+
+def show_report(report: Report) -> None:
+    if report.label or not report.players:
+        _paragraph(report.label or "No episode counts.")
+        say("")
+    for table in tables(report):
+        _paragraph(f"{table.title}. {table.about}" if table.about else table.title)
+        shown = table.rows[:DETAIL_ROWS] if table.is_detail else table.rows
+        # A pipe gets each row whole on one line, for grep.
+        if sys.stdout.isatty() and table.headers[-2].startswith(">"):
+            say("\n".join(_fitted(*_stacked(table, shown))))
+        else:
+            print_table(table.headers, shown)
+        if more := len(table.rows) - len(shown):
+            say(f"…and {more:,} more; `-o report.md` has them all.")
+        say("")
+    for caution in report.cautions:
+        _paragraph(f"Caution: {caution}")
+
+
+def _stacked(table: Table, rows: _Rows) -> tuple[Sequence[str], _Rows]:
+    """Two columns of names become one, with the second indented under the first."""
+    first, second, *others = table.headers
+    if second.startswith(">"):
+        return table.headers, rows
+    stacked = []
+    for name, own in groupby(rows, itemgetter(0)):
+        stacked.append([name, *[""] * len(others)])
+        stacked += ([f"  {under}", *figures] for _, under, *figures in own)
+    return [f"{first} and {second.lower()}", *others], stacked
+
+
+def _fitted(headers: Sequence[str], rows: _Rows) -> Iterator[str]:
+    """A name and its figures. A name that is too long gets a line to itself, and is never cut."""
+    cells = [[header.removeprefix(">") for header in headers], *rows]
+    longest, *widths = (max(map(cell_len, map(visible, one))) for one in zip(*cells, strict=True))
+    figures_width = sum(widths) + 2 * len(widths)
+    room = max(0, min(longest, shutil.get_terminal_size().columns - figures_width))
+    for index, (raw_name, *figures) in enumerate(cells):
+        name = visible(raw_name)
+        if cell_len(name) > room and any(figures):
+            yield name
+            name = ""
+        aligned = "".join(one.rjust(width + 2) for one, width in zip(figures, widths, strict=True))
+        yield (name + " " * (room - cell_len(name)) + aligned).rstrip()
+        if index == 0:
+            yield "─" * (room + figures_width)
+
+
+def _paragraph(text: str) -> None:
+    width = min(100, shutil.get_terminal_size().columns)
+    say(textwrap.fill(visible(text), width) if sys.stdout.isatty() else visible(text))
 
 
 def command(
@@ -95,7 +161,7 @@ def _save(output: Path, text: str) -> None:
         output.parent.mkdir(parents=True, exist_ok=True)
         # Without the mark, Excel misreads what is not ASCII.
         is_for_excel = output.suffix.lower() == ".csv" and not text.isascii()
-        write_whole(output, text.encode("utf-8-sig" if is_for_excel else "utf-8"))
+        atomic_write(output, text.encode("utf-8-sig" if is_for_excel else "utf-8"))
     except OSError as error:
         raise InputError(f"cannot be written: {error.strerror}", output) from None
 

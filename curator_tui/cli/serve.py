@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
+from curator_tui.base.errors import require_extra
 from curator_tui.cli.catalogs import open_catalog
 from curator_tui.cli.options import AllowUnconfined, TaskPaths
 from curator_tui.cli.output import tell
-from curator_tui.errors import require_extra
-from curator_tui.server.settings import ServerSettings
+from curator_tui.server.protocol import ServerSettings
 
 _DEFAULT = ServerSettings()
 

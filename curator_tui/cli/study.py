@@ -9,17 +9,15 @@ from typing import Annotated
 
 import typer
 
+from curator_tui.base.errors import CuratorError, InputError
 from curator_tui.cli.catalogs import open_catalog
 from curator_tui.cli.options import Seeds, TaskPaths, ThemeName, parse_seeds
 from curator_tui.cli.output import say, tell, warn
-from curator_tui.errors import CuratorError, InputError
-from curator_tui.report.precision import precision
-from curator_tui.study.definition import load_study, pinned_tasks
-from curator_tui.study.order import order_count
+from curator_tui.core.recording_files import encode, read_recordings, store
+from curator_tui.report.intervals import precision
+from curator_tui.study.definition import load_study, order_count, pinned_tasks
 from curator_tui.study.template import DEFAULT_PRACTICE, DEFAULT_TASKS, study_text, write_study
 from curator_tui.study.withdrawal import Traces, choose, erase, find_traces
-from curator_tui.trajectory.reader import read_recordings
-from curator_tui.trajectory.writer import encode, store
 from curator_tui.workshop.room import seat_around
 
 command = typer.Typer()

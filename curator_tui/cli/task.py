@@ -1,10 +1,203 @@
-"""`task`"""
+"""`task`
+
+`task debug`
+
+`task check`
+
+`task new` and `task import`
+"""
+
+import os
+import shlex
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
-from curator_tui.cli.task_check import check
-from curator_tui.cli.task_debug import debug
-from curator_tui.cli.task_make import import_, new
+from curator_tui.base.errors import InputError, UnknownTaskError
+from curator_tui.cli.options import (
+    DEFAULT_OUT,
+    Out,
+    Seeds,
+    TaskPaths,
+    ThemeName,
+    Workers,
+    or_bundled,
+    parse_seeds,
+)
+from curator_tui.cli.output import progress_bar, say, warn
+from curator_tui.core.catalog import Catalog
+from curator_tui.core.schema import Difficulty
+from curator_tui.curation import CurationTask
+from curator_tui.curation.authoring.checking import CHECKS, Problem, TaskReport, check_tasks
+from curator_tui.curation.authoring.mutation import list_mutants, try_mutants
+from curator_tui.curation.authoring.scaffold import new_task
+from curator_tui.curation.authoring.workbench import Workbench
+from curator_tui.curation.importing import Request, import_task
+from curator_tui.tui.launch import check_out_folder, launch, require_terminal
+
+TaskId = Annotated[str, typer.Argument(metavar="ID", help="The task's id, and its folder's name.")]
+Into = Annotated[Path, typer.Option("--into", metavar="DIR", help="Where to put the folder.")]
+_SEEDS_LISTED = 5
+_CORES = min(os.cpu_count() or 1, 8)
+
+
+def _option(flag: str, metavar: str, meaning: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help=meaning)
+
+
+def new(task_id: TaskId, into: Into = Path()) -> None:
+    """Make a small working task to start from."""
+    folder = new_task(task_id, into)
+    say(f"Made {folder}: task.toml, objective.md, generate.py and code/pipeline.py.")
+    _say_next_steps(folder)
+
+
+def import_(
+    task_id: TaskId,
+    broken: Annotated[Path, _option("--broken", "DIR", "The pipeline with the bug.")],
+    fixed: Annotated[Path, _option("--fixed", "DIR", "The same pipeline, repaired.")],
+    data: Annotated[Path, _option("--data", "FILE", "Its input: JSON Lines, JSON, CSV or TSV.")],
+    objective: Annotated[str, _option("--objective", "TEXT", "What the output must be.")],
+    into: Into = Path(),
+    title: Annotated[str | None, _option("--title", "TEXT", "What the picker shows.")] = None,
+    difficulty: Annotated[Difficulty, typer.Option(help="Your estimate.")] = "medium",
+    entry: Annotated[str | None, _option("--entry", "NAME", "The script to run.")] = None,
+    reads: Annotated[str | None, _option("--input", "NAME", "The file that it reads.")] = None,
+    writes: Annotated[str | None, _option("--output", "NAME", "The file that it writes.")] = None,
+    key: Annotated[str | None, _option("--key", "FIELD", "The field that names a row.")] = None,
+) -> None:
+    """Make a task from a broken pipeline, its fix and your data."""
+    names = {"entry": entry, "input": reads, "output": writes, "key": key}
+    request = Request(task_id, broken, fixed, data, objective, into, title, difficulty, **names)
+    imported = import_task(request)
+    for warning in imported.warnings:
+        warn(warning)
+    sizes = f"{imported.visible_rows:,} visible and {imported.hidden_rows:,} hidden rows"
+    matched = f"their {imported.key!r}" if imported.key else "sequence"
+    say(f"Made {imported.folder}: {sizes}, matched by {matched}. The fault shows in both.")
+    _say_next_steps(imported.folder)
+
+
+def _say_next_steps(folder: Path) -> None:
+    say(f"Check it: curator-tui task check {shlex.quote(str(folder))}")
+    say(f"Play it:  curator-tui play {shlex.quote(str(folder))}")
+
+
+def check(
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="TASK...", help="Task ids, or task folders.")
+    ] = None,
+    every_task: Annotated[bool, typer.Option("--all", help="Check every curation task.")] = False,
+    seeds: Seeds = "0",
+    mutate: Annotated[
+        bool, typer.Option("--mutate", help="List small changes to the code that still score 1.")
+    ] = False,
+    workers: Workers = _CORES,
+    tasks: TaskPaths = None,
+) -> None:
+    """Check that tasks are solvable, fair and hard to fool."""
+    if bool(names) == every_task:
+        raise InputError("name one or more tasks, or give --all")
+    seed_list = parse_seeds(seeds)
+    chosen, unloadable = _choose(Catalog(map(or_bundled, tasks or ())), names or ())
+    for error in unloadable:
+        source = Path(error.source or "")
+        name = source.absolute().parent.name if source.name == "task.toml" else source.name
+        _print_report(TaskReport(name, [Problem("spec", str(error))]), seed_list)
+    passed = []
+    with progress_bar("Checking", len(chosen) * len(seed_list)) as advance:
+        reports = check_tasks(chosen, seed_list, workers, advance)
+        for task, report in zip(chosen, reports, strict=True):
+            _print_report(report, seed_list)
+            passed += [] if report.problems else [task]
+    for task in passed if mutate else ():
+        _print_survivors(task, seed_list, workers)
+    if (total := len(chosen) + len(unloadable)) > 1:
+        say(f"{len(passed)} of {total} tasks passed.")
+    if len(passed) < total:
+        raise typer.Exit(1)
+
+
+def _choose(catalog: Catalog, names: Sequence[str]) -> tuple[list[CurationTask], list[InputError]]:
+    """The tasks to check, and why others did not load."""
+    if not names:
+        return [task for task in catalog.tasks if isinstance(task, CurationTask)], catalog.problems
+    chosen, unloadable = [], []
+    for name in dict.fromkeys(names):
+        try:
+            task = catalog.find(name)
+        except UnknownTaskError:
+            raise
+        except InputError as error:
+            unloadable.append(error)
+            continue
+        if not isinstance(task, CurationTask):
+            raise InputError(f"{name} is not a curation task, so these checks do not apply to it")
+        chosen.append(task)
+    return chosen, unloadable
+
+
+def _print_report(report: TaskReport, seeds: Sequence[int]) -> None:
+    if not report.problems:
+        where = f"{len(seeds)} seeds" if len(seeds) > 1 else f"seed {seeds[0]}"
+        say(f"PASS {report.task_id}: {len(CHECKS)} checks on {where}")
+        return
+    say(f"FAIL {report.task_id}")
+    for problem in report.problems:
+        headline, _, example = problem.message.partition("\n")
+        say(f"  [{problem.check}] {headline}{_where(problem.seeds, len(seeds))}")
+        if example:
+            say(textwrap.indent(example, " " * 6))
+    if report.skipped:
+        say(f"  Not checked until that is fixed: {', '.join(report.skipped)}")
+
+
+def _where(seeds: Sequence[int], total: int) -> str:
+    if len(seeds) in (0, total):
+        return ""
+    more = f" and {len(seeds) - _SEEDS_LISTED} more" if len(seeds) > _SEEDS_LISTED else ""
+    return f" (seed{'s' * (len(seeds) > 1)} {', '.join(map(str, seeds[:_SEEDS_LISTED]))}{more})"
+
+
+def _print_survivors(task: CurationTask, seeds: Sequence[int], workers: int) -> None:
+    mutants, survivors = list_mutants(task), []
+    with progress_bar("Mutating", len(mutants)) as advance:
+        for mutant, survived in zip(
+            mutants, try_mutants(task, mutants, seeds, workers), strict=True
+        ):
+            survivors += [mutant] if survived else []
+            advance()
+    advice = "; add rows that catch each one, unless it is harmless" if survivors else ""
+    say(f"{task.info.id}: {len(survivors)} of {len(mutants)} mutants still score 1{advice}")
+    for mutant in survivors:
+        say(f"  code/{mutant.file}:{mutant.line}: {mutant.change}")
+
+
+def debug(
+    name: Annotated[str, typer.Argument(metavar="TASK", help="A task id, or a task folder.")],
+    seed: Annotated[int, typer.Option(min=0, help="The seed to start on.")] = 0,
+    tasks: TaskPaths = None,
+    out: Out = DEFAULT_OUT,
+    theme: ThemeName = None,
+) -> None:
+    """See a task's hidden rows, faults and checks while you edit it."""
+    task = Catalog(tasks or ()).find(name)
+    if not isinstance(task, CurationTask):
+        raise InputError(f"{name} is not a curation task, so it has no faults or case classes")
+    check_out_folder(out)
+    from curator_tui.tui.debug.app import DebugApp
+
+    app = DebugApp(Workbench(task.folder), seed, out=out, theme=theme)
+    require_terminal(instead="curator-tui task check")
+    try:
+        launch(app)
+    finally:
+        for session in app.sessions:
+            say(f"Debug episode recorded in {session.recording.path}")
+
 
 command = typer.Typer()
 command.command()(new)

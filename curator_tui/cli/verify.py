@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
+from curator_tui.base.errors import InputError
 from curator_tui.cli.catalogs import open_catalog
 from curator_tui.cli.options import AllowUnconfined, AsJson, TaskPaths
 from curator_tui.cli.output import complain, print_json, progress_bar, say, tell, warn
-from curator_tui.errors import InputError
-from curator_tui.play.verify import verify
-from curator_tui.trajectory.reader import find_recordings, read_episodes
+from curator_tui.core.recording_files import find_recordings, read_episodes
+from curator_tui.core.replay import verify
 
 
 def command(

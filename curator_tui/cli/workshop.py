@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from curator_tui.addresses import is_loopback
+from curator_tui.base.addresses import is_loopback
+from curator_tui.base.errors import require_extra
 from curator_tui.cli.catalogs import open_catalog
 from curator_tui.cli.options import TaskPaths
 from curator_tui.cli.output import say, tell, warn
-from curator_tui.errors import require_extra
 from curator_tui.study.definition import load_study, pinned_tasks
 from curator_tui.workshop.settings import WorkshopSettings
 

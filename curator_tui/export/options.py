@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from curator_tui.errors import InputError
+from curator_tui.base.errors import InputError
 
 
 class Format(StrEnum):

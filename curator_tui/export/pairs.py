@@ -8,14 +8,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from curator_tui.chat import render
-from curator_tui.errors import InputError
+from curator_tui.base.errors import InputError
+from curator_tui.core.chat import render
+from curator_tui.core.recording import Recording, Start
+from curator_tui.core.recording_files import read_episodes
 from curator_tui.export import selection
+from curator_tui.export.formats import Row, origin, target
 from curator_tui.export.options import ExportOptions
-from curator_tui.export.rows import Row, origin, target
-from curator_tui.trajectory.events import Start
-from curator_tui.trajectory.reader import read_episodes
-from curator_tui.trajectory.recording import Recording
 
 _TABLES = """
 -- `name` is how a take-over refers to its `parent`.

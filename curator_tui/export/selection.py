@@ -2,9 +2,8 @@
 
 from fnmatch import fnmatchcase
 
+from curator_tui.core.recording import Recording, Step
 from curator_tui.export.options import ExportOptions
-from curator_tui.trajectory.events import Step
-from curator_tui.trajectory.recording import Recording
 
 
 def identity(recording: Recording) -> str:

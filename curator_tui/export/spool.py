@@ -6,12 +6,12 @@ import re
 import sqlite3
 from collections.abc import Iterator
 
-from curator_tui.chat import Message
-from curator_tui.errors import CuratorError
+from curator_tui.base.errors import CuratorError
+from curator_tui.core.chat import Message
+from curator_tui.core.recording import Start
+from curator_tui.export.formats import Row
 from curator_tui.export.options import ExportOptions, Format, SplitBy
-from curator_tui.export.rows import Row
 from curator_tui.export.summary import CHARS_PER_TOKEN, TRL_MAX_LENGTH, Lengths, Summary
-from curator_tui.trajectory.events import Start
 
 # The turn markers of Llama 2 to 4, ChatML (Qwen, SmolLM), Gemma, Mistral, Phi and gpt-oss.
 _CONTROL_TOKEN = re.compile(

@@ -5,10 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
 
-from curator_tui.report.bootstrap import Estimate, difference, estimate
-from curator_tui.report.episodes import Episode, Who
-from curator_tui.report.intervals import wilson
-from curator_tui.report.names import Names
+from curator_tui.report.episodes import Episode, Names, Who
+from curator_tui.report.intervals import Estimate, difference, estimate, wilson
 from curator_tui.report.selection import grouped
 
 _KINDS = ("human", "model", "script")

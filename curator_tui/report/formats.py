@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields
 from pathlib import Path
 
-from curator_tui.display import visible
-from curator_tui.errors import InputError, require_extra
-from curator_tui.report.bootstrap import Estimate
+from curator_tui.base.display import visible
+from curator_tui.base.errors import InputError, require_extra
 from curator_tui.report.figures import Row
+from curator_tui.report.intervals import Estimate
 from curator_tui.report.selection import Reason
 from curator_tui.report.summary import Report
 from curator_tui.report.tables import Table, tables

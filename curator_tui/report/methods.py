@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from curator_tui.display import counted as _count
-from curator_tui.report.bootstrap import REPLICATES
-from curator_tui.report.episodes import Episode
+from curator_tui.base.display import counted as _count
+from curator_tui.report.episodes import Episode, Names
 from curator_tui.report.figures import Comparison
-from curator_tui.report.names import Names
+from curator_tui.report.intervals import REPLICATES
 from curator_tui.report.selection import Reason, Selection, grouped
 from curator_tui.study.definition import Study
 from curator_tui.study.participant import Participant

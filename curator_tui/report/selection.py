@@ -7,7 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TypeVar
 
-from curator_tui.errors import InputError
+from curator_tui.base.errors import InputError
 from curator_tui.report.episodes import Episode
 from curator_tui.study.definition import Study
 from curator_tui.study.progress import RECORDINGS

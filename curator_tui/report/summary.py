@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from curator_tui.report import figures
-from curator_tui.report.episodes import Episode, Found
+from curator_tui.report.episodes import Episode, Found, Names
 from curator_tui.report.methods import cautions, label, methods
-from curator_tui.report.names import Names
 from curator_tui.report.selection import Reason, Selection, grouped, select
 from curator_tui.study.definition import Study
 from curator_tui.study.participant import Participant

@@ -5,8 +5,8 @@ import socket
 import tempfile
 from pathlib import Path
 
-from curator_tui.content import Content
-from curator_tui.errors import SandboxError
+from curator_tui.base.errors import SandboxError
+from curator_tui.data.content import Content
 from curator_tui.sandbox.job import Job, Limits, Sandbox
 
 # A child is ended at once, and signal 0 only asks whether a signal could be sent.

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable
 from typing import TypeVar
 
-from curator_tui.errors import SandboxError
+from curator_tui.base.errors import SandboxError
 from curator_tui.sandbox import folders, requests
 from curator_tui.sandbox.forks import Fork, ForkServer
 from curator_tui.sandbox.inside.removal import remove_tree

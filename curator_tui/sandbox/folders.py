@@ -15,8 +15,8 @@ import weakref
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from curator_tui.content import Content
-from curator_tui.errors import SandboxError
+from curator_tui.base.errors import SandboxError
+from curator_tui.data.content import Content
 from curator_tui.sandbox.job import Job
 
 _IN_MEMORY_BYTES = 4 << 20

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
-from curator_tui.content import Content
-from curator_tui.errors import SandboxError
+from curator_tui.base.errors import SandboxError
+from curator_tui.data.content import Content
 
 Ending = Literal[
     "exited", "timed_out", "out_of_memory", "too_much_output", "too_many_files", "crashed"

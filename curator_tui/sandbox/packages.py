@@ -5,7 +5,7 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
-from curator_tui.errors import SandboxError
+from curator_tui.base.errors import SandboxError
 
 _OURS = "curator-tui"
 

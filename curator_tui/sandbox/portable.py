@@ -8,7 +8,7 @@ import subprocess
 import threading
 from collections.abc import Callable
 
-from curator_tui.errors import SandboxError
+from curator_tui.base.errors import SandboxError
 from curator_tui.sandbox import folders, interpreter, requests
 from curator_tui.sandbox.inside.janitor import kill_group
 from curator_tui.sandbox.inside.removal import remove_tree

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from curator_tui.paths import bundled
+from curator_tui.base.paths import bundled
 from curator_tui.sandbox.interpreter import STANDARD_LIBRARY
 from curator_tui.sandbox.job import Job
 

@@ -8,7 +8,7 @@ import stat
 import time
 from typing import Protocol
 
-from curator_tui.errors import SandboxError
+from curator_tui.base.errors import SandboxError
 from curator_tui.sandbox import folders, interpreter
 from curator_tui.sandbox.inside.launch import CANNOT_START
 from curator_tui.sandbox.job import Ending, Job, RunResult

@@ -6,7 +6,7 @@ import os
 import sys
 import threading
 
-from curator_tui.errors import SandboxError
+from curator_tui.base.errors import SandboxError
 from curator_tui.sandbox.job import Sandbox
 
 

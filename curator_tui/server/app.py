@@ -1,12 +1,18 @@
-"""Wires the routes together, and runs them."""
+"""Wires the routes together, and runs them.
+
+The page at `/`: the tasks, and how to connect.
+"""
 
 import asyncio
 import signal
 import socket
 import sys
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import asdict
+from html import escape
+from importlib.resources import files
+from string import Template
 
 import uvicorn
 from fastapi import APIRouter, FastAPI, Request, Response, WebSocket
@@ -14,24 +20,35 @@ from fastapi.responses import HTMLResponse
 from starlette.requests import ClientDisconnect
 
 from curator_tui import __version__
-from curator_tui.addresses import listen, urls
-from curator_tui.catalog import Catalog
+from curator_tui.base.addresses import listen, urls
+from curator_tui.base.display import visible
+from curator_tui.core.catalog import Catalog
+from curator_tui.core.recording_files import check_writable
+from curator_tui.core.schema import DataCuratorAction, DataCuratorObservation, DataCuratorState
+from curator_tui.core.task import Task
 from curator_tui.sandbox import Sandbox, shared_sandbox
-from curator_tui.schema import DataCuratorAction, DataCuratorObservation, DataCuratorState
 from curator_tui.server import mcp
-from curator_tui.server.guard import Guard
-from curator_tui.server.http import episode_routes, error_response, json_response, read_body
-from curator_tui.server.messages import Json
-from curator_tui.server.page import home_page
-from curator_tui.server.seats import Seats
-from curator_tui.server.settings import ProtocolError, ServerSettings
+from curator_tui.server.http import Guard, episode_routes, error_response, json_response, read_body
+from curator_tui.server.protocol import Json, ProtocolError, ServerSettings
+from curator_tui.server.sessions import Seats
 from curator_tui.server.websocket import serve_socket
-from curator_tui.trajectory.writer import check_writable
 
 _OPENENV_STANDARD = "1.0.0"
 _DESCRIPTION = "Repair broken data-curation pipelines, graded on hidden data."
 # A message this many times over the limit is not read just to be refused: the socket closes.
 _HARD_LIMIT_FACTOR = 8
+
+
+def home_page(tasks: Sequence[Task], base_url: str) -> str:
+    def row(*cells: object) -> str:
+        return "<tr>" + "".join(f"<td>{escape(visible(str(c)))}</td>" for c in cells) + "</tr>"
+
+    infos = [task.info for task in tasks]
+    rows = (
+        row(info.id, info.title, info.kind, info.difficulty, info.step_budget) for info in infos
+    )
+    template = Template(files("curator_tui.server").joinpath("page.html").read_text("utf-8"))
+    return template.substitute(rows="\n".join(rows), url=escape(base_url), version=__version__)
 
 
 def serve(settings: ServerSettings, catalog: Catalog, announce: Callable[[str], object]) -> None:

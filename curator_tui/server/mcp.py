@@ -3,10 +3,16 @@
 from uuid import uuid4
 
 from curator_tui import __version__
-from curator_tui.chat import TOOL_SCHEMAS
-from curator_tui.server.messages import Json, as_object, reset_request, step_answer, valid_move
-from curator_tui.server.seats import Seat, Seats
-from curator_tui.server.settings import ProtocolError
+from curator_tui.core.actions import TOOL_SCHEMAS
+from curator_tui.server.protocol import (
+    Json,
+    ProtocolError,
+    as_object,
+    reset_request,
+    step_answer,
+    valid_move,
+)
+from curator_tui.server.sessions import Seat, Seats
 
 _PROTOCOL_VERSION = "2025-06-18"
 _INVALID_REQUEST, _METHOD_NOT_FOUND, _SERVER_ERROR = -32600, -32601, -32000

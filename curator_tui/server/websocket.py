@@ -6,8 +6,9 @@ from contextlib import suppress
 from fastapi import WebSocket, WebSocketDisconnect
 
 from curator_tui.server import mcp
-from curator_tui.server.messages import (
+from curator_tui.server.protocol import (
     Json,
+    ProtocolError,
     as_object,
     decode,
     encode,
@@ -15,8 +16,7 @@ from curator_tui.server.messages import (
     step_answer,
     valid_move,
 )
-from curator_tui.server.seats import Seat, Seats
-from curator_tui.server.settings import ProtocolError
+from curator_tui.server.sessions import Seat, Seats
 
 
 async def serve_socket(socket: WebSocket, seats: Seats) -> None:

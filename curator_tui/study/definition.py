@@ -1,4 +1,9 @@
-"""`study.toml`: what is played, under which budgets, and what participants are told and asked."""
+"""A study, as the episodes that an agent plays.
+
+Who plays what, in which order.
+
+`study.toml`: what is played, under which budgets, and what participants are told and asked.
+"""
 
 import hashlib
 import json
@@ -7,12 +12,13 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
-from curator_tui.catalog import Catalog
-from curator_tui.engine.task import Task
-from curator_tui.errors import InputError, Source, UnknownTaskError
-from curator_tui.readers import read_toml, refuse_newer_format, validated
-from curator_tui.schema import Strict
-from curator_tui.trajectory.events import Budgets, StudyTag
+from curator_tui.base.errors import InputError, Source, UnknownTaskError
+from curator_tui.core.catalog import Catalog
+from curator_tui.core.recording import Budgets, Labels, StudyTag
+from curator_tui.core.schema import Strict
+from curator_tui.core.task import Task
+from curator_tui.data import read_toml, refuse_newer_format, validated
+from curator_tui.runner.batch import EpisodeJob
 
 _FORMAT = 1
 _MAX_TASKS = 200
@@ -126,3 +132,49 @@ def _repeated(names: list[str]) -> str | None:
             return name
         seen.add(name)
     return None
+
+
+def order_count(tasks: int) -> int:
+    """How many seats make one whole balanced set."""
+    return tasks if tasks % 2 == 0 or tasks == 1 else 2 * tasks
+
+
+def balanced_order(tasks: int, row: int) -> list[int]:
+    """A row of a Williams square.
+
+    Over all rows each task comes equally often at each place, and just after each other task.
+    """
+    first = [(place + 1) // 2 if place % 2 else -(place // 2) for place in range(tasks)]
+    order = [(task + row) % tasks for task in first]
+    return order[::-1] if row >= tasks else order
+
+
+def assignment(study: Study, seat: int) -> list[tuple[str, int]]:
+    """The task ids and seeds of a seat, counted from 1."""
+    lap, row = divmod(seat - 1, order_count(len(study.tasks)))
+    chosen = []
+    for index in balanced_order(len(study.tasks), row):
+        task = study.tasks[index]
+        # With the lap added, no order is tied to one seed.
+        chosen.append((task.id, task.seeds[(row + lap + index) % len(task.seeds)]))
+    return chosen
+
+
+def study_jobs(file: Path, catalog: Catalog, attempts: int = 1) -> list[EpisodeJob]:
+    """Every scored task at every seed. There is no practice, as an agent remembers nothing."""
+    study = load_study(file)
+    tasks = pinned_tasks(study, catalog, file)
+    # Consent protects people. Without it here, `export` would leave the agent's episodes out.
+    tag = study.tag.model_copy(update={"training_consent": True})
+    return [
+        EpisodeJob(
+            pinned.id,
+            pinned.content_hash,
+            seed,
+            Labels(attempt=attempt, study=tag),
+            study.budgets_for(tasks[pinned.id], person=False),
+        )
+        for pinned in study.tasks
+        for seed in pinned.seeds
+        for attempt in range(1, attempts + 1)
+    ]

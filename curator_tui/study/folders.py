@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from curator_tui.errors import CuratorError, RecordingError
-from curator_tui.trajectory.writer import Writer
+from curator_tui.base.errors import CuratorError, RecordingError
+from curator_tui.core.recording_files import Writer
 
 LOCK_FILE = ".lock"
 

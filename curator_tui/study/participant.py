@@ -6,9 +6,9 @@ from typing import Any, Literal, Self
 
 from pydantic import Field
 
-from curator_tui.errors import InputError, Source
-from curator_tui.readers import refuse_newer_format, validated
-from curator_tui.schema import Strict
+from curator_tui.base.errors import InputError, Source
+from curator_tui.core.schema import Strict
+from curator_tui.data import refuse_newer_format, validated
 from curator_tui.study.definition import Question, Study
 
 _FORMAT = 1

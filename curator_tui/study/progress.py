@@ -11,22 +11,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from curator_tui.catalog import Catalog
-from curator_tui.engine.task import Task
-from curator_tui.errors import CuratorError, InputError, RecordingError
-from curator_tui.play.replay import resume
-from curator_tui.play.session import Session
-from curator_tui.readers import read_json
+from curator_tui.base.atomic_write import atomic_write
+from curator_tui.base.errors import CuratorError, InputError, RecordingError
+from curator_tui.core.catalog import Catalog
+from curator_tui.core.recording import Budgets, Labels, Player, Recording
+from curator_tui.core.recording_files import Writer, encode, read_recordings
+from curator_tui.core.replay import resume
+from curator_tui.core.session import Session
+from curator_tui.core.task import Task
+from curator_tui.data import read_json
 from curator_tui.sandbox import shared_sandbox
-from curator_tui.study.definition import Study, pinned_tasks
+from curator_tui.study.definition import Study, assignment, pinned_tasks
 from curator_tui.study.folders import lock_folder, writing_to
-from curator_tui.study.order import assignment
 from curator_tui.study.participant import Participant, as_participant
-from curator_tui.trajectory.events import Budgets, Labels, Player
-from curator_tui.trajectory.reader import read_recordings
-from curator_tui.trajectory.recording import Recording
-from curator_tui.trajectory.writer import Writer, encode
-from curator_tui.whole_files import write_whole
 
 STATE_FILE = "participant.json"
 RECORDINGS = "recordings"
@@ -138,7 +135,7 @@ class Progress:
         parts = [json.dumps(self.person.model_dump(mode="json")).encode("ascii") + b"\n"]
         parts += (encode([one.start, *one.events]) for one in self._recordings())
         with writing_to(self.folder):
-            write_whole(self.file_to_send, gzip.compress(b"".join(parts), 6, mtime=0))
+            atomic_write(self.file_to_send, gzip.compress(b"".join(parts), 6, mtime=0))
         return self.file_to_send
 
     def close(self) -> None:
@@ -173,7 +170,7 @@ class Progress:
     def _save(self, participant: Participant) -> None:
         text = json.dumps(participant.model_dump(mode="json"), indent=2) + "\n"
         with writing_to(self.folder):
-            write_whole(self.folder / STATE_FILE, text.encode("ascii"))
+            atomic_write(self.folder / STATE_FILE, text.encode("ascii"))
         self.participant = participant
 
     def _take_lock(self) -> None:

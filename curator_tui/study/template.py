@@ -6,9 +6,9 @@ import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 
-from curator_tui.engine.task import Task
-from curator_tui.errors import InputError
-from curator_tui.readers import validated
+from curator_tui.base.errors import InputError
+from curator_tui.core.task import Task
+from curator_tui.data import validated
 from curator_tui.study.definition import Study
 
 DEFAULT_TASKS = ("task_1_bias", "task_2_format", "task_3_pii")

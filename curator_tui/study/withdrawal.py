@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from curator_tui.errors import CuratorError, InputError
-from curator_tui.readers import read_json, read_json_lines
+from curator_tui.base.errors import CuratorError, InputError
+from curator_tui.core.recording_files import find_recordings
+from curator_tui.data import read_json, read_json_lines
 from curator_tui.study.folders import LOCK_FILE
 from curator_tui.study.progress import RECORDINGS, STATE_FILE, lock_progress
-from curator_tui.trajectory.reader import find_recordings
 
 
 @dataclass

@@ -13,8 +13,8 @@ from textual.message import Message
 from textual.notifications import SeverityLevel
 from textual.screen import ModalScreen, Screen
 
-from curator_tui.display import visible
-from curator_tui.errors import CuratorError
+from curator_tui.base.display import visible
+from curator_tui.base.errors import CuratorError
 from curator_tui.tui import keys
 from curator_tui.tui.key_order import KeyOrder
 from curator_tui.tui.policy import Policy
@@ -23,8 +23,8 @@ from curator_tui.tui.themes import apply_theme, register_themes
 from curator_tui.tui.threads import in_thread, started
 
 if TYPE_CHECKING:
-    from curator_tui.catalog import Catalog
-    from curator_tui.play.session import Session
+    from curator_tui.core.catalog import Catalog
+    from curator_tui.core.session import Session
     from curator_tui.tui.playground import Playground
     from curator_tui.tui.stages import Stage
 
@@ -93,7 +93,7 @@ class CuratorApp(App[None]):
 
     @cached_property
     def catalog(self) -> "Catalog":
-        from curator_tui.catalog import Catalog
+        from curator_tui.core.catalog import Catalog
 
         return Catalog(self.task_paths)
 
@@ -170,7 +170,7 @@ class CuratorApp(App[None]):
         self.tell(self.words_for(error), "error")
 
     def words_for(self, error: CuratorError) -> str:
-        from curator_tui.trajectory.privacy import without_host_details
+        from curator_tui.base.display import without_host_details
 
         return str(error) if self.policy.host_access else without_host_details(str(error))
 

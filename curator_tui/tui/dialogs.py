@@ -12,8 +12,8 @@ from textual.events import Key
 from textual.screen import ModalScreen
 from textual.widgets import Button, Input, Static
 
-from curator_tui.display import visible
-from curator_tui.errors import CuratorError, InputError
+from curator_tui.base.display import visible
+from curator_tui.base.errors import CuratorError, InputError
 from curator_tui.tui.threads import in_thread
 
 Answer = TypeVar("Answer")

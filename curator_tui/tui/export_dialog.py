@@ -9,11 +9,11 @@ from textual.binding import Binding, BindingType
 from textual.containers import HorizontalGroup, VerticalScroll
 from textual.widgets import Checkbox, Input, OptionList, Static
 
-from curator_tui.errors import CuratorError, InputError
+from curator_tui.base.errors import CuratorError, InputError
+from curator_tui.base.paths import expand_home
+from curator_tui.core.recording_files import find_recordings
 from curator_tui.export.exporter import export
 from curator_tui.export.options import DESCRIPTIONS, ExportOptions, Format
-from curator_tui.paths import expand_home
-from curator_tui.trajectory.reader import find_recordings
 from curator_tui.tui.dialogs import Dialog, Reader, plain
 from curator_tui.tui.themes import palette
 from curator_tui.tui.threads import in_thread

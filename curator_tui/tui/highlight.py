@@ -21,7 +21,7 @@ from rich.style import Style
 from rich.text import Span, Text
 from textual.theme import Theme
 
-from curator_tui.display import visible
+from curator_tui.base.display import visible
 from curator_tui.tui.spans import changed_spans
 from curator_tui.tui.themes import Palette, palette
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from textual.binding import Binding, BindingType
 from textual.keys import KEY_DISPLAY_ALIASES, Keys, format_key, key_to_character
 
-from curator_tui.config import load_config
-from curator_tui.errors import InputError
-from curator_tui.paths import config_folder
+from curator_tui.base.errors import InputError
+from curator_tui.base.paths import config_folder
+from curator_tui.core.config import load_config
 
 
 class Command(NamedTuple):

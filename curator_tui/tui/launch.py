@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from curator_tui.errors import CuratorError, InputError
+from curator_tui.base.errors import CuratorError, InputError
 
 if TYPE_CHECKING:
     from curator_tui.tui.app import CuratorApp

@@ -7,19 +7,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from curator_tui.agents.agent import AgentSpec
-from curator_tui.agents.model.settings import ModelOptions
+from curator_tui.agents.model_settings import ModelOptions
 from curator_tui.agents.specs import load_agent
-from curator_tui.catalog import Catalog
-from curator_tui.play import replay
-from curator_tui.play.session import Session
+from curator_tui.core import replay
+from curator_tui.core.catalog import Catalog
+from curator_tui.core.recording import Budgets, Player, Recording
+from curator_tui.core.session import Session
 from curator_tui.sandbox import Sandbox, shared_sandbox
-from curator_tui.trajectory.events import Budgets, Player
-from curator_tui.trajectory.recording import Recording
 from curator_tui.tui.stages import Play, Watch
 from curator_tui.tui.threads import started
 
 if TYPE_CHECKING:
-    from curator_tui.engine.task import Task
+    from curator_tui.core.task import Task
     from curator_tui.tui.policy import Policy
 
 _CLOSING_SECONDS = 2

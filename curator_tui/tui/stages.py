@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from curator_tui.agents.agent import AgentSpec
-    from curator_tui.play.session import Session
-    from curator_tui.trajectory.recording import Recording
+    from curator_tui.core.recording import Recording
+    from curator_tui.core.session import Session
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from rich.style import Style
 from rich.text import Text
 from textual.widget import Widget
 
-from curator_tui.paths import state_folder
-from curator_tui.trajectory.recording import Recording
+from curator_tui.base.paths import state_folder
+from curator_tui.core.recording import Recording
 from curator_tui.tui.keys import Keymap
 from curator_tui.tui.themes import palette
 

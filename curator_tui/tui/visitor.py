@@ -11,11 +11,11 @@ from pathlib import Path
 from textual.events import AppBlur
 from textual.screen import Screen
 
-from curator_tui.paths import state_folder
+from curator_tui.base.atomic_write import atomic_write
+from curator_tui.base.paths import state_folder
+from curator_tui.core.recording import Pause, Recording, Tick
 from curator_tui.sandbox import keep_sandbox_small, shared_sandbox
 from curator_tui.study.progress import Item
-from curator_tui.trajectory.events import Pause, Tick
-from curator_tui.trajectory.recording import Recording
 from curator_tui.tui.app import CuratorApp, EpisodeApp
 from curator_tui.tui.episode.editing import EditingScreen
 from curator_tui.tui.picker.app import PickerApp
@@ -23,7 +23,6 @@ from curator_tui.tui.picker.history import read_history
 from curator_tui.tui.stages import Play, Stage
 from curator_tui.tui.study.app import StudyApp
 from curator_tui.tui.threads import in_thread, started
-from curator_tui.whole_files import write_whole
 
 _LAST_KEYS_SECONDS = 0.15
 
@@ -49,7 +48,7 @@ class BrowserApp(CuratorApp):
         if isinstance(stage, Play) and (path := stage.session.recording.path):
             with suppress(OSError):  # The episode can still be resumed from the list.
                 self.bookmark.parent.mkdir(parents=True, exist_ok=True)
-                write_whole(self.bookmark, path.name.encode())
+                atomic_write(self.bookmark, path.name.encode())
         return super().screen_for(stage)
 
     async def visit(self, stage: Stage | None) -> None:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from curator_tui.catalog import Catalog
+from curator_tui.core.catalog import Catalog
 from curator_tui.study.progress import RECORDINGS
 from curator_tui.tui.picker.history import Entry, read_history
 from curator_tui.workshop.room import Room, Visitor

@@ -15,12 +15,12 @@ import unicodedata
 from pathlib import Path
 from typing import Literal
 
-from curator_tui.errors import CuratorError, InputError
-from curator_tui.readers import read_json, validated
-from curator_tui.schema import Strict
+from curator_tui.base.atomic_write import atomic_write
+from curator_tui.base.errors import CuratorError, InputError
+from curator_tui.core.recording_files import check_writable
+from curator_tui.core.schema import Strict
+from curator_tui.data import read_json, validated
 from curator_tui.study.folders import lock_folder, writing_to
-from curator_tui.trajectory.writer import check_writable
-from curator_tui.whole_files import write_whole
 from curator_tui.workshop.settings import WorkshopSettings, study_folder
 
 MAX_NAME = 30
@@ -133,14 +133,14 @@ class Room:
             raise InputError(f"holds {held}; start it as before, or choose another --out", path)
         keys = keys.model_copy(update={"code": code or keys.code, "study_hash": study_hash})
         with writing_to(self.folder):
-            write_whole(path, _encoded(keys), mode=0o600)
+            atomic_write(path, _encoded(keys), mode=0o600)
         return keys
 
     def _save(self, visitor: Visitor) -> None:
         folder = self.folder_of(visitor.seat)
         with writing_to(self.folder):
             folder.mkdir(parents=True, exist_ok=True)
-            write_whole(folder / _VISITOR_FILE, _encoded(visitor))
+            atomic_write(folder / _VISITOR_FILE, _encoded(visitor))
         self._everyone[visitor.seat] = visitor
 
 

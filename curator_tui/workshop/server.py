@@ -13,17 +13,16 @@ from pathlib import Path
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from curator_tui import addresses
-from curator_tui.catalog import Catalog
-from curator_tui.config import load_config
-from curator_tui.errors import SandboxError
+from curator_tui.base import addresses
+from curator_tui.base.errors import SandboxError
+from curator_tui.core.catalog import Catalog
+from curator_tui.core.config import load_config
 from curator_tui.sandbox import why_unconfined
 from curator_tui.workshop.host_pages import HostPages
-from curator_tui.workshop.launcher import Launcher
 from curator_tui.workshop.room import Room
 from curator_tui.workshop.settings import Commons, WorkshopSettings
 from curator_tui.workshop.site import Site, add_headers
-from curator_tui.workshop.terminals import Terminals
+from curator_tui.workshop.terminals import Launcher, Terminals
 from curator_tui.workshop.visitor_pages import VisitorPages
 
 _MAX_FORM_BYTES = 8192

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from curator_tui.schema import Strict
+from curator_tui.core.schema import Strict
 from curator_tui.study.definition import Study
 
 

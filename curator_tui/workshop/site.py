@@ -7,9 +7,9 @@ import jinja2
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from curator_tui.addresses import is_loopback
-from curator_tui.catalog import Catalog
-from curator_tui.errors import CuratorError
+from curator_tui.base.addresses import is_loopback
+from curator_tui.base.errors import CuratorError
+from curator_tui.core.catalog import Catalog
 from curator_tui.workshop.room import Room, Visitor
 from curator_tui.workshop.terminals import Terminals
 

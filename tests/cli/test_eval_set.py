@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from curator_tui.trajectory.reader import read_recording
+from curator_tui.core.recording_files import read_recording
 
 SAMPLE = Path(__file__).parents[1] / "fixtures" / "eval_sets" / "format-1.json"
 RECORDS = json.loads(SAMPLE.read_text(encoding="utf-8"))

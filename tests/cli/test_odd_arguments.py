@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from curator_tui.catalog import Catalog
-from curator_tui.errors import InputError
+from curator_tui.base.errors import InputError
+from curator_tui.core.catalog import Catalog
 
 TALKER = """
 print("imported")

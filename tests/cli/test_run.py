@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from curator_tui.trajectory.reader import read_recording
+from curator_tui.core.recording_files import read_recording
 
 FIRST = ["task_1_bias", "task_2_format", "task_3_pii"]
 

@@ -2,14 +2,14 @@ import json
 
 import pytest
 
+from curator_tui.agents.driver import agent_steps
 from curator_tui.agents.specs import load_agent
-from curator_tui.catalog import Catalog
+from curator_tui.core.catalog import Catalog
+from curator_tui.core.recording import Player
+from curator_tui.core.recording_files import find_recordings
+from curator_tui.core.replay import take_over
 from curator_tui.export.exporter import export
 from curator_tui.export.options import ExportOptions, Format
-from curator_tui.play.driver import agent_steps
-from curator_tui.play.replay import take_over
-from curator_tui.trajectory.events import Player
-from curator_tui.trajectory.reader import find_recordings
 
 
 class Recorder:

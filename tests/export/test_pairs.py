@@ -3,8 +3,8 @@ import shutil
 
 import pytest
 
-from curator_tui.errors import CuratorError
-from curator_tui.trajectory.events import Labels, StudyTag
+from curator_tui.base.errors import CuratorError
+from curator_tui.core.recording import Labels, StudyTag
 
 
 def pairs(rows):

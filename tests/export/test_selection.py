@@ -2,10 +2,10 @@ import shutil
 
 import pytest
 
-from curator_tui.errors import CuratorError
+from curator_tui.base.errors import CuratorError
+from curator_tui.core.recording import Labels, StudyTag
+from curator_tui.core.recording_files import Writer
 from curator_tui.export.options import SplitBy
-from curator_tui.trajectory.events import Labels, StudyTag
-from curator_tui.trajectory.writer import Writer
 
 
 def seeds(rows):

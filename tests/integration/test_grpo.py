@@ -2,7 +2,7 @@ import math
 
 from transformers import AutoTokenizer
 
-from curator_tui.trajectory.reader import read_recording
+from curator_tui.core.recording_files import read_recording
 from examples.grpo import SMALL_MODEL, make_trainer
 
 CALL = '<tool_call>\n{"name": "execute_pipeline", "arguments": {}}\n</tool_call><|im_end|>'

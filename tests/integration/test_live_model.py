@@ -2,7 +2,7 @@ import json
 
 from transformers import AutoTokenizer
 
-from curator_tui.trajectory.reader import read_recording
+from curator_tui.core.recording_files import read_recording
 
 
 def test_a_real_model_plays_and_is_sent_what_the_export_holds(

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from curator_tui.catalog import Catalog
+from curator_tui.core.catalog import Catalog
 from tests.server.conftest import Server
 
 os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from curator_tui.paths import bundled
+from curator_tui.base.paths import bundled
 
 BIN = Path(sys.executable).parent
 ADDRESS = "127.0.0.1:6390"

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.room import PATIENCE_SECONDS, Host, drawn_text
-from curator_tui.trajectory.reader import read_recordings
+from curator_tui.core.recording_files import read_recordings
 from tests.ports import reserved_port
 
 # Not `localhost`, which browsers trust more than the address that a room would use.

@@ -4,11 +4,10 @@ from itertools import count
 import pytest
 
 from curator_tui import DataCuratorEnvironment
+from curator_tui.core.recording import Player
+from curator_tui.core.recording_files import encode, find_recordings, read_recording
 from curator_tui.report.episodes import read_files
 from curator_tui.report.summary import build_report
-from curator_tui.trajectory.events import Player
-from curator_tui.trajectory.reader import find_recordings, read_recording
-from curator_tui.trajectory.writer import encode
 
 
 @pytest.fixture(scope="session")

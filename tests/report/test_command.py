@@ -11,10 +11,10 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
-from curator_tui.cli.report_tables import show_report
+from curator_tui.cli.report import show_report
+from curator_tui.core.recording import Note
 from curator_tui.report.formats import as_csv, as_json, as_markdown
 from curator_tui.report.page import as_html
-from curator_tui.trajectory.events import Note
 
 AWKWARD = [
     "=SUM(A1:A9)",

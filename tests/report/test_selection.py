@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from curator_tui.errors import InputError
-from curator_tui.trajectory.events import Handover, Hint, Labels, Parent, Player, StudyTag
+from curator_tui.base.errors import InputError
+from curator_tui.core.recording import Handover, Hint, Labels, Parent, Player, StudyTag
 
 ADA = ("ada", "tutorial")
 

@@ -6,9 +6,15 @@ import pytest
 from scipy import stats
 
 from benchmarks.coverage import WORLDS, simulate
-from curator_tui.report.bootstrap import difference, estimate, replicate_means
-from curator_tui.report.intervals import newcombe, student_t, wilson
-from curator_tui.report.precision import precision
+from curator_tui.report.intervals import (
+    difference,
+    estimate,
+    newcombe,
+    precision,
+    replicate_means,
+    student_t,
+    wilson,
+)
 
 
 def results_of(grid):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from curator_tui.content import Content
+from curator_tui.data.content import Content
 from curator_tui.sandbox import Job, Limits, shared_sandbox, why_unconfined
 from curator_tui.sandbox.portable import PortableSandbox
 

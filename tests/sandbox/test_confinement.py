@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from curator_tui.content import Content
-from curator_tui.paths import bundled
+from curator_tui.base.paths import bundled
+from curator_tui.data.content import Content
 from curator_tui.sandbox import readable
 from curator_tui.sandbox.canaries import try_canaries
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from curator_tui.errors import SandboxError
+from curator_tui.base.errors import SandboxError
 from curator_tui.sandbox import shared_sandbox
 from curator_tui.sandbox.inside.removal import remove_tree
 

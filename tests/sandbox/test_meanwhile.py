@@ -1,6 +1,6 @@
 import time
 
-from curator_tui.content import Content
+from curator_tui.data.content import Content
 from curator_tui.sandbox import Job, Limits, shared_sandbox
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from curator_tui.content import Content
-from curator_tui.errors import SandboxError
+from curator_tui.base.errors import SandboxError
+from curator_tui.data.content import Content
 from curator_tui.sandbox.printed import SHOWN_CHARACTERS
 
 MB = 1 << 20

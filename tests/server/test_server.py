@@ -9,7 +9,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from benchmarks.room import PATIENCE_SECONDS, descendants
-from curator_tui.paths import bundled
+from curator_tui.base.paths import bundled
 
 LIST, RUN, SUBMIT = ({"command": name} for name in ("list_directory", "execute_pipeline", "submit"))
 LOOP = {

@@ -1,6 +1,6 @@
 import pytest
 
-from curator_tui.catalog import Catalog
+from curator_tui.core.catalog import Catalog
 from curator_tui.study.definition import load_study
 from curator_tui.study.progress import Progress
 from curator_tui.study.template import study_text

@@ -6,9 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from curator_tui.errors import InputError
-from curator_tui.study.definition import load_study
-from curator_tui.study.order import assignment, balanced_order, order_count
+from curator_tui.base.errors import InputError
+from curator_tui.study.definition import assignment, balanced_order, load_study, order_count
 from curator_tui.study.participant import Participant
 
 FIXTURES = Path(__file__).parent.parent / "fixtures" / "studies"

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from curator_tui.errors import CuratorError, InputError
+from curator_tui.base.errors import CuratorError, InputError
+from curator_tui.core.recording import Budgets
+from curator_tui.core.recording_files import find_recordings, read_recording, read_recordings
 from curator_tui.report.episodes import read_files
 from curator_tui.report.summary import build_report
 from curator_tui.study.definition import load_study
 from curator_tui.study.progress import read_participant
-from curator_tui.trajectory.events import Budgets
-from curator_tui.trajectory.reader import find_recordings, read_recording, read_recordings
 from curator_tui.tui.editor.drafts import Drafts
 from curator_tui.workshop.room import Room
 from curator_tui.workshop.settings import WorkshopSettings

@@ -1,7 +1,7 @@
 import pytest
 
-from curator_tui.catalog import Catalog
-from curator_tui.engine.task import Attempt
+from curator_tui.core.catalog import Catalog
+from curator_tui.core.task import Attempt
 from curator_tui.sandbox import shared_sandbox
 
 TASKS = [task for task in Catalog().tasks if task.info.kind == "curation"]

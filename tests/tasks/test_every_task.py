@@ -1,8 +1,8 @@
 import pytest
 
-from curator_tui.authoring.checking import CHECKS, check_tasks
-from curator_tui.kinds.curation import load_task
-from curator_tui.paths import bundled
+from curator_tui.base.paths import bundled
+from curator_tui.curation import load_task
+from curator_tui.curation.authoring.checking import CHECKS, check_tasks
 
 FOLDERS = sorted(path.parent for path in bundled("tasks").glob("*/task.toml"))
 

@@ -6,15 +6,15 @@ from functools import cache
 
 import pytest
 
-from curator_tui.authoring.run_checks import (
+from curator_tui.base.paths import bundled
+from curator_tui.curation import load_task
+from curator_tui.curation.authoring.checks import (
+    Subject,
+    check_classes,
     check_near_misses,
     check_oracle,
     check_shortcuts,
 )
-from curator_tui.authoring.static_checks import check_classes
-from curator_tui.authoring.subject import Subject
-from curator_tui.kinds.curation import load_task
-from curator_tui.paths import bundled
 from curator_tui.sandbox import shared_sandbox
 from curator_tui.toolkit import Rng, exchanges
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from curator_tui.engine.task import Attempt
-from curator_tui.kinds.curation import load_task
-from curator_tui.paths import bundled
+from curator_tui.base.paths import bundled
+from curator_tui.core.task import Attempt
+from curator_tui.curation import load_task
 from curator_tui.sandbox import shared_sandbox
 
 SOLUTIONS = Path(__file__).parents[1] / "fixtures" / "second_solutions"

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from curator_tui.display import visible
+from curator_tui.base.display import visible
 from curator_tui.tui import highlight
 from curator_tui.tui.spans import changed_spans
 from curator_tui.tui.themes import files, palette

@@ -8,7 +8,7 @@ from textual.color import Color
 from textual.theme import BUILTIN_THEMES
 from textual.widgets import TextArea
 
-from curator_tui.errors import InputError
+from curator_tui.base.errors import InputError
 from curator_tui.tui.themes import apply_theme, files, palette, register_themes
 from curator_tui.tui.themes.editor import follow_app_theme
 from tests.tui.resting import rest

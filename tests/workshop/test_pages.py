@@ -6,7 +6,7 @@ import sys
 import aiohttp
 import pytest
 
-from curator_tui.workshop.throttle import BROWSER
+from curator_tui.workshop.visitor_pages import BROWSER
 
 
 async def test_joining(open_workshop, guest):

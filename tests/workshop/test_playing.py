@@ -14,7 +14,7 @@ from benchmarks.room import (
     PATIENCE_SECONDS,
     REPAIR_TUTORIAL,
 )
-from curator_tui.trajectory.reader import read_recordings
+from curator_tui.core.recording_files import read_recordings
 from curator_tui.workshop.terminals import Parting
 
 F4, F8 = "\x1bOS", "\x1b[19~"

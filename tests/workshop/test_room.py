@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from curator_tui import addresses
-from curator_tui.catalog import Catalog
-from curator_tui.errors import InputError
+from curator_tui.base import addresses
+from curator_tui.base.errors import InputError
+from curator_tui.core.catalog import Catalog
 from curator_tui.tui.picker.history import Entry
 from curator_tui.workshop.board import Standing, make_board
 from curator_tui.workshop.room import Room, RoomFullError, Visitor
 from curator_tui.workshop.settings import WorkshopSettings
-from curator_tui.workshop.throttle import ADDRESS, BROWSER, Throttle
+from curator_tui.workshop.visitor_pages import ADDRESS, BROWSER, Throttle
 
 
 def opened(folder, **settings):

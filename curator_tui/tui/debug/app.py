@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from curator_tui.authoring.workbench import Workbench
+from curator_tui.curation.authoring.workbench import Workbench
 from curator_tui.tui.app import CuratorApp
 from curator_tui.tui.debug.screen import DebugScreen
 from curator_tui.tui.policy import Policy

@@ -6,8 +6,8 @@ from textual.app import ComposeResult
 from textual.containers import HorizontalGroup
 from textual.widgets import Static
 
-from curator_tui.display import visible
-from curator_tui.kinds.curation import CurationTask
+from curator_tui.base.display import visible
+from curator_tui.curation import CurationTask
 from curator_tui.tui.debug.findings import Choice, Findings
 from curator_tui.tui.episode.status import command_buttons
 from curator_tui.tui.keys import Keymap

@@ -13,10 +13,10 @@ from textual.containers import Vertical, VerticalScroll
 from textual.widgets import Static
 from textual.widgets.option_list import Option
 
-from curator_tui.authoring.workbench import ClassResult, is_misplaced
-from curator_tui.display import visible
-from curator_tui.kinds.curation.comparison import Difference
-from curator_tui.kinds.curation.outputs import Unreadable
+from curator_tui.base.display import visible
+from curator_tui.curation.authoring.workbench import ClassResult, is_misplaced
+from curator_tui.curation.comparison import Difference
+from curator_tui.curation.outputs import Unreadable
 from curator_tui.tui.debug.findings import MOST_ROWS, Findings, Row
 from curator_tui.tui.debug.lists import Lines
 from curator_tui.tui.highlight import highlight_json, highlight_plain

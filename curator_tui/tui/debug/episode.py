@@ -8,10 +8,10 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.widgets import Static
 
-from curator_tui.authoring.workbench import Variant
-from curator_tui.play.session import Session
+from curator_tui.core.recording import Labels
+from curator_tui.core.session import Session
+from curator_tui.curation.authoring.workbench import Variant
 from curator_tui.sandbox import shared_sandbox
-from curator_tui.trajectory.events import Labels
 from curator_tui.tui import keys
 from curator_tui.tui.dialogs import plain
 from curator_tui.tui.episode.play import PlayScreen

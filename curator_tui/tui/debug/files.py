@@ -5,8 +5,8 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widgets.option_list import Option
 
-from curator_tui.content import Content
-from curator_tui.display import visible
+from curator_tui.base.display import visible
+from curator_tui.data.content import Content
 from curator_tui.tui.debug.findings import Findings
 from curator_tui.tui.debug.lists import Lines
 from curator_tui.tui.preview import DatasetPreview

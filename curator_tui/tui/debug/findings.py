@@ -5,16 +5,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from curator_tui.authoring.workbench import ClassResult, Inspection, Variant, inspect
-from curator_tui.content import Content
-from curator_tui.engine.task import Code
-from curator_tui.errors import InputError
-from curator_tui.kinds.curation import CurationTask
-from curator_tui.kinds.curation.comparison import Difference
-from curator_tui.kinds.curation.faults import broken_classes, choose_faults
-from curator_tui.kinds.curation.instance import CurationInstance
-from curator_tui.kinds.curation.outputs import render_output
-from curator_tui.kinds.curation.spec import NearMiss
+from curator_tui.base.errors import InputError
+from curator_tui.core.task import Code
+from curator_tui.curation import CurationTask
+from curator_tui.curation.authoring.workbench import ClassResult, Inspection, Variant, inspect
+from curator_tui.curation.comparison import Difference
+from curator_tui.curation.outputs import render_output
+from curator_tui.curation.spec import NearMiss, broken_classes, choose_faults
+from curator_tui.curation.task import CurationInstance
+from curator_tui.data.content import Content
 from curator_tui.sandbox import shared_sandbox
 from curator_tui.toolkit import Case
 

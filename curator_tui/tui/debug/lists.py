@@ -10,10 +10,10 @@ from textual.message import Message
 from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
-from curator_tui.display import visible
-from curator_tui.engine.task import Code
-from curator_tui.kinds.curation import CurationTask
-from curator_tui.kinds.curation.faults import choose_faults
+from curator_tui.base.display import visible
+from curator_tui.core.task import Code
+from curator_tui.curation import CurationTask
+from curator_tui.curation.spec import choose_faults
 from curator_tui.tui.debug.findings import Choice, Findings
 from curator_tui.tui.themes import palette
 

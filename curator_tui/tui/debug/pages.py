@@ -10,9 +10,9 @@ from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
-from curator_tui.authoring.checking import CHECKS, TaskReport
-from curator_tui.display import counted, visible
-from curator_tui.kinds.curation import CurationTask
+from curator_tui.base.display import counted, visible
+from curator_tui.curation import CurationTask
+from curator_tui.curation.authoring.checking import CHECKS, TaskReport
 from curator_tui.tui.debug.findings import Findings
 from curator_tui.tui.dialogs import plain
 from curator_tui.tui.keys import Keymap

@@ -13,10 +13,10 @@ from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 from textual.widgets import Static
 
-from curator_tui.authoring.workbench import Workbench
-from curator_tui.display import visible
-from curator_tui.engine.task import Code
-from curator_tui.errors import CuratorError
+from curator_tui.base.display import visible
+from curator_tui.base.errors import CuratorError
+from curator_tui.core.task import Code
+from curator_tui.curation.authoring.workbench import Workbench
 from curator_tui.tui import keys
 from curator_tui.tui.debug.banner import Banner
 from curator_tui.tui.debug.episode import DebugPlayScreen, start_episode

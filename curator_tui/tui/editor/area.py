@@ -11,7 +11,7 @@ from textual.binding import Binding, BindingType
 from textual.widgets import TextArea
 from textual.widgets.text_area import EditResult, Location, Selection
 
-from curator_tui.display import visible
+from curator_tui.base.display import visible
 from curator_tui.tui.editor import lines
 from curator_tui.tui.highlight import syntax_marks
 from curator_tui.tui.spans import changed_spans

@@ -5,12 +5,12 @@ import json
 from contextlib import suppress
 from typing import Literal
 
-from curator_tui.errors import InputError
-from curator_tui.paths import state_folder
-from curator_tui.readers import read_json, validated
-from curator_tui.schema import Strict
-from curator_tui.trajectory.events import Start
-from curator_tui.whole_files import write_whole
+from curator_tui.base.atomic_write import atomic_write
+from curator_tui.base.errors import InputError
+from curator_tui.base.paths import state_folder
+from curator_tui.core.recording import Start
+from curator_tui.core.schema import Strict
+from curator_tui.data import read_json, validated
 
 
 class _DraftFile(Strict):
@@ -35,7 +35,7 @@ class Drafts:
             return
         if files:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            write_whole(self.path, json.dumps({"format": 1, "files": files}).encode())
+            atomic_write(self.path, json.dumps({"format": 1, "files": files}).encode())
         else:
             self.path.unlink(missing_ok=True)
         self._kept = files

@@ -10,8 +10,8 @@ from typing import Any
 
 from textual.app import App, SuspendNotSupported
 
-from curator_tui.errors import CuratorError
-from curator_tui.readers import read_text
+from curator_tui.base.errors import CuratorError
+from curator_tui.data import read_text
 
 _USUAL_EDITORS = ("nano", "vim", "vi", "notepad")
 

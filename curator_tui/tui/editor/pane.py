@@ -8,7 +8,7 @@ from textual.containers import VerticalScroll
 from textual.message import Message
 from textual.widgets import Static
 
-from curator_tui.display import visible
+from curator_tui.base.display import visible
 from curator_tui.tui.editor.buffer import Buffer
 from curator_tui.tui.editor.find_bar import FindBar
 from curator_tui.tui.paned_screen import MainPane

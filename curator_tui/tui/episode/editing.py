@@ -5,11 +5,11 @@ from functools import partial
 
 from rich.text import Text
 
-from curator_tui.engine.rewards import RefusalError
-from curator_tui.engine.workspace import workspace_path
-from curator_tui.errors import CuratorError, InputError
-from curator_tui.play.session import Session
-from curator_tui.trajectory.events import Step
+from curator_tui.base.errors import CuratorError, InputError
+from curator_tui.core.recording import Step
+from curator_tui.core.rewards import RefusalError
+from curator_tui.core.session import Session
+from curator_tui.core.workspace import workspace_path
 from curator_tui.tui.dialogs import Prompt
 from curator_tui.tui.editor.buffer import Buffer
 from curator_tui.tui.editor.drafts import Drafts

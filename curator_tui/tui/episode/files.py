@@ -9,8 +9,8 @@ from textual.message import Message
 from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
-from curator_tui.display import visible
-from curator_tui.engine.workspace import Workspace
+from curator_tui.base.display import visible
+from curator_tui.core.workspace import Workspace
 from curator_tui.tui.themes import palette
 
 

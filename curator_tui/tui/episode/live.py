@@ -6,9 +6,9 @@ from typing import Any
 
 from rich.text import Text
 
-from curator_tui.display import counted
-from curator_tui.errors import CuratorError, EpisodeOverError
-from curator_tui.play.session import Session
+from curator_tui.base.display import counted
+from curator_tui.base.errors import CuratorError, EpisodeOverError
+from curator_tui.core.session import Session
 from curator_tui.tui.screen import CommandScreen
 from curator_tui.tui.themes import Palette
 from curator_tui.tui.wording import clock

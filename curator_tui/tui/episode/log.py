@@ -8,7 +8,7 @@ from textual.message import Message
 from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
-from curator_tui.trajectory.events import Event, Step
+from curator_tui.core.recording import Event, Step
 from curator_tui.tui.episode.narration import Place, narrate, place_in
 from curator_tui.tui.themes import palette
 

@@ -8,9 +8,8 @@ from rich.style import Style
 from rich.text import Text
 from textual.theme import Theme
 
-from curator_tui.display import visible
-from curator_tui.trajectory import events
-from curator_tui.trajectory.events import Event, Step
+from curator_tui.base.display import visible
+from curator_tui.core.recording import End, Event, Handover, Hint, Note, Step
 from curator_tui.tui.highlight import highlight_plain
 from curator_tui.tui.themes import Palette, palette
 from curator_tui.tui.wording import OUTCOMES, signed
@@ -81,13 +80,13 @@ def narrate(event: Event, theme: Theme) -> Iterator[Text]:
     match event:
         case Step():
             yield from _step_lines(event, theme)
-        case events.Note():
+        case Note():
             yield _remark("Note", event.text, styles.secondary)
-        case events.Hint():
+        case Hint():
             yield _remark("Hint", event.text, styles.warning)
-        case events.Handover():
+        case Handover():
             yield _remark("Handed to", event.player.name, styles.secondary)
-        case events.End() if event.outcome != "submitted":
+        case End() if event.outcome != "submitted":
             yield _remark(OUTCOMES[event.outcome].capitalize(), event.summary, styles.warning)
 
 

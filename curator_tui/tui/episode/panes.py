@@ -9,10 +9,9 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widget import Widget
 
-from curator_tui.display import visible
-from curator_tui.engine.workspace import Workspace
-from curator_tui.trajectory.events import Event, Step
-from curator_tui.trajectory.recording import Recording
+from curator_tui.base.display import visible
+from curator_tui.core.recording import Event, Recording, Step
+from curator_tui.core.workspace import Workspace
 from curator_tui.tui import keys
 from curator_tui.tui.dialogs import Reader
 from curator_tui.tui.editor.buffer import Buffer

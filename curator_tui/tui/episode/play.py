@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 
 from curator_tui.agents.agent import AgentSpec
-from curator_tui.play.session import Session
+from curator_tui.core.session import Session
 from curator_tui.tui import keys
 from curator_tui.tui.agent_prompt import agent_prompt
 from curator_tui.tui.dialogs import Choose, Prompt, Reader, plain

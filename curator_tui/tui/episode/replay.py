@@ -9,10 +9,9 @@ from textual.binding import BindingType
 from textual.timer import Timer
 from textual.widget import Widget
 
-from curator_tui.content import Content
-from curator_tui.engine.workspace import Workspace
-from curator_tui.trajectory.events import Event, Excerpt, Step
-from curator_tui.trajectory.recording import Recording
+from curator_tui.core.recording import Event, Excerpt, Recording, Step
+from curator_tui.core.workspace import Workspace
+from curator_tui.data.content import Content
 from curator_tui.tui import keys
 from curator_tui.tui.episode.narration import file_of
 from curator_tui.tui.episode.panes import DATA_KEYS, EpisodeScreen

@@ -12,11 +12,11 @@ from textual.containers import Container, HorizontalGroup, VerticalScroll
 from textual.widget import Widget
 from textual.widgets import Digits, Static
 
-from curator_tui.display import counted, visible
-from curator_tui.engine.task import Code
-from curator_tui.errors import CuratorError
-from curator_tui.schema import Verdict
-from curator_tui.trajectory.recording import Recording
+from curator_tui.base.display import counted, visible
+from curator_tui.base.errors import CuratorError
+from curator_tui.core.recording import Recording
+from curator_tui.core.schema import Verdict
+from curator_tui.core.task import Code
 from curator_tui.tui import keys
 from curator_tui.tui.screen import CommandScreen
 from curator_tui.tui.stages import Replay, Stage

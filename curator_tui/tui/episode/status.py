@@ -9,8 +9,8 @@ from textual.containers import HorizontalGroup
 from textual.widget import Widget
 from textual.widgets import Button
 
-from curator_tui.display import visible
-from curator_tui.trajectory.events import Start
+from curator_tui.base.display import visible
+from curator_tui.core.recording import Start
 from curator_tui.tui.keys import COMMANDS, Keymap, key_label
 from curator_tui.tui.themes import palette
 

@@ -9,7 +9,7 @@ from textual.events import Click
 from textual.message import Message
 from textual.widget import Widget
 
-from curator_tui.trajectory.events import Step
+from curator_tui.core.recording import Step
 from curator_tui.tui.episode.narration import has_failed, verb
 from curator_tui.tui.themes import palette
 from curator_tui.tui.wording import signed

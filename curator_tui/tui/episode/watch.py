@@ -3,9 +3,9 @@
 from rich.text import Text
 
 from curator_tui.agents.agent import AgentSpec
-from curator_tui.display import visible
-from curator_tui.play.driver import agent_steps
-from curator_tui.play.session import Session
+from curator_tui.agents.driver import agent_steps
+from curator_tui.base.display import visible
+from curator_tui.core.session import Session
 from curator_tui.tui.episode.live import Turns, session_facts
 from curator_tui.tui.episode.replay import ReplayScreen
 from curator_tui.tui.episode.result import ResultScreen

@@ -7,10 +7,10 @@ from rich.console import Group
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from curator_tui.display import counted, visible
-from curator_tui.errors import CuratorError
-from curator_tui.trajectory.reader import read_recording
-from curator_tui.trajectory.recording import Recording
+from curator_tui.base.display import counted, visible
+from curator_tui.base.errors import CuratorError
+from curator_tui.core.recording import Recording
+from curator_tui.core.recording_files import read_recording
 from curator_tui.tui import keys
 from curator_tui.tui.episode.narration import step_heading
 from curator_tui.tui.picker.browser import Browser, score_text

@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from curator_tui.errors import InputError
+from curator_tui.base.errors import InputError
 
 _HEAD_BYTES = 4096
 _TAIL_BYTES = 8192
@@ -82,7 +82,7 @@ def _entry(name: str, size: int, modified: int) -> Entry | None:
         return _summarise(path, *_skim(path, size))
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         pass  # Compressed, torn, or saved by another program: only the full reader can tell.
-    from curator_tui.trajectory.reader import read_recording
+    from curator_tui.core.recording_files import read_recording
 
     try:
         recording = read_recording(path)

@@ -7,8 +7,8 @@ from rich.console import Group
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from curator_tui.display import counted, visible
-from curator_tui.errors import CuratorError
+from curator_tui.base.display import counted, visible
+from curator_tui.base.errors import CuratorError
 from curator_tui.tui import keys
 from curator_tui.tui.picker.browser import Browser, score_text
 from curator_tui.tui.threads import in_thread
@@ -16,7 +16,7 @@ from curator_tui.tui.widgets.filter_list import FilterList, columns
 
 if TYPE_CHECKING:
     from curator_tui.agents.agent import AgentSpec
-    from curator_tui.engine.task import Task
+    from curator_tui.core.task import Task
     from curator_tui.tui.picker.history import Standing
 
 _WELCOME = "New here? Start with the tutorial: five minutes, guided step by step."
@@ -61,7 +61,7 @@ class TaskPicker(Browser["Task"]):
 
     def _read_catalog(self) -> "tuple[list[Task], list[CuratorError]]":
         """The user's own tasks come first, then those that a new player should start with."""
-        from curator_tui.catalog import Catalog
+        from curator_tui.core.catalog import Catalog
 
         catalog = self.app.catalog
         bundled = {task.info.id for task in Catalog().tasks} if catalog.paths else set()

@@ -8,7 +8,7 @@ from typing import Any
 from rich.style import Style
 from rich.text import Text
 
-from curator_tui.display import visible
+from curator_tui.base.display import visible
 from curator_tui.tui.preview.bars import clickable
 from curator_tui.tui.preview.columns import SHIFT_CHARS, cell
 from curator_tui.tui.preview.compare import Comparison, Kind

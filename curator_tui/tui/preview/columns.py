@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from rich.style import Style
 from rich.text import Text
 
-from curator_tui.display import visible
+from curator_tui.base.display import visible
 from curator_tui.tui.preview.forms import Row
 from curator_tui.tui.preview.marked import Look, Marked
 from curator_tui.tui.preview.values import ABSENT, one_line

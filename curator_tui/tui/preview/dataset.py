@@ -12,8 +12,8 @@ from itertools import accumulate, filterfalse, islice
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from curator_tui.content import Content
-from curator_tui.readers.text import detect_encoding
+from curator_tui.data.content import Content
+from curator_tui.data.text import detect_encoding
 from curator_tui.tui.preview.forms import MAX_ROW_BYTES, Row, TextForm, detect_form
 from curator_tui.tui.preview.jobs import Job
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from rich.text import Text
 
-from curator_tui.display import counted
+from curator_tui.base.display import counted
 from curator_tui.tui.preview.bars import clickable
 from curator_tui.tui.preview.columns import SHIFT_CHARS, Columns, cell
 from curator_tui.tui.preview.dataset import Dataset

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from curator_tui.errors import InputError
-from curator_tui.readers import parse_json
-from curator_tui.readers.text import MAX_LINE_CHARS
+from curator_tui.base.errors import InputError
+from curator_tui.data import parse_json
+from curator_tui.data.text import MAX_LINE_CHARS
 
 MAX_ROW_BYTES = 2 << 20
 _MAX_COLUMNS = 10_000

@@ -6,7 +6,7 @@ from pathlib import PurePath
 from rich.style import Style
 from rich.text import Text
 
-from curator_tui.display import visible
+from curator_tui.base.display import visible
 from curator_tui.tui.preview.bars import clickable, spread
 from curator_tui.tui.preview.listing import Listing
 from curator_tui.tui.preview.shelf import Tab

@@ -11,7 +11,7 @@ from rich.cells import cell_len
 from rich.style import Style
 from rich.text import Text
 
-from curator_tui.display import visible
+from curator_tui.base.display import visible
 from curator_tui.tui.highlight import Mark, safe_text, syntax_marks
 from curator_tui.tui.spans import Change, changed_spans
 from curator_tui.tui.themes import Palette

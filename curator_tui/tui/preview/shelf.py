@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from curator_tui.content import Content
+from curator_tui.data.content import Content
 from curator_tui.tui.preview.change_listing import ChangeListing
 from curator_tui.tui.preview.dataset import Dataset
 from curator_tui.tui.preview.file_listing import FileListing

@@ -8,7 +8,7 @@ from threading import Lock
 from rich.cells import cell_len, set_cell_size
 from rich.filesize import decimal
 
-from curator_tui.display import counted, visible
+from curator_tui.base.display import counted, visible
 from curator_tui.tui.preview.dataset import Dataset
 from curator_tui.tui.preview.document import Line
 from curator_tui.tui.preview.forms import Row

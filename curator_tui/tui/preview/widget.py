@@ -12,8 +12,8 @@ from textual.binding import BindingType
 from textual.message import Message
 from textual.widget import Widget
 
-from curator_tui.content import Content
-from curator_tui.display import visible
+from curator_tui.base.display import visible
+from curator_tui.data.content import Content
 from curator_tui.tui.preview import keys
 from curator_tui.tui.preview.bars import PreviewBar
 from curator_tui.tui.preview.change_listing import ChangeListing

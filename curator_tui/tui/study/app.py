@@ -8,7 +8,7 @@ from typing import Any, Literal
 from textual.screen import Screen
 from textual.widgets import Static
 
-from curator_tui.errors import CuratorError
+from curator_tui.base.errors import CuratorError
 from curator_tui.study.definition import Study
 from curator_tui.study.participant import checked_pseudonym, suggested_pseudonym
 from curator_tui.study.progress import Item, Progress

@@ -10,8 +10,8 @@ from textual.containers import VerticalGroup, VerticalScroll
 from textual.widget import Widget
 from textual.widgets import Input, OptionList, Static
 
-from curator_tui.display import visible
-from curator_tui.errors import InputError
+from curator_tui.base.display import visible
+from curator_tui.base.errors import InputError
 from curator_tui.tui.screen import CommandScreen, Result
 from curator_tui.tui.widgets.key_bar import KeyBar
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from rich.table import Table
 from rich.text import Text
 
-from curator_tui.display import counted, visible
+from curator_tui.base.display import counted, visible
+from curator_tui.core.recording import Budgets
 from curator_tui.study.definition import Study
 from curator_tui.study.progress import Item
-from curator_tui.trajectory.events import Budgets
 from curator_tui.tui.keys import Keymap
 from curator_tui.tui.themes import Palette
 from curator_tui.tui.wording import clock

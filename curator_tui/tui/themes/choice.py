@@ -6,8 +6,8 @@ from typing import Any
 from textual.app import App
 from textual.theme import BUILTIN_THEMES, Theme
 
-from curator_tui.errors import InputError
-from curator_tui.paths import state_folder
+from curator_tui.base.errors import InputError
+from curator_tui.base.paths import state_folder
 from curator_tui.tui.themes import files
 
 _MAX_NAME_BYTES = 300

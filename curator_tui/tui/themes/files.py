@@ -7,9 +7,9 @@ from typing import Any
 from textual.color import Color
 from textual.theme import Theme
 
-from curator_tui.errors import InputError
-from curator_tui.paths import bundled, config_folder
-from curator_tui.readers import read_toml, validated
+from curator_tui.base.errors import InputError
+from curator_tui.base.paths import bundled, config_folder
+from curator_tui.data import read_toml, validated
 
 DEFAULT_THEME = "dark"
 

@@ -8,8 +8,8 @@ from rich.text import Text
 from textual.theme import Theme
 from textual.widget import Widget
 
-from curator_tui.display import visible
-from curator_tui.engine.edits import unified_diff
+from curator_tui.base.display import visible
+from curator_tui.core.edits import unified_diff
 from curator_tui.tui.highlight import highlight_diff
 from curator_tui.tui.themes import palette
 

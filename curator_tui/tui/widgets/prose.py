@@ -15,7 +15,7 @@ from rich.text import Text
 from textual.theme import Theme
 from textual.widget import Widget
 
-from curator_tui.display import visible
+from curator_tui.base.display import visible
 from curator_tui.tui.themes import Palette, palette
 
 _INLINE = re.compile(r"(`+)(.+?)(?<!`)\1(?!`)|(?<![\w*])\*\*(?=\w)(.+?)\*\*(?![\w*])")

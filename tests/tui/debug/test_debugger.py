@@ -3,12 +3,12 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from curator_tui.authoring.scaffold import new_task
-from curator_tui.authoring.workbench import Workbench
-from curator_tui.catalog import Catalog
-from curator_tui.errors import InputError
-from curator_tui.kinds.curation.faults import choose_faults
-from curator_tui.play.replay import resume
+from curator_tui.base.errors import InputError
+from curator_tui.core.catalog import Catalog
+from curator_tui.core.replay import resume
+from curator_tui.curation.authoring.scaffold import new_task
+from curator_tui.curation.authoring.workbench import Workbench
+from curator_tui.curation.spec import choose_faults
 from curator_tui.tui.debug.app import DebugApp
 from curator_tui.tui.debug.episode import DebugPlayScreen
 from curator_tui.tui.debug.screen import DebugScreen

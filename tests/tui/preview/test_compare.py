@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from curator_tui.content import Content
+from curator_tui.data.content import Content
 from curator_tui.tui.preview import compare
 from curator_tui.tui.preview.dataset import Dataset
 from curator_tui.tui.preview.jobs import Job

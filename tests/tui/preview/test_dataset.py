@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from curator_tui.content import Content
+from curator_tui.data.content import Content
 from curator_tui.tui.preview import dataset as dataset_module
 from curator_tui.tui.preview.dataset import Dataset
 from curator_tui.tui.preview.forms import MAX_ROW_BYTES

@@ -10,7 +10,7 @@ from textual.app import App
 from textual.events import Key
 from textual.widgets import Button
 
-from curator_tui.content import Content
+from curator_tui.data.content import Content
 from curator_tui.tui.preview import DatasetPreview
 from curator_tui.tui.preview.dataset import Dataset
 from curator_tui.tui.preview.document import Document, Line

@@ -9,8 +9,8 @@ from textual import events
 from textual.keys import _character_to_key, key_to_character
 from textual.notifications import Notify
 
-from curator_tui.play.driver import agent_steps
-from curator_tui.trajectory.reader import read_recording
+from curator_tui.agents.driver import agent_steps
+from curator_tui.core.recording_files import read_recording
 from curator_tui.tui.app import EpisodeApp
 from curator_tui.tui.episode.play import PlayScreen
 from tests.tui.resting import drawn, rest

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from curator_tui.errors import InputError
+from curator_tui.base.errors import InputError
 from curator_tui.tui.keys import COMMANDS, Keymap
 from tests.tui.screens.driving import playing
 

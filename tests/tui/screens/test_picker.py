@@ -4,7 +4,7 @@ import shutil
 import subprocess
 import sys
 
-from curator_tui.paths import bundled
+from curator_tui.base.paths import bundled
 from curator_tui.tui.episode.play import PlayScreen
 from curator_tui.tui.episode.replay import ReplayScreen
 from curator_tui.tui.episode.result import ResultScreen
@@ -150,7 +150,7 @@ class FirstFrame(PickerApp):
         self.exit(set(sys.modules))
 
 loaded = FirstFrame().run(headless=True)
-slow = {"typer", "pydantic", "pygments", "black", "curator_tui.catalog"}
+slow = {"typer", "pydantic", "pygments", "black", "curator_tui.core.catalog"}
 print(*sorted(loaded & {*slow, "textual.widgets._text_area", "textual.app"}))
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)

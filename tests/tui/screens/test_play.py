@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 import pytest
 from textual.command import CommandPalette
 
-from curator_tui.catalog import Catalog
-from curator_tui.engine.task import Solution, TaskInfo
-from curator_tui.play.session import Session
+from curator_tui.core.catalog import Catalog
+from curator_tui.core.recording import Budgets, Note, Pause, Tick
+from curator_tui.core.schema import Grade, Layout, Verdict
+from curator_tui.core.session import Session
+from curator_tui.core.task import Solution, TaskInfo
 from curator_tui.sandbox import shared_sandbox
-from curator_tui.schema import Grade, Layout, Verdict
-from curator_tui.trajectory.events import Budgets, Note, Pause, Tick
 from curator_tui.tui.app import CuratorApp
 from curator_tui.tui.episode import play
 from curator_tui.tui.episode.play import PlayScreen

@@ -5,11 +5,11 @@ from dataclasses import replace
 import pytest
 
 from curator_tui.agents.agent import AgentSpec
-from curator_tui.errors import FatalAgentError
-from curator_tui.play.session import Session
-from curator_tui.schema import Call, Reply
-from curator_tui.trajectory.events import Player
-from curator_tui.trajectory.reader import read_recording
+from curator_tui.base.errors import FatalAgentError
+from curator_tui.core.recording import Player
+from curator_tui.core.recording_files import read_recording
+from curator_tui.core.schema import Call, Reply
+from curator_tui.core.session import Session
 from curator_tui.tui.app import EpisodeApp
 from curator_tui.tui.episode.play import PlayScreen
 from curator_tui.tui.episode.replay import ReplayScreen

@@ -2,7 +2,7 @@
 
 import pytest
 
-from curator_tui.play.clock import Clock
+from curator_tui.core.session import Clock
 from curator_tui.tui.app import EpisodeApp
 from curator_tui.tui.episode.play import PlayScreen
 from curator_tui.tui.episode.replay import ReplayScreen

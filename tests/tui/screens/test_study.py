@@ -3,10 +3,10 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from curator_tui.catalog import Catalog
+from curator_tui.core.catalog import Catalog
+from curator_tui.core.recording_files import read_recordings
 from curator_tui.study.definition import load_study
 from curator_tui.study.template import study_text
-from curator_tui.trajectory.reader import read_recordings
 from curator_tui.tui.episode.result import ResultScreen
 from curator_tui.tui.policy import Policy
 from curator_tui.tui.study.app import StudyApp, TimedScreen
@@ -117,7 +117,7 @@ async def test_the_clock_starts_when_the_task_is_shown(visit, monkeypatch):
         late[0] = 300
         return shown(app, stage)
 
-    monkeypatch.setattr("curator_tui.play.clock.time", Slow)
+    monkeypatch.setattr("curator_tui.core.session.time", Slow)
     monkeypatch.setattr(StudyApp, "screen_for", after_a_wait)
     async with visit(practice=False, pseudonym="bo") as person:
         await enrol(person)

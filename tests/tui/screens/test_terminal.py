@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from curator_tui.trajectory.reader import read_recording
+from curator_tui.core.recording_files import read_recording
 
 pytestmark = pytest.mark.skipif(not shutil.which("tmux"), reason="tmux is not installed")
 

@@ -1,1 +1,0 @@
-"""Play through any OpenAI-compatible endpoint. Only `agent.py` knows about episodes."""

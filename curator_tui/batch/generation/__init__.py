@@ -1,1 +1,0 @@
-"""Sample completions of code problems from a model, into a file that can be resumed."""

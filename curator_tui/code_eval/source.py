@@ -1,0 +1,162 @@
+"""Read Python source without running it.
+
+Find the function that a JavaScript, C++ or C prompt leaves open.
+"""
+
+import ast
+import contextlib
+import re
+import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from types import CodeType
+
+from curator_tui.code_eval.judgement import Pair
+from curator_tui.code_eval.problems import Problem
+
+_COMMENT_OR_STRING = r"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
+_TEMPLATE = r"`(?:\\.|[^`\\])*`"
+# A slash divides where a value comes before it, and starts a regular expression elsewhere.
+_REGEX = (
+    r"(?:(?<=[(,=:\[!&|?;>\n])|(?<=\breturn))[ \t]{0,80}"
+    r"/(?![/*])(?:\\.|\[(?:\\.|[^\]\\\n]){0,100}+\]|[^/\\\n\[]){1,300}+/"
+)
+_NOT_C = re.compile(_COMMENT_OR_STRING, re.DOTALL)
+_NOT_JAVASCRIPT = re.compile(f"{_COMMENT_OR_STRING}|{_TEMPLATE}|{_REGEX}", re.DOTALL)
+_MARKS = re.compile(r"[(){}]|^[A-Za-z_$]", re.MULTILINE)
+_JAVASCRIPT_NAME = re.compile(r"\b(?:const|let|var|class|function)\b[\s*]*([\w$]+)")
+_C_NAME = re.compile(r"\b(?:struct|class)\s+(\w+)\s*$|(\w+)\s*\(")
+FILE = "solution.py"
+
+# What the compiler thinks of a completion's escapes is no news for whoever is scoring it.
+warnings.filterwarnings("ignore", module=r"solution(\.py)?$")
+
+
+@dataclass(frozen=True)
+class Definition:
+    name: str
+    start: int
+    header: str
+    """All before its opening brace, less comments."""
+    is_open: bool
+
+
+@dataclass(frozen=True)
+class Outline:
+    name: str
+    """Not always `entry_point`: some public files give a helper's name there."""
+    header: str
+    prelude: str
+    """What the prompt has before the function."""
+
+
+def blank(source: str, language: str) -> str:
+    """The source with spaces in place of its comments, strings and regular expressions."""
+    not_code = _NOT_JAVASCRIPT if language == "javascript" else _NOT_C
+    return not_code.sub(lambda found: re.sub(r".", " ", found[0]), source)
+
+
+def definitions(source: str, language: str) -> list[Definition]:
+    """Each top-level statement that has a name and a body in braces."""
+    code, found = blank(source, language), []
+    depth = start = 0
+    opened: tuple[int, int] | None = None
+    for mark in _MARKS.finditer(code):
+        if mark[0] == "{" and not depth:
+            opened = start, mark.start()
+        if mark[0] in "({":
+            depth += 1
+        elif mark[0] in ")}":
+            depth = max(depth - 1, 0)
+            if opened and not depth:
+                found.append((*opened, False))
+                opened, start = None, mark.end()
+        elif not depth:
+            start = mark.start()
+    found += [(*opened, True)] if opened else []
+    pattern = _JAVASCRIPT_NAME if language == "javascript" else _C_NAME
+    named = (
+        (pattern.search(code[begin:end]), begin, end, is_open) for begin, end, is_open in found
+    )
+    return [
+        Definition(name[name.lastindex or 0], begin, code[begin:end].strip(), is_open)
+        for name, begin, end, is_open in named
+        if name
+    ]
+
+
+@lru_cache(maxsize=2048)
+def outline(problem: Problem) -> Outline:
+    prompt = problem.prompt
+    for each in definitions(prompt, problem.language):
+        if each.is_open:
+            return Outline(each.name, each.header, prompt[: each.start])
+    for each in definitions(prompt + problem.canonical_solution, problem.language):
+        if each.name == problem.entry_point:
+            return Outline(each.name, each.header, prompt[: each.start])
+    return Outline(problem.entry_point, "", prompt)
+
+
+@lru_cache(maxsize=8)
+def compile_program(source: str) -> CodeType | str:
+    """The code, or why there is none."""
+    try:
+        return compile(source, FILE, "exec", dont_inherit=True, optimize=0)
+    except SyntaxError as error:
+        return f"{error.msg} (line {error.lineno})" if error.lineno else error.msg
+    except (ValueError, OverflowError) as error:
+        return str(error)
+    except (MemoryError, RecursionError):
+        return "it is nested too deeply"
+
+
+def compiles(source: str) -> bool:
+    return isinstance(compile_program(source), CodeType)
+
+
+def parse(source: str) -> list[ast.stmt]:
+    """The top-level statements; none if it does not parse."""
+    try:
+        return ast.parse(source, FILE).body
+    except (SyntaxError, ValueError, MemoryError, RecursionError):
+        return []
+
+
+def names_in(nodes: Iterable[ast.AST]) -> set[str]:
+    return {part.id for node in nodes for part in ast.walk(node) if isinstance(part, ast.Name)}
+
+
+def defines(code: str, name: str, indent: str = "") -> bool:
+    start = rf"^{indent}(?:(?:async +)?def +{name} *[(\[]|class +{name}\b|{name} *= *lambda\b)"
+    return re.search(start, code, re.MULTILINE) is not None
+
+
+@lru_cache(maxsize=2048)
+def prelude(prompt: str, name: str) -> str:
+    """The part of a prompt that stands by itself: its imports and helpers."""
+    starts = [found.start() for found in re.finditer(r"^[^\s#]", prompt, re.MULTILINE)]
+    last_definition = next((s for s in reversed(starts) if defines(prompt[s:], name)), None)
+    is_last = last_definition is not None and not re.search(
+        r"\n(?:def|class|import|from) |\n\w+ *=", prompt[last_definition:]
+    )
+    ends = [start for start in starts if not is_last or start <= (last_definition or 0)]
+    ends += [] if is_last else [len(prompt)]
+    return next((prompt[:end] for end in reversed(ends[-50:]) if compiles(prompt[:end])), "")
+
+
+def literal_pairs(test: str) -> list[Pair]:
+    """The calls in a test that are as plain as `assert candidate(1, 2) == 3`."""
+    checks = [s.body for s in parse(test) if isinstance(s, ast.FunctionDef) and s.name == "check"]
+    pairs = []
+    for statement in checks[-1] if checks else ():
+        match statement:
+            case ast.Assert(
+                ast.Compare(
+                    ast.Call(ast.Name("candidate"), arguments, []), [ast.Eq() | ast.Is()], [wanted]
+                )
+            ):
+                with contextlib.suppress(ValueError, TypeError):
+                    given = tuple(map(ast.literal_eval, arguments))
+                    pairs.append((repr(given), repr(ast.literal_eval(wanted))))
+    return pairs

@@ -1,0 +1,268 @@
+"""An episode's events, and the workspace as it was at any step. Needs no task and runs no code.
+
+The lines of a trajectory file. docs/trajectories.md describes the format.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field
+
+from curator_tui.core.schema import (
+    Actor,
+    DataCuratorObservation,
+    DataCuratorReward,
+    Difficulty,
+    Layout,
+    Outcome,
+    Reply,
+    Strict,
+    TaskKind,
+    Verdict,
+)
+from curator_tui.data.content import Content
+
+FORMAT = 1
+EXCERPT_BYTES = 256 * 1024
+EXCERPTS_BYTES = 1024 * 1024
+
+
+class Excerpt(Strict):
+    """A data file, or as many of its first lines as fit the cap."""
+
+    text: str
+    lines: int
+    """How many the whole file has."""
+    truncated: bool = False
+
+    @classmethod
+    def of(cls, content: Content, limit: int = EXCERPT_BYTES) -> Self:
+        data = content.read(limit)
+        truncated = len(data) < content.size
+        if truncated:
+            data = data[: data.rfind(b"\n") + 1] or data
+        text = data.decode(errors="replace")
+        return cls(text=text, lines=content.count_lines(), truncated=truncated)
+
+    def as_content(self) -> Content:
+        return Content(self.text.encode(errors="replace"))
+
+
+class Player(Strict):
+    name: str
+    """`human`, a pseudonym, or an agent's spec. Never the account's user name."""
+    actor: Actor
+    settings: dict[str, Any] = Field(default_factory=dict)
+
+
+class Budgets(Strict):
+    steps: int | None = Field(default=None, ge=1)
+    seconds: float | None = Field(default=None, gt=0)
+    hints: bool = True
+    """Whether hints may be taken."""
+
+
+class TaskStamp(Strict):
+    kind: TaskKind
+    title: str
+    difficulty: Difficulty
+    version: int
+    content_hash: str
+    step_budget: int
+    """What an agent gets, whatever this episode's budget was."""
+
+
+class Parent(Strict):
+    episode_id: str
+    step: int = Field(ge=0)
+    """How many of its steps this recording begins with."""
+
+
+class StudyTag(Strict):
+    name: str
+    content_hash: str
+    practice: bool = False
+    training_consent: bool = False
+    participant: str | None = None
+    """A person's random id. An agent has none."""
+    position: int | None = None
+    """Where the task came in that person's order, from 1."""
+
+
+class Labels(Strict):
+    """Why an episode was played."""
+
+    attempt: int = 1
+    """Counts a batch's tries of one task and seed."""
+    debug: bool = False
+    """An author's trial, which no report or export counts."""
+    study: StudyTag | None = None
+
+
+class Start(Strict):
+    type: Literal["start"] = "start"
+    format: int = FORMAT
+    episode_id: str
+    task_id: str
+    seed: int
+    task: TaskStamp
+    player: Player
+    """Who began. A `handover` event names each later player."""
+    budgets: Budgets
+    confinement: Literal["confined", "unconfined"]
+    started_at: str
+    """UTC, in ISO 8601."""
+    app_version: str
+    parent: Parent | None = None
+    labels: Labels = Labels()
+    observation: DataCuratorObservation
+    layout: Layout
+    code: dict[str, str]
+    data: dict[str, Excerpt]
+    tools: list[dict[str, Any]] | None = None
+    """The tools on offer, in OpenAI's form, where they are not the five commands. There is then no
+    workspace, and an answer in plain text ends the episode."""
+
+
+class Timed(Strict):
+    seconds: float = Field(ge=0, allow_inf_nan=False)
+    """Active time since the start. It stands still during a pause."""
+
+
+class Edit(Strict):
+    path: str
+    text: str
+    """The whole file, after formatting."""
+
+
+class Run(Strict):
+    ending: str
+    exit_code: int
+    input_rows: int
+    output_rows: int
+    outputs: dict[str, Excerpt]
+
+
+class Step(Timed):
+    type: Literal["step"] = "step"
+    number: int
+    actor: Actor
+    action: dict[str, Any]
+    invalid: str | None = None
+    """Why the action failed validation."""
+    observation: DataCuratorObservation
+    reward: DataCuratorReward
+    edit: Edit | None = None
+    run: Run | None = None
+    reply: Reply | None = None
+    """On the first of the steps that a reply's calls became."""
+    call_index: int | None = None
+    """Which of that reply's calls this step is."""
+
+    @property
+    def command(self) -> str | None:
+        return None if self.invalid is not None else self.action.get("command")
+
+    @property
+    def refused(self) -> bool:
+        """The action did nothing. A run that crashed was not refused."""
+        return self.observation.last_command_status == "Error" and self.run is None
+
+
+class Note(Timed):
+    """Why the player takes the next step."""
+
+    type: Literal["note"] = "note"
+    text: str
+
+
+class Hint(Timed):
+    type: Literal["hint"] = "hint"
+    text: str
+
+
+class Pause(Timed):
+    type: Literal["pause"] = "pause"
+    paused: bool
+
+
+class Tick(Timed):
+    """Keeps the time spent since the last step, in case the process is killed."""
+
+    type: Literal["tick"] = "tick"
+
+
+class Handover(Timed):
+    type: Literal["handover"] = "handover"
+    player: Player
+
+
+class End(Timed):
+    type: Literal["end"] = "end"
+    outcome: Outcome
+    score: float = Field(allow_inf_nan=False)
+    summary: str
+    verdicts: tuple[Verdict, ...] = ()
+    timed_out: bool = False
+
+
+Event = Step | Note | Hint | Pause | Tick | Handover | End
+"""Every line after the first."""
+
+
+@dataclass
+class Recording:
+    start: Start
+    events: list[Event] = field(default_factory=list)
+    path: Path | None = None
+    warning: str | None = None
+    """What was wrong with the file, though it could be read."""
+
+    @property
+    def steps(self) -> list[Step]:
+        return [event for event in self.events if isinstance(event, Step)]
+
+    @property
+    def hints(self) -> list[Hint]:
+        return [event for event in self.events if isinstance(event, Hint)]
+
+    @property
+    def end(self) -> End | None:
+        return self.events[-1] if self.events and isinstance(self.events[-1], End) else None
+
+    @property
+    def seconds(self) -> float:
+        return self.events[-1].seconds if self.events else 0.0
+
+    @property
+    def players(self) -> list[Player]:
+        """Everyone who had a turn, in order; the last has it now."""
+        handovers = (event.player for event in self.events if isinstance(event, Handover))
+        return [self.start.player, *handovers]
+
+    def steps_with_players(self) -> Iterator[tuple[Step, Player]]:
+        player = self.start.player
+        for event in self.events:
+            if isinstance(event, Handover):
+                player = event.player
+            elif isinstance(event, Step):
+                yield event, player
+
+    def events_until(self, step: int) -> list[Event]:
+        """The events up to and including that step."""
+        for index, event in enumerate(self.events):
+            if isinstance(event, Step) and event.number == step:
+                return self.events[: index + 1]
+        return []
+
+    def code_at(self, step: int | None = None) -> dict[str, str]:
+        """The code after that many steps, or after all of them."""
+        edits = (taken.edit for taken in self.steps[:step] if taken.edit)
+        return self.start.code | {edit.path: edit.text for edit in edits}
+
+    def outputs_at(self, step: int | None = None) -> dict[str, Excerpt]:
+        """What the latest run had written after that many steps."""
+        runs = [taken.run for taken in self.steps[:step] if taken.run]
+        return runs[-1].outputs if runs else {}

@@ -1,0 +1,128 @@
+"""Load a task's own Python files. They are trusted code, and run in this process.
+
+The files of a task's folder.
+"""
+
+import builtins
+import hashlib
+import itertools
+import os
+import sys
+import threading
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import ModuleType
+from typing import Any, TextIO
+
+from curator_tui.base.errors import CuratorError, InputError
+from curator_tui.data import read_text
+
+_serial = itertools.count()
+
+
+def files_under(folder: Path) -> dict[str, Path]:
+    """By relative path, sorted, without what Python, editors and file managers leave behind."""
+    found = {}
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not _is_litter(name)]
+        for path in (Path(parent, name) for name in names if not _is_litter(name)):
+            if path.exists() and not path.is_file():
+                raise InputError("is a pipe or a device, which a task cannot hold", path)
+            found[path.relative_to(folder).as_posix()] = path
+    return dict(sorted(found.items()))
+
+
+def _is_litter(name: str) -> bool:
+    return name == "__pycache__" or name.startswith(".") or name.endswith((".pyc", "~"))
+
+
+def read_code(folder: Path) -> dict[str, str]:
+    return {name: read_text(path) for name, path in files_under(folder).items()}
+
+
+def hash_folder(folder: Path) -> str:
+    whole = hashlib.sha256()
+    for name, path in files_under(folder).items():
+        whole.update(os.fsencode(name) + b"\0" + _hash_file(path))
+    return whole.hexdigest()
+
+
+def _hash_file(path: Path) -> bytes:
+    digest = hashlib.sha256()
+    try:
+        # Latin-1 passes every byte through, and text mode makes each line ending a line feed.
+        with path.open(encoding="latin-1") as stream:
+            while chunk := stream.read(1 << 20):
+                digest.update(chunk.encode("latin-1"))
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}", path) from None
+    return digest.digest()
+
+
+class Plugins:
+    """The modules of one task. They import each other by name, and no other task sees them."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._modules: dict[str, ModuleType] = {}
+        self._lock = threading.RLock()
+
+    def call(self, name: str, *arguments: object) -> Any:
+        """Call the function `name` of the file `name.py`."""
+        with self.blamed(name):
+            return self.function(name)(*arguments)
+
+    def function(self, name: str) -> Any:
+        with self.blamed(name):
+            function = getattr(self._load(name), name, None)
+            if not callable(function):
+                raise InputError(f"defines no function {name}()", self._folder / f"{name}.py")
+            return function
+
+    @contextmanager
+    def blamed(self, name: str) -> Iterator[None]:
+        """Turn an exception into an error that names the task's own line."""
+        try:
+            yield
+        except CuratorError:
+            raise
+        except (Exception, SystemExit) as error:
+            frames = traceback.walk_tb(error.__traceback__)
+            places: list[tuple[str, int | None]]
+            places = [(frame.f_code.co_filename, line) for frame, line in frames]
+            cause = str(error)
+            if isinstance(error, SyntaxError):
+                places.append((error.filename or "", error.lineno))
+                cause = error.msg
+            own = [place for place in places if Path(place[0]).parent == self._folder]
+            path, line = own[-1] if own else (self._folder / f"{name}.py", None)
+            raise InputError(f"{type(error).__name__}: {cause}", path, line) from None
+
+    def _load(self, name: str) -> ModuleType:
+        with self._lock:
+            if name not in self._modules:
+                path = self._folder / f"{name}.py"
+                module = ModuleType(f"_curator_task_{next(_serial)}_{name}")
+                module.__file__ = str(path)
+                own = {"__import__": self._import, "print": _print_aside}
+                vars(module)["__builtins__"] = vars(builtins) | own
+                # Dataclasses look their module up by name.
+                self._modules[name] = sys.modules[module.__name__] = module
+                try:
+                    exec(compile(read_text(path), path, "exec", dont_inherit=True), vars(module))
+                except BaseException:
+                    del self._modules[name], sys.modules[module.__name__]
+                    raise
+            return self._modules[name]
+
+    def _import(self, name: str, *arguments: Any, **options: Any) -> ModuleType:
+        if (self._folder / f"{name}.py").is_file():
+            return self._load(name)
+        return builtins.__import__(name, *arguments, **options)
+
+
+def _print_aside(*values: object, file: TextIO | None = None, **options: Any) -> None:
+    """An author's `print` must not end up among a command's results."""
+    print(*values, file=file or sys.stderr, **options)

@@ -1,0 +1,233 @@
+"""Case classes to a score.
+
+Run code on hidden data and decide each case class.
+
+One run of some code on one part of a task.
+"""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from curator_tui.base.errors import InputError
+from curator_tui.core.formatting import same_program
+from curator_tui.core.schema import Grade, Verdict
+from curator_tui.core.task import Code
+from curator_tui.curation.comparison import Comparison, compare
+from curator_tui.curation.outputs import Unreadable, canonical, is_document, parse_output
+from curator_tui.curation.parts import Part, generated_part
+from curator_tui.curation.spec import BUILT_IN_CLASSES, STRAY, Spec, broken_classes
+from curator_tui.data.content import Content
+from curator_tui.sandbox.job import Job, RunResult, Sandbox
+from curator_tui.toolkit.cases import Dataset, Trial
+
+Grader = Callable[[Trial], Mapping[str, bool]]
+_MAX_PARTIAL_SCORE = 0.9
+
+
+def run_code(
+    part: Part,
+    code: Code,
+    sandbox: Sandbox,
+    *,
+    collect_all: bool = False,
+    meanwhile: Callable[[], object] | None = None,
+) -> RunResult:
+    spec = part.spec
+    files = {name: Content.of(text) for name, text in code.items()} | dict(part.files)
+    collect = ("*",) if collect_all else (spec.files.output, *spec.files.other_outputs)
+    limits = spec.run_limits
+    return sandbox.run(
+        Job(files, spec.files.entry, collect, limits, spec.packages, meanwhile=meanwhile)
+    )
+
+
+@dataclass
+class Runner:
+    """Runs one attempt as often as a grader asks, and remembers how each run ended."""
+
+    code: Code
+    sandbox: Sandbox
+    collect_all: bool
+
+    def __post_init__(self) -> None:
+        self.results: list[RunResult] = []
+
+    def run(self, part: Part) -> "CodeTrial":
+        result = run_code(part, self.code, self.sandbox, collect_all=self.collect_all)
+        self.results.append(result)
+        return CodeTrial(self, part, result)
+
+
+@dataclass
+class CodeTrial:
+    """The toolkit's `Trial`."""
+
+    runner: Runner
+    part: Part
+    result: RunResult
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.part.dataset
+
+    @property
+    def succeeded(self) -> bool:
+        return self.result.succeeded
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        return compare(self.part, self.result.files)
+
+    @cached_property
+    def verdicts(self) -> Mapping[str, bool]:
+        names = [*dict.fromkeys(case.name for case in self.dataset.cases), *BUILT_IN_CLASSES]
+        failed = self.comparison.failed if self.succeeded else set(names)
+        known = self.part.spec.all_classes
+        return {name: name not in failed for name in names if name in known}
+
+    @cached_property
+    def files(self) -> Mapping[str, bytes]:
+        return {name: content.read() for name, content in self._left().items()}
+
+    def rows(self, file: str | None = None) -> list[Any]:
+        return [row for row in self.parsed(file) if not isinstance(row, Unreadable)]
+
+    def parsed(self, file: str | None = None) -> list[Any]:
+        name = file or self.part.spec.files.output
+        return parse_output(name, self.result.files.get(name))
+
+    def run(self, dataset: Dataset) -> "CodeTrial":
+        return self.runner.run(generated_part(self.part.spec, dataset))
+
+    def again(self) -> "CodeTrial":
+        return self.runner.run(Part(self.part.spec, self._left(), lambda: self.dataset))
+
+    def _left(self) -> dict[str, Content]:
+        linked = {n: file for n, file in self.part.files.items() if isinstance(file.source, Path)}
+        written = {
+            name: content
+            for name, content in self.result.files.items()
+            if name not in self.runner.code and "__pycache__" not in name
+        }
+        return written | linked
+
+
+@dataclass(frozen=True)
+class Judgement:
+    trial: CodeTrial
+    failed: frozenset[str]
+    worthless: str = ""
+    """Why it earns nothing whatever its classes say, as a sentence for the player."""
+    grader_error: str = ""
+    """What `grade.py` raised, for its author."""
+
+    @property
+    def timed_out(self) -> bool:
+        return any(result.ending == "timed_out" for result in self.trial.runner.results)
+
+
+def judge(
+    code: Code, sandbox: Sandbox, part: Part, visible: Part, grader: Grader | None
+) -> Judgement:
+    _ = part.dataset  # Read first: a damaged file of cases is the task's fault, not the player's.
+    trial = Runner(code, sandbox, collect_all=grader is not None).run(part)
+    everything = frozenset(part.spec.all_classes)
+    if not trial.succeeded:
+        # The run's own output is left out: it could quote hidden rows.
+        how = "timed out" if trial.result.ending == "timed_out" else "failed"
+        return Judgement(trial, everything, f"The pipeline {how} on the hidden data.")
+    try:
+        failed = trial.comparison.failed if grader is None else _ask(grader, trial)
+    except InputError as error:
+        # Odd output is the usual cause, and it must not turn a failure into an error of ours.
+        return Judgement(trial, everything, "The output does not have the right shape.", str(error))
+    worthless = _why_worthless(trial, visible) if failed else ""
+    if failed and not worthless and grader is None and _is_no_better_than_a_copy(part, failed):
+        worthless = "The output gets nothing right that a copy of the input would not."
+    return Judgement(trial, frozenset(failed), worthless)
+
+
+def _ask(grader: Grader, trial: CodeTrial) -> set[str]:
+    spec = trial.part.spec
+    verdicts = dict.fromkeys(BUILT_IN_CLASSES, True) | dict(grader(trial))
+    failed = {name for name in spec.all_classes if not verdicts.get(name)}
+    patterns = (spec.files.output, *spec.files.other_outputs)
+    outputs = [n for n in trial.result.files if any(fnmatchcase(n, p) for p in patterns)]
+    for name in outputs:
+        is_json = name == spec.files.output or name.endswith((".json", ".jsonl"))
+        if is_json and any(isinstance(row, Unreadable) for row in trial.parsed(name)):
+            failed.add(STRAY)
+    return failed
+
+
+def _why_worthless(trial: CodeTrial, visible: Part) -> str:
+    part, files = trial.part, trial.part.spec.files
+    rows = trial.rows()
+    if not rows:
+        return "The output is empty."
+    lines = trial.parsed()  # Unreadable ones too, since an input may have them.
+    for name in filter(part.files.__contains__, (files.input, files.output)):
+        given = parse_output(name, part.files[name], 2 * len(lines))
+        if _same(rows, given) or (len(lines) > len(rows) and lines == given):
+            return "The output is a copy of the input."
+    has_expected = any(rows for name, rows in part.expected.items() if not is_document(name))
+    if has_expected and not trial.comparison.right_rows:
+        return "No row of the output is right."
+    if part is not visible and _same(rows, visible.expected[files.output]):
+        return "The output is the answer for the visible data, not for the hidden data."
+    return ""
+
+
+def _is_no_better_than_a_copy(part: Part, failed: set[str]) -> bool:
+    """Catches a copy in disguise, such as one that lacks a row or has one more."""
+    files = part.spec.files
+    copied = compare(part, {files.output: part.files[files.input]})
+    needing_work = copied.failed.difference(BUILT_IN_CLASSES)
+    return bool(needing_work) and needing_work <= failed
+
+
+def _same(rows: list[object], others: list[object]) -> bool:
+    return rows == others and canonical(rows) == canonical(others)
+
+
+def score_judgement(spec: Spec, planted: Collection[str], judgement: Judgement) -> Grade:
+    """The classes repaired, minus those newly broken, over those broken at the start."""
+    broken, uncertain = broken_classes(spec, planted)
+    failed = judgement.failed
+    repaired, spoiled = broken - failed, failed - broken - uncertain
+    if not failed:
+        score, summary = 1.0, "Solved: the output is right on the hidden data."
+    elif judgement.worthless:
+        score, summary = 0.0, judgement.worthless
+    else:
+        share = (len(repaired) - len(spoiled)) / max(len(broken), 1)
+        score = round(min(max(share, 0.0), _MAX_PARTIAL_SCORE), 4)
+        summary = f"Repaired {len(repaired)} of {len(broken)} broken case classes"
+        summary += f", and newly broke {len(spoiled)}." if spoiled else "."
+    verdicts = _verdicts(spec, failed, broken)
+    return Grade(score=score, summary=summary, verdicts=verdicts, timed_out=judgement.timed_out)
+
+
+def score_untouched(spec: Spec, planted: Collection[str]) -> Grade:
+    broken, _ = broken_classes(spec, planted)
+    verdicts = _verdicts(spec, broken, broken)
+    return Grade(score=0, summary="The code was not changed.", verdicts=verdicts)
+
+
+def _verdicts(spec: Spec, failed: Collection[str], broken: Collection[str]) -> tuple[Verdict, ...]:
+    return tuple(
+        Verdict(name=name, passed=name not in failed, broken_at_start=name in broken, detail=detail)
+        for name, detail in spec.all_classes.items()
+    )
+
+
+def is_same_program(code: Code, start: Code) -> bool:
+    """True when nothing but comments and layout differs."""
+    return code.keys() == start.keys() and all(
+        text == start[name] or (name.endswith(".py") and same_program(text, start[name]))
+        for name, text in code.items()
+    )

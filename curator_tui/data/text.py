@@ -1,0 +1,115 @@
+"""Bytes to lines: gzip, byte-order marks, UTF-16 and every kind of line ending."""
+
+import codecs
+import gzip
+import io
+import os
+import re
+import select
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+from curator_tui.base.errors import InputError
+
+MAX_LINE_CHARS = 32 << 20
+_MAX_DOCUMENT_CHARS = 64 << 20
+_MAX_DOCUMENT_LINES = 5_000_000
+MAX_BLANK_LINES = 100_000
+PIPE_SECONDS = 3
+
+# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
+
+
+def detect_encoding(head: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if head.startswith(mark):
+            return encoding
+    if len(head) >= 4 and head[0] and head[2] and not head[1] and not head[3]:
+        return "utf-16-le"
+    if len(head) >= 4 and head[1] and head[3] and not head[0] and not head[2]:
+        return "utf-16-be"
+    return "utf-8-sig"
+
+
+def read_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """Stream numbered lines. Each keeps its ending, as a line feed."""
+    number = blank = 0
+    try:
+        with ExitStack() as stack:
+            stream = _open_text(path, stack)
+            while line := stream.readline(MAX_LINE_CHARS + 1):
+                number += 1
+                _check_line(line, path, number)
+                blank = blank + 1 if line.isspace() else 0
+                if blank > MAX_BLANK_LINES:
+                    cause = f"is over the limit of {MAX_BLANK_LINES:,} blank lines in a row"
+                    raise InputError(cause, path, number)
+                yield number, line
+    except UnicodeError:
+        raise InputError("the text is damaged; save it as UTF-8", path, number + 1) from None
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise InputError("the gzip data is damaged or cut short", path, number + 1) from None
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror or error}", path) from None
+
+
+def read_text(path: Path, max_chars: int = _MAX_DOCUMENT_CHARS) -> str:
+    return join_lines(read_lines(path), path, max_chars)
+
+
+def join_lines(
+    lines: Iterable[tuple[int, str]], path: Path, max_chars: int = _MAX_DOCUMENT_CHARS
+) -> str:
+    text = io.StringIO()
+    for number, line in lines:
+        text.write(line)
+        if number > _MAX_DOCUMENT_LINES:
+            raise InputError(f"is over the limit of {_MAX_DOCUMENT_LINES:,} lines", path)
+        if text.tell() > max_chars:
+            raise InputError(f"is over the limit of {max_chars:,} characters", path)
+    return text.getvalue()
+
+
+def _open_bytes(path: Path) -> io.BufferedReader:
+    if not path.is_fifo():
+        return path.open("rb")
+    # Opened the usual way, a named pipe that nothing writes to would be waited on for ever.
+    descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    stream = os.fdopen(descriptor, "rb")
+    was_written_to = select.poll()
+    was_written_to.register(descriptor, select.POLLIN)
+    is_ready = was_written_to.poll(PIPE_SECONDS * 1000)
+    os.set_blocking(descriptor, True)
+    if not is_ready and not stream.peek(1):
+        stream.close()
+        raise InputError("is a pipe that nothing writes to", path)
+    return stream
+
+
+def _open_text(path: Path, stack: ExitStack) -> io.TextIOWrapper:
+    stream: io.BufferedReader | gzip.GzipFile = stack.enter_context(_open_bytes(path))
+    if stream.peek(2)[:2] == b"\x1f\x8b":
+        stream = stack.enter_context(gzip.GzipFile(fileobj=stream))
+    encoding = detect_encoding(stream.peek(4)[:4])
+    # Escaping lets a bad byte be blamed on its own line, not on the block it was read with.
+    errors = "surrogateescape" if encoding == "utf-8-sig" else "strict"
+    return stack.enter_context(io.TextIOWrapper(stream, encoding, errors))
+
+
+def _check_line(line: str, path: Path, number: int) -> None:
+    if len(line) > MAX_LINE_CHARS:
+        raise InputError(
+            f"the line is over the limit of {MAX_LINE_CHARS:,} characters", path, number
+        )
+    if not line.isascii() and (found := _UNDECODED_BYTE.search(line)):
+        byte = ord(found[0]) - 0xDC00
+        raise InputError(f"byte 0x{byte:02X} is not UTF-8; save the file as UTF-8", path, number)

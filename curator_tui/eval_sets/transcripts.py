@@ -1,0 +1,244 @@
+"""Which entries a transcript is to be scored against.
+
+Read what players did: our recordings, and OpenAI-style chat logs from any other agent.
+
+What a player did, in one form for our recordings and for other agents' chat logs.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import chain
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from curator_tui.base.errors import InputError
+from curator_tui.base.paths import require_existing
+from curator_tui.core.controls import call_in, read_arguments
+from curator_tui.core.moves import as_move
+from curator_tui.core.recording import Recording
+from curator_tui.core.recording_files import read_episodes, read_recording
+from curator_tui.core.schema import COMMANDS
+from curator_tui.data import SizeTally, read_records
+from curator_tui.eval_sets.entry import Entry
+from curator_tui.eval_sets.expected import brief
+from curator_tui.eval_sets.sandboxed import first_python_block
+
+# automata's agents open every conversation with the first, and give their answer to the second.
+_OPENING_CALL = "initializer"
+_ANSWERING_CALL = "call-termination"
+_LOG_SUFFIXES = (".json", ".jsonl", ".json.gz", ".jsonl.gz")
+_NOT_A_LOG = "is neither a recording nor a chat log, which is a list of messages with roles"
+
+
+@dataclass
+class Taken:
+    step: int
+    kind: Literal["call", "code", "answer"]
+    name: str = ""
+    arguments: dict[str, Any] = field(default_factory=dict)
+    text: str | None = None
+    """The code, the answer, or what the call returned if that is known."""
+    invalid: bool = False
+    """The call could not be read, so it matches nothing."""
+
+    def describe(self) -> str:
+        if self.kind != "call":
+            return f"the {self.kind} {brief(self.text)}"
+        arguments = ", ".join(f"{name}={brief(value)}" for name, value in self.arguments.items())
+        return f"{self.name}({arguments})"
+
+
+def from_actions(actions: Sequence[Mapping[str, Any]]) -> list[Taken]:
+    """From an episode's recorded actions."""
+    taken: list[Taken] = []
+    for step, action in enumerate(actions, 1):
+        taken += from_text(step, action.get("text"), is_answer=False)
+        taken += from_text(step, action.get("answer"), is_answer=True)
+        if call := call_in(action):
+            made = list(from_call(step, *call))
+            if action.get("command") in COMMANDS:
+                made[0].invalid = as_move(action).action is None
+            taken += made
+    return taken
+
+
+def from_call(step: int, name: str, arguments: Mapping[str, Any] | None) -> Iterator[Taken]:
+    """`arguments` is None when they could not be read."""
+    if name != _OPENING_CALL:
+        yield Taken(step, "call", name, dict(arguments or {}), invalid=arguments is None)
+    if name == _ANSWERING_CALL and arguments:
+        yield from from_text(step, arguments.get("result"), is_answer=True)
+
+
+def from_text(step: int, text: object, *, is_answer: bool) -> Iterator[Taken]:
+    if not isinstance(text, str):
+        return
+    if (code := first_python_block(text)) is not None:
+        yield Taken(step, "code", text=code)
+    if is_answer:
+        yield Taken(step, "answer", text=text)
+
+
+@dataclass(frozen=True)
+class Transcript:
+    source: str
+    """The file, and the line where a file holds several."""
+    prompts: list[str]
+    """What the player was asked."""
+    taken: list[Taken]
+    label: str | None = None
+    """The entry or task that it says it is about."""
+    recording: Recording | None = None
+
+    @classmethod
+    def of(cls, recording: Recording) -> Self:
+        start, taken = recording.start, from_actions([step.action for step in recording.steps])
+        objective = start.observation.task_objective
+        return cls(str(recording.path), [objective], taken, start.task_id, recording)
+
+
+def find_transcripts(paths: Iterable[Path]) -> list[Path]:
+    """The files that are named, and those below the folders that are, each once."""
+    found: dict[Path, Path] = {}
+    for path in paths:
+        require_existing(path)
+        for file in sorted(filter(_may_be_log, path.rglob("*"))) if path.is_dir() else [path]:
+            found.setdefault(file.resolve(), file)
+    return list(found.values())
+
+
+def read_transcripts(path: Path) -> Iterator[Transcript]:
+    records = read_records(path)
+    line, first = next(records, (1, None))
+    if isinstance(first, dict) and first.get("type") == "start":
+        yield Transcript.of(read_recording(path))
+    elif isinstance(first, dict) and first.get("type") == "participant":
+        damaged: list[InputError] = []
+        yield from map(Transcript.of, read_episodes(path, damaged.append))
+        if damaged:
+            raise damaged[0]
+    elif isinstance(first, dict) and "role" in first:
+        holding, messages = SizeTally(path), [first]
+        for _, message in records:
+            holding.add(json.dumps(message), message)
+            messages.append(message)
+        yield _chat(messages, str(path))
+    else:
+        for number, log in chain([(line, first)], records):
+            yield _chat(log, f"{path}:{number}")
+
+
+def _may_be_log(path: Path) -> bool:
+    name = path.name.lower()
+    return name.endswith(_LOG_SUFFIXES) and not name.startswith(".") and path.is_file()
+
+
+def _chat(log: Any, source: str) -> Transcript:
+    messages = log.get("messages") if isinstance(log, dict) else log
+    if not isinstance(messages, list) or not all(isinstance(m, dict) for m in messages):
+        raise InputError(_NOT_A_LOG, source)
+    if not any("role" in message for message in messages):
+        raise InputError(_NOT_A_LOG, source)
+    prompts = [_text(m.get("content")) for m in messages if m.get("role") in ("user", "system")]
+    label = log.get("id", log.get("task_id")) if isinstance(log, dict) else None
+    taken = _taken(messages, source)
+    return Transcript(source, prompts, taken, None if label is None else str(label))
+
+
+def _taken(messages: list[dict[str, Any]], source: str) -> list[Taken]:
+    taken: list[Taken] = []
+    waiting: dict[str, Taken] = {}
+    step = 0
+    for number, message in enumerate(messages, 1):
+        if message.get("role") in ("tool", "function") or "output" in message:
+            with suppress(KeyError):
+                call = waiting.pop(_call_key(message, "tool_call_id"))
+                call.text = _text(message.get("content", message.get("output")))
+        calls = _calls(message)
+        if message.get("role") == "assistant":
+            taken += from_text(step + 1, _text(message.get("content")), is_answer=not calls)
+            step += not calls
+        for given in calls:
+            function = given.get("function", given) if isinstance(given, dict) else None
+            if not isinstance(function, dict) or not isinstance(function.get("name"), str):
+                raise InputError(f"message {number}: a tool call has no name", source)
+            step += 1
+            arguments = read_arguments(function.get("arguments") or {})
+            readable = arguments if isinstance(arguments, dict) else None
+            if made := list(from_call(step, function["name"], readable)):
+                waiting[_call_key({**function, **given}, "id")] = made[0]
+                taken += made
+    return taken
+
+
+def _calls(message: dict[str, Any]) -> list[Any]:
+    """As `tool_calls`, as the older `function_call`, or as an item of the Responses API."""
+    if message.get("type") == "function_call":
+        return [message]
+    calls = message.get("tool_calls") or message.get("function_call") or []
+    return calls if isinstance(calls, list) else [calls]
+
+
+def _call_key(item: dict[str, Any], id_field: str) -> str:
+    return str(item.get("call_id") or item.get(id_field) or item.get("name"))
+
+
+def _text(content: Any) -> str:
+    if isinstance(content, list):
+        parts = (part.get("text") if isinstance(part, dict) else part for part in content)
+        return "\n".join(part for part in parts if isinstance(part, str))
+    return content if isinstance(content, str) else ""
+
+
+class Pairing:
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self._entries = entries
+        self._by_id = {entry.id: entry for entry in entries}
+        self._by_task: defaultdict[str | None, list[Entry]] = defaultdict(list)
+        self._by_words: defaultdict[str, list[Entry]] = defaultdict(list)
+        for entry in entries:
+            self._by_task[entry.task_id].append(entry)
+            self._by_words[_words(entry.instructions)].append(entry)
+
+    def entries_for(self, transcript: Transcript) -> list[Entry]:
+        """By id, else by task and seed, else by instructions; else those that fit any."""
+        if entry := self._by_id.get(transcript.label or ""):
+            return [entry]
+        if transcript.recording:
+            start = transcript.recording.start
+            on_task = self._by_task.get(start.task_id, [])
+            if found := [entry for entry in on_task if entry.seed in (None, start.seed)]:
+                return found
+        asked = self._by_instructions([_words(prompt) for prompt in transcript.prompts])
+        guesses = asked or (self._entries if len(self._entries) == 1 else [])
+        if not guesses and _is_of_a_plain_task(transcript):
+            return [entry for entry in self._entries if _fits_any_task(entry)]
+        return [entry for entry in guesses if _could_be(entry, transcript)]
+
+    def _by_instructions(self, prompts: list[str]) -> list[Entry]:
+        for prompt in prompts:
+            if prompt in self._by_words:
+                return self._by_words[prompt]
+        # "Question 1" is inside "Question 12" too, so the longest wins.
+        inside = (words for words in self._by_words if any(words in prompt for prompt in prompts))
+        return self._by_words.get(max(inside, key=len, default=""), [])
+
+
+def _could_be(entry: Entry, transcript: Transcript) -> bool:
+    """A recording of another task or seed is no attempt at an entry that names its own."""
+    return not (entry.task_id and _is_of_a_plain_task(transcript))
+
+
+def _is_of_a_plain_task(transcript: Transcript) -> bool:
+    return transcript.recording is not None and transcript.recording.start.task.kind != "eval_set"
+
+
+def _fits_any_task(entry: Entry) -> bool:
+    return entry.task_id is None and all(one.function in COMMANDS for one in entry.expected_actions)
+
+
+def _words(text: str) -> str:
+    return " ".join(text.split())

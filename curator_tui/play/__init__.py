@@ -1,1 +1,0 @@
-"""An episode with its recorder and clock: the door that every front end uses."""

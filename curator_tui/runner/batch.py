@@ -1,0 +1,162 @@
+"""Batches may share a folder, but one that resumes must see all that the others will write.
+
+Let one agent play many episodes, and pick up where an interrupted batch stopped.
+"""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Self
+
+from curator_tui.agents.agent import AgentSpec
+from curator_tui.agents.driver import agent_steps
+from curator_tui.base.errors import InputError
+from curator_tui.core.catalog import Catalog
+from curator_tui.core.recording import Budgets, Labels, Recording
+from curator_tui.core.recording_files import read_recordings
+from curator_tui.core.replay import resume
+from curator_tui.core.schema import Outcome
+from curator_tui.core.session import Session
+from curator_tui.core.task import Task
+from curator_tui.runner.pool import run_jobs
+from curator_tui.sandbox import shared_sandbox
+
+
+@dataclass(frozen=True)
+class Batch:
+    """What all of a batch's episodes have in common."""
+
+    agent: AgentSpec
+    out: Path
+    task_paths: tuple[Path, ...] = ()
+    allow_unconfined: bool = False
+
+
+@dataclass(frozen=True)
+class EpisodeJob:
+    task_id: str
+    content_hash: str
+    seed: int
+    labels: Labels = field(default_factory=Labels)
+    budgets: Budgets | None = None
+    unfinished: Path | None = None
+    """A recording to go on with."""
+
+
+@dataclass(frozen=True)
+class EpisodeResult:
+    task_id: str
+    seed: int
+    outcome: Outcome
+    score: float
+    steps: int
+    trajectory: Path
+    attempt: int
+    summary: str
+
+    @classmethod
+    def of(cls, recording: Recording) -> Self:
+        start, end, path = recording.start, recording.end, recording.path
+        assert end and path, "a batch records every episode to its end"
+        steps, attempt = len(recording.steps), start.labels.attempt
+        return cls(
+            start.task_id, start.seed, end.outcome, end.score, steps, path, attempt, end.summary
+        )
+
+
+def plan_jobs(
+    tasks: Sequence[Task], seeds: Sequence[int], attempts: int = 1
+) -> Iterator[EpisodeJob]:
+    for task in tasks:
+        for seed in seeds:
+            for attempt in range(1, attempts + 1):
+                yield EpisodeJob(task.info.id, task.content_hash, seed, Labels(attempt=attempt))
+
+
+def play_batch(
+    batch: Batch, jobs: Iterable[EpisodeJob], workers: int = 1
+) -> Iterator[EpisodeResult]:
+    """Yield each episode's result as it ends."""
+    shared_sandbox(trusted=batch.agent.trusted, allow_unconfined=batch.allow_unconfined)
+    threads = batch.agent.waits_on_network
+    return run_jobs(partial(play_job, batch), jobs, workers=workers, ordered=False, threads=threads)
+
+
+def play_job(batch: Batch, job: EpisodeJob) -> EpisodeResult:
+    catalog = _catalog(batch.task_paths)
+    sandbox = shared_sandbox(trusted=batch.agent.trusted, allow_unconfined=batch.allow_unconfined)
+    if job.unfinished:
+        session = resume(job.unfinished, catalog, allow_unconfined=batch.allow_unconfined)
+    else:
+        session = Session.start(
+            catalog.by_id(job.task_id, job.content_hash),
+            job.seed,
+            sandbox=sandbox,
+            record_to=batch.out,
+            player=batch.agent.player,
+            budgets=job.budgets,
+            labels=job.labels,
+        )
+    with closing(session):
+        for _ in agent_steps(session, batch.agent):
+            pass
+        if not session.done:  # A study may set no step budget, but an agent cannot go on for ever.
+            session.end("out_of_time")
+    return EpisodeResult.of(session.recording)
+
+
+def split_off_played(
+    batch: Batch, jobs: Iterable[EpisodeJob], on_damaged: Callable[[InputError], object]
+) -> tuple[list[EpisodeResult], list[EpisodeJob]]:
+    """The results that the batch's folder already holds, and the jobs that are still to play."""
+    finished: dict[object, EpisodeResult] = {}
+    unfinished: dict[object, Path | None] = {}
+    for recording in read_recordings([batch.out] if batch.out.is_dir() else [], on_damaged):
+        start, end = recording.start, recording.end
+        if start.parent or recording.players != [batch.agent.player]:
+            continue
+        key = (start.task_id, start.task.content_hash, start.seed, start.labels)
+        if end and end.outcome != "error":
+            finished.setdefault(key, EpisodeResult.of(recording))
+        elif not end and batch.agent.resumable:
+            unfinished[key] = recording.path
+    played, missing = [], []
+    for job in jobs:
+        key = (job.task_id, job.content_hash, job.seed, job.labels)
+        if key in finished:
+            played.append(finished[key])
+        else:
+            missing.append(replace(job, unfinished=unfinished.get(key)))
+    return played, missing
+
+
+@lru_cache(maxsize=1)
+def _catalog(paths: tuple[Path, ...]) -> Catalog:
+    return Catalog(paths)
+
+
+@contextmanager
+def turn_in(folder: Path, *, alone: bool, on_waiting: Callable[[str], object]) -> Iterator[None]:
+    """Mark the folder as in use. With `alone`, first wait until no other batch is using it.
+
+    The lock is on the folder itself, so a kill leaves nothing behind. Where there are no locks,
+    nobody waits; a folder that cannot be made is reported by the first recording.
+    """
+    with ExitStack() as stack:
+        if sys.platform != "win32":
+            import fcntl
+
+            with suppress(OSError):
+                folder.mkdir(parents=True, exist_ok=True)
+                stack.callback(os.close, lock := os.open(folder, os.O_RDONLY))
+                try:
+                    fcntl.flock(lock, (fcntl.LOCK_EX if alone else fcntl.LOCK_SH) | fcntl.LOCK_NB)
+                except BlockingIOError:
+                    if alone:
+                        on_waiting(f"Waiting for another run that is writing to {folder}.")
+                        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield

@@ -1,0 +1,155 @@
+"""The process that every app is forked from, so that they start at once and share its memory.
+
+Its standard input is a socket. A line of `Commons` arrives first, and it answers when it is ready.
+After that, each byte comes with one end of a connection, on which the new app says its process id,
+reads a line with its `Ticket`, and then speaks Textual's web protocol.
+"""
+
+import gc
+import os
+import signal
+import socket
+import sys
+from contextlib import suppress
+from importlib import import_module
+from typing import NoReturn
+
+from curator_tui.base.errors import CuratorError
+from curator_tui.core.catalog import Catalog
+from curator_tui.core.recording_files import read_recording
+from curator_tui.core.schema import Strict
+from curator_tui.tui.launch import launch
+from curator_tui.tui.policy import Policy
+from curator_tui.tui.stages import Replay
+from curator_tui.tui.visitor import BrowserApp, ParticipantApp, ProjectorApp, VisitorApp
+from curator_tui.workshop.settings import Commons, Ticket, recordings_folder, study_folder
+
+_LAST_CALL_SECONDS = 10
+_NEEDED_LATER = (
+    "black",
+    "curator_tui.sandbox.canaries",
+    "curator_tui.sandbox.confined",
+    "curator_tui.sandbox.policy",
+    "curator_tui.tui.episode.screens",
+    "curator_tui.tui.help",
+    "curator_tui.tui.picker.episodes",
+    "curator_tui.tui.playground",
+    "textual.command",
+    "textual.drivers.web_driver",
+    "tree_sitter_python",
+)
+
+
+def main() -> None:
+    host = socket.socket(fileno=os.dup(0))
+    commons = Commons.model_validate_json(_read_line(0))
+    catalog = Catalog(commons.task_paths)
+    _load_what_apps_share(catalog)
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # The kernel reaps them.
+    with suppress(ConnectionError):
+        host.sendall(b"\n")
+        while descriptors := socket.recv_fds(host, 1, 1)[1]:
+            if _is_child():
+                host.close()
+                _become_app(descriptors[0], commons, catalog)
+            os.close(descriptors[0])
+    _see_apps_out()
+
+
+def _load_what_apps_share(catalog: Catalog) -> None:
+    for module in _NEEDED_LATER:
+        import_module(module)
+    _ = catalog.tasks
+    models = Strict.__subclasses__()
+    while models:
+        model = models.pop()
+        model.model_rebuild(raise_errors=False)
+        models += model.__subclasses__()
+    gc.collect()
+    gc.freeze()  # Or each app's collector would write to, and so copy, every page.
+
+
+def _is_child() -> bool:
+    try:
+        return os.fork() == 0
+    except OSError as error:
+        print(f"warning: a visitor's app could not start: {error.strerror}", file=sys.stderr)
+        return False
+
+
+def _become_app(connection: int, commons: Commons, catalog: Catalog) -> NoReturn:
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    os.set_blocking(connection, True)
+    os.dup2(connection, 0)
+    os.dup2(connection, 1)
+    os.close(connection)
+    os.write(1, b"%d\n" % os.getpid())
+    ticket = Ticket.model_validate_json(_read_line(0))
+    os.environ["COLUMNS"], os.environ["ROWS"] = _read_line(0).decode().split()
+    os.environ["HOME"] = os.environ["CURATOR_HOME"] = str(ticket.folder)
+    ticket.folder.mkdir(parents=True, exist_ok=True)
+    os.chdir(ticket.folder)
+    with ticket.log.open("ab") as log:
+        os.dup2(log.fileno(), 2)
+    try:
+        _run(_app_for(ticket, commons), catalog)
+    except CuratorError as error:
+        sys.exit(str(error))
+    sys.exit()
+
+
+def _app_for(ticket: Ticket, commons: Commons) -> BrowserApp:
+    paths = commons.task_paths
+    if ticket.replay:
+        app = ProjectorApp(policy=Policy(host_access=False, branching=False), theme="projector")
+        app.stage = Replay(read_recording(ticket.replay))
+        return app
+    policy = Policy(
+        host_access=False,
+        solutions_unlocked=commons.solutions_flag.exists,
+        player_name=ticket.name,
+    )
+    if commons.study is None:
+        return VisitorApp(task_paths=paths, out=recordings_folder(ticket.folder), policy=policy)
+    return ParticipantApp(
+        commons.study,
+        study_folder(ticket.folder),
+        pseudonym=ticket.name,
+        seat=ticket.seat,
+        task_paths=paths,
+        policy=policy,
+    )
+
+
+def _run(app: BrowserApp, catalog: Catalog) -> None:
+    app.catalog = catalog
+    try:
+        launch(app)
+    except CuratorError:
+        app.drop_bookmark()  # Or coming back would lead straight to the same failure.
+        raise
+    finally:
+        if isinstance(app, ParticipantApp):
+            app.leave()
+
+
+def _see_apps_out() -> None:
+    """The host has gone, however it went. Apps end by themselves; one that is stuck is killed."""
+    signal.signal(signal.SIGALRM, lambda *_: os.killpg(os.getpid(), signal.SIGKILL))
+    signal.alarm(_LAST_CALL_SECONDS)
+    with suppress(ChildProcessError):
+        os.wait()  # With SIGCHLD ignored, this waits for all of them.
+
+
+def _read_line(descriptor: int) -> bytes:
+    """Unbuffered, since what follows the line is for another reader."""
+    line = bytearray()
+    while (byte := os.read(descriptor, 1)) != b"\n":
+        if not byte:
+            sys.exit()
+        line += byte
+    return bytes(line)
+
+
+if __name__ == "__main__":
+    main()
