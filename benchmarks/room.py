@@ -55,12 +55,14 @@ class Host:
     def descendants(self) -> list[int]:
         return descendants(self.process.pid)
 
-    def nursery(self) -> int:
+    def fork_server(self) -> int:
         commands = {pid: Path(f"/proc/{pid}/cmdline") for pid in children(self.process.pid)}
-        return next(pid for pid, command in commands.items() if "nursery" in command.read_text())
+        return next(
+            pid for pid, command in commands.items() if "fork_server" in command.read_text()
+        )
 
     def apps(self) -> list[int]:
-        return children(self.nursery())
+        return children(self.fork_server())
 
 
 class Guest:

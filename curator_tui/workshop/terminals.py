@@ -56,15 +56,15 @@ class Forked:
 
 
 class Launcher:
-    """The host's end of the nursery, which is started again if it dies."""
+    """The host's end of the fork server, which is started again if it dies."""
 
     def __init__(self, commons: Commons, home: Path) -> None:
         self._commons, self._home = commons, home
-        self._nursery: tuple[asyncio.subprocess.Process, socket.socket] | None = None
+        self._server: tuple[asyncio.subprocess.Process, socket.socket] | None = None
         self._turn = asyncio.Lock()
 
     async def ready(self) -> socket.socket:
-        if self._nursery is None or _has_hung_up(self._nursery[1]):
+        if self._server is None or _has_hung_up(self._server[1]):
             await self.close()
             ours, theirs = socket.socketpair()
             with theirs:
@@ -75,17 +75,17 @@ class Launcher:
                     cwd="/",
                     start_new_session=True,  # Ctrl-C is for the host, which then closes each app.
                 )
-            self._nursery = process, ours
+            self._server = process, ours
             ours.setblocking(False)
             loop = asyncio.get_running_loop()
             await loop.sock_sendall(ours, self._commons.model_dump_json().encode() + b"\n")
             if not await loop.sock_recv(ours, 1):
                 raise CuratorError("The process that starts visitors' apps has failed.")
-        return self._nursery[1]
+        return self._server[1]
 
     async def fork(self, ticket: Ticket, width: int, height: int) -> Forked:
         """Raises `CuratorError` or `OSError`."""
-        with suppress(CuratorError, ConnectionError):  # The nursery may have been dying just then.
+        with suppress(CuratorError, ConnectionError):  # It may have been dying just then.
             return await self._fork(ticket, width, height)
         return await self._fork(ticket, width, height)
 
@@ -104,8 +104,8 @@ class Launcher:
         return Forked(int(pid), writer, reader, no_errors)
 
     async def close(self) -> None:
-        if self._nursery:
-            (process, connection), self._nursery = self._nursery, None
+        if self._server:
+            (process, connection), self._server = self._server, None
             connection.close()
             await process.wait()
 

@@ -124,7 +124,7 @@ async def test_an_app_has_nothing_of_the_hosts(open_workshop, guest, monkeypatch
 async def test_killed_processes_are_replaced_and_a_killed_host_leaves_none(open_workshop, guest):
     host = open_workshop()
     owl = await in_tutorial(await guest(host, "owl"))
-    for pid in (*host.apps(), host.nursery()):
+    for pid in (*host.apps(), host.fork_server()):
         os.kill(pid, signal.SIGKILL)
     assert await owl.parting() == Parting.APP_ENDED
     await owl.connect()
