@@ -1,11 +1,4 @@
-"""`task`
-
-`task debug`
-
-`task check`
-
-`task new` and `task import`
-"""
+"""The `task` commands, with which authors make and check tasks."""
 
 import os
 import shlex

@@ -1,7 +1,4 @@
-"""Load a task's own Python files. They are trusted code, and run in this process.
-
-The files of a task's folder.
-"""
+"""A task's folder: its files, its hash, and its generator and grader, which are trusted code."""
 
 import builtins
 import hashlib

@@ -1,7 +1,4 @@
-"""Which faults a seed plants, the code that results, and the classes that it breaks.
-
-`task.toml`.
-"""
+"""The contents of `task.toml`, and the code and broken classes that its faults give."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable

@@ -1,9 +1,4 @@
-"""A curation task, as the engine sees it.
-
-A curation task at one seed.
-
-What a task's folder holds, each piece read when it is first needed.
-"""
+"""A curation task as the engine sees it: its folder's contents, and its instance at a seed."""
 
 import os
 import re

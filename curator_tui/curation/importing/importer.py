@@ -1,7 +1,4 @@
-"""From a request to a task's folder.
-
-Spot rows that look like personal data. Finding none proves nothing.
-"""
+"""Write the folder of an imported task, and warn of personal data in it."""
 
 import json
 import math
@@ -10,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import tomli_w
 
 from curator_tui.base.errors import InputError
 from curator_tui.core.edits import edit_between
@@ -26,7 +25,6 @@ from curator_tui.curation.importing.splitting import (
     prepare,
     split,
 )
-from curator_tui.curation.importing.toml_text import toml_text
 from curator_tui.curation.parts import Part
 from curator_tui.curation.spec import EVERY_CLASS, FORMAT, RunLimits, Spec
 from curator_tui.data import validated
@@ -82,7 +80,10 @@ def import_task(request: Request) -> Imported:
     merge_unseen_classes(*cases)
 
     spec = _describe(request, sources, parts[1], cases[1], key)
-    texts = {"task.toml": toml_text(spec), "objective.md": _objective(request, spec)}
+    texts = {
+        "task.toml": tomli_w.dumps(spec, multiline_strings=True),
+        "objective.md": _objective(request, spec),
+    }
     texts |= {f"code/{name}": text for name, text in sources.fixed.items()}
     files = {name: text.encode(errors="backslashreplace") for name, text in texts.items()}
     for name, part, labelled in zip(("visible", "hidden"), parts, cases, strict=True):

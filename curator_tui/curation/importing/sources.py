@@ -1,9 +1,4 @@
-"""The user's two versions of a pipeline.
-
-The user's data: read as they saved it, and written as their pipeline reads it.
-
-What a user asks `task import` for.
-"""
+"""Read what `task import` is given: two versions of a pipeline, and the rows that it reads."""
 
 import ast
 import csv

@@ -1,9 +1,4 @@
-"""The fix's output as cases, each classed by whether the broken pipeline gets it right.
-
-Split rows into a visible and a hidden part, so that the fault shows in both.
-
-Run the user's two pipelines on some of their rows.
-"""
+"""Split a user's rows into a visible and a hidden part, so that the fault shows in both."""
 
 import re
 import time
@@ -40,7 +35,7 @@ CLASSES = {
 
 
 @dataclass(frozen=True)
-class Run:
+class PipelineRun:
     result: RunResult
     output: str
 
@@ -52,7 +47,7 @@ class Run:
     def rows(self) -> list[Any]:
         return parse_output(self.output, self.content)
 
-    def agrees_with(self, other: "Run") -> bool:
+    def agrees_with(self, other: "PipelineRun") -> bool:
         if self.content.read() == other.content.read():
             return True
         pairs = zip(map(text_of, self.rows), map(text_of, other.rows), strict=True)
@@ -64,8 +59,8 @@ class Outcome:
     """What both pipelines make of the same rows."""
 
     records: Sequence[Record]
-    broken: Run
-    fixed: Run
+    broken: PipelineRun
+    fixed: PipelineRun
 
     @property
     def shows_fault(self) -> bool:
@@ -87,7 +82,7 @@ class Pipelines:
     def compare(self, records: Sequence[Record]) -> Outcome:
         data = self.sources.input_of(records)
         broken, fixed = (self.run(code, data) for code in (self.sources.broken, self.sources.fixed))
-        return Outcome(records, Run(broken, self.output), Run(fixed, self.output))
+        return Outcome(records, PipelineRun(broken, self.output), PipelineRun(fixed, self.output))
 
     def run(self, code: Mapping[str, str], data: bytes) -> RunResult:
         sources = self.sources
@@ -116,7 +111,7 @@ def prepare(
         time.sleep(1)  # So that a time stamp in the output differs.
     whole = pipelines.compare(records)
     rows = whole.fixed.rows
-    if not whole.fixed.agrees_with(Run(first, output)):
+    if not whole.fixed.agrees_with(PipelineRun(first, output)):
         cause = "the fix is not deterministic: two runs on the same data wrote different output"
         raise InputError(f"{cause}; seed its random numbers and leave the time out", request.fixed)
     if bad := next((row for row in rows if isinstance(row, Unreadable)), None):

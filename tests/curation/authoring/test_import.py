@@ -1,11 +1,8 @@
 import gzip
 import json
-import tomllib
 from dataclasses import replace
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from curator_tui.base.errors import InputError
 from curator_tui.curation import load_task
@@ -13,7 +10,6 @@ from curator_tui.curation.authoring.checking import check_tasks
 from curator_tui.curation.importing import Request, import_task
 from curator_tui.curation.importing.importer import personal_data_warnings
 from curator_tui.curation.importing.sources import Record
-from curator_tui.curation.importing.toml_text import toml_text
 from curator_tui.toolkit import Rng, csv_text, exchanges, jsonl
 
 PIPELINE = """
@@ -220,7 +216,7 @@ def test_personal_data_is_spotted(text, kind):
     assert [kind in warning for warning in found] == ([True] if kind else [])
 
 
-@given(st.text(), st.text())
-def test_any_text_survives_toml(key, text):
-    values = {"list": [{"a": text, "inner": [{"b": text + "\n"}]}], "table": {key: [text]}}
-    assert tomllib.loads(toml_text(values)) == values
+def test_any_text_survives_as_a_fault(ask):
+    odd = "note = " + repr("a\\b ''' \"\"\" é\t") + "  # \\u0041 \x7f \u2028 \\"
+    task = sound(import_task(ask(broken=odd)))
+    assert "# \\u0041 \x7f \u2028 \\\n" in task.instance(0).code["pipeline.py"]
