@@ -1,7 +1,4 @@
-"""What players, groups and tasks are called. Two different things never share a name.
-
-The little that a report keeps of each recording.
-"""
+"""Read recordings into the results that a report needs, and name their players and tasks."""
 
 import hashlib
 import json
@@ -24,8 +21,8 @@ from curator_tui.study.participant import Participant, as_participant
 _Thing = TypeVar("_Thing", bound=Hashable)
 
 
-class Who(NamedTuple):
-    """Two episodes are one player's only if all of this agrees."""
+class PlayerKey(NamedTuple):
+    """Identifies a player: two episodes have the same player only if every field agrees."""
 
     name: str
     actor: Actor
@@ -33,18 +30,20 @@ class Who(NamedTuple):
     participant: str
 
 
-class Version(NamedTuple):
+class TaskVersion(NamedTuple):
     task_id: str
     content_hash: str
 
 
 @dataclass(frozen=True, slots=True)
-class Episode:
+class EpisodeResult:
+    """What a report keeps of one recording."""
+
     file: str
     id: str
     started: datetime
-    who: Who
-    task: Version
+    who: PlayerKey
+    task: TaskVersion
     kind: TaskKind
     seed: int
     attempt: int
@@ -86,8 +85,8 @@ class Episode:
             file=str(recording.path),
             id=start.episode_id,
             started=_moment(recording),
-            who=Who(player.name, player.actor, settings, (study and study.participant) or ""),
-            task=Version(start.task_id, start.task.content_hash),
+            who=PlayerKey(player.name, player.actor, settings, (study and study.participant) or ""),
+            task=TaskVersion(start.task_id, start.task.content_hash),
             kind=start.task.kind,
             seed=start.seed,
             attempt=start.labels.attempt,
@@ -121,9 +120,9 @@ class Replaying:
 
 @dataclass
 class Found:
-    """What some files hold."""
+    """The episodes, participants and damaged files found while reading."""
 
-    episodes: list[Episode] = field(default_factory=list)
+    episodes: list[EpisodeResult] = field(default_factory=list)
     participants: list[Participant] = field(default_factory=list)
     damaged: list[tuple[str, str]] = field(default_factory=list)
     """Each file, and what is wrong with it."""
@@ -154,7 +153,7 @@ def _read_into(found: Found, file: Path, replaying: Replaying | None) -> None:
         if replaying and recording.end:
             check = verify(recording, _catalog(replaying.task_paths), replaying.allow_unconfined)
         try:
-            found.episodes.append(Episode.of(recording, check))
+            found.episodes.append(EpisodeResult.of(recording, check))
         except InputError as error:
             damaged(error)
 
@@ -173,9 +172,9 @@ def _catalog(paths: tuple[Path, ...]) -> Catalog:
 
 
 class Names:
-    """A plain name is kept wherever it is enough to tell apart the episodes that count."""
+    """Display names of players, groups and tasks. Namesakes get a suffix that tells them apart."""
 
-    def __init__(self, counted: Sequence[Episode]) -> None:
+    def __init__(self, counted: Sequence[EpisodeResult]) -> None:
         self.players = _distinct((one.who for one in counted), lambda who: who.name, _marks)
         self.tasks = _distinct((one.task for one in counted), lambda task: task.task_id, _hashes)
         studies = dict.fromkeys(_study_of(one) for one in counted if one.is_person)
@@ -188,23 +187,23 @@ class Names:
         self._groups = {k: f"{v} (all)" if v in taken else v for k, v in self._groups.items()}
         self._models = {one.who for one in counted if one.by_model}
 
-    def player(self, episode: Episode) -> str:
+    def player(self, episode: EpisodeResult) -> str:
         return self.players.get(episode.who, episode.who.name)
 
-    def task(self, episode: Episode) -> str:
+    def task(self, episode: EpisodeResult) -> str:
         return self.tasks.get(episode.task, episode.task.task_id)
 
-    def group(self, episode: Episode) -> str:
-        """An agent stands alone. People are pooled, a study at a time."""
+    def group(self, episode: EpisodeResult) -> str:
+        """Each agent is its own group. The people of one study form one group."""
         return self._groups[_study_of(episode)] if episode.is_person else self.player(episode)
 
-    def kind(self, episode: Episode) -> str:
+    def kind(self, episode: EpisodeResult) -> str:
         if episode.is_person:
             return "human"
         return "model" if episode.who in self._models else "script"
 
 
-def _study_of(episode: Episode) -> tuple[str, str]:
+def _study_of(episode: EpisodeResult) -> tuple[str, str]:
     return (episode.study.name, episode.study.content_hash) if episode.study else ("free play", "")
 
 
@@ -227,11 +226,11 @@ def _distinct(
     }
 
 
-def _hashes(alike: Sequence[Version | tuple[str, str]]) -> list[str]:
+def _hashes(alike: Sequence[TaskVersion | tuple[str, str]]) -> list[str]:
     return [f"@{content_hash[:8]}" for _, content_hash in alike]
 
 
-def _marks(alike: list[Who]) -> list[str]:
+def _marks(alike: list[PlayerKey]) -> list[str]:
     """What sets each of these players apart from the others."""
     settings = [json.loads(who.settings) for who in alike]
     keys = sorted({key for each in settings for key in each})

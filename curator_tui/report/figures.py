@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
 
-from curator_tui.report.episodes import Episode, Names, Who
+from curator_tui.report.episodes import EpisodeResult, Names, PlayerKey
 from curator_tui.report.intervals import Estimate, difference, estimate, wilson
 from curator_tui.report.selection import grouped
 
@@ -13,7 +13,7 @@ _KINDS = ("human", "model", "script")
 
 
 @dataclass(frozen=True)
-class Row:
+class TaskRow:
     """One player, or a group of people, on one version of a task."""
 
     player: str
@@ -49,7 +49,7 @@ class Overall:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class HeadToHead:
     """People and an agent, on only the instances that both played."""
 
     group: str
@@ -64,13 +64,15 @@ class Comparison:
     difference: Estimate
 
 
-def task_rows(episodes: Sequence[Episode], names: Names, by: Callable[[Episode], str]) -> list[Row]:
+def task_rows(
+    episodes: Sequence[EpisodeResult], names: Names, by: Callable[[EpisodeResult], str]
+) -> list[TaskRow]:
     cells = grouped(episodes, lambda one: (by(one), names.task(one)))
     rows = (_row(*cell, names.kind(alike[0]), alike) for cell, alike in cells.items())
     return sorted(rows, key=lambda row: (row.task_id, _KINDS.index(row.kind), row.player))
 
 
-def overall_rows(episodes: Sequence[Episode], names: Names) -> Iterator[Overall]:
+def overall_rows(episodes: Sequence[EpisodeResult], names: Names) -> Iterator[Overall]:
     for group, played in _repairs_by_group(episodes, names).items():
         tasks, first, numbers = _by_task(played), played[0], _numbered(played)
         results = [[(_unit(one, numbers), float(one.solved)) for one in task] for task in tasks]
@@ -85,7 +87,7 @@ def overall_rows(episodes: Sequence[Episode], names: Names) -> Iterator[Overall]
         )
 
 
-def comparisons(episodes: Sequence[Episode], names: Names) -> Iterator[Comparison]:
+def comparisons(episodes: Sequence[EpisodeResult], names: Names) -> Iterator[HeadToHead]:
     groups = _repairs_by_group(episodes, names).values()
     for people in (played for played in groups if played[0].is_person):
         for agent in (played for played in groups if not played[0].is_person):
@@ -93,7 +95,9 @@ def comparisons(episodes: Sequence[Episode], names: Names) -> Iterator[Compariso
                 yield comparison
 
 
-def _compare(people: list[Episode], agent: list[Episode], names: Names) -> Comparison | None:
+def _compare(
+    people: list[EpisodeResult], agent: list[EpisodeResult], names: Names
+) -> HeadToHead | None:
     beside = {(one.task, one.seed): one for one in agent}
     tasks = _by_task([one for one in people if (one.task, one.seed) in beside])
     shared = [one for task in tasks for one in task]
@@ -106,7 +110,7 @@ def _compare(people: list[Episode], agent: list[Episode], names: Names) -> Compa
     )
     both = [*shared, *(beside[one.task, one.seed] for one in shared)]
     studies = {one.study.content_hash if one.study else None for one in both}
-    return Comparison(
+    return HeadToHead(
         group=names.group(people[0]),
         agent=names.group(agent[0]),
         kind=names.kind(agent[0]),
@@ -120,11 +124,11 @@ def _compare(people: list[Episode], agent: list[Episode], names: Names) -> Compa
     )
 
 
-def _row(player: str, task: str, kind: str, episodes: list[Episode]) -> Row:
+def _row(player: str, task: str, kind: str, episodes: list[EpisodeResult]) -> TaskRow:
     count, solved = len(episodes), sum(one.solved for one in episodes)
     outcomes = Counter(one.outcome for one in episodes)
     interval = wilson(solved / count, count)
-    return Row(
+    return TaskRow(
         player=player,
         task_id=task,
         episodes=count,
@@ -147,14 +151,16 @@ def _row(player: str, task: str, kind: str, episodes: list[Episode]) -> Row:
     )
 
 
-def _repairs_by_group(episodes: Sequence[Episode], names: Names) -> dict[str, list[Episode]]:
+def _repairs_by_group(
+    episodes: Sequence[EpisodeResult], names: Names
+) -> dict[str, list[EpisodeResult]]:
     """An eval set scores the steps taken and not a repair, so it is in no overall figure."""
     groups = grouped((one for one in episodes if one.kind != "eval_set"), names.group)
     order = sorted(groups, key=lambda name: (_KINDS.index(names.kind(groups[name][0])), name))
     return {name: groups[name] for name in order}
 
 
-def _by_task(episodes: list[Episode]) -> list[list[Episode]]:
+def _by_task(episodes: list[EpisodeResult]) -> list[list[EpisodeResult]]:
     """Of each task, only the version that was played last."""
     latest = {one.task.task_id: one.task for one in sorted(episodes, key=lambda one: one.started)}
     tasks = defaultdict(list)
@@ -164,9 +170,9 @@ def _by_task(episodes: list[Episode]) -> list[list[Episode]]:
     return [tasks[version] for version in sorted(tasks)]
 
 
-def _numbered(episodes: list[Episode]) -> dict[Who, int]:
+def _numbered(episodes: list[EpisodeResult]) -> dict[PlayerKey, int]:
     return {who: number for number, who in enumerate(sorted({one.who for one in episodes}))}
 
 
-def _unit(episode: Episode, numbers: dict[Who, int]) -> int:
+def _unit(episode: EpisodeResult, numbers: dict[PlayerKey, int]) -> int:
     return numbers[episode.who] if episode.is_person else episode.seed

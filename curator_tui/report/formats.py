@@ -1,4 +1,4 @@
-"""A report as a file. Whatever a player wrote stays text in each format."""
+"""Write a report as JSON, CSV or Markdown, escaping whatever a player wrote."""
 
 import csv
 import io
@@ -11,7 +11,7 @@ from pathlib import Path
 
 from curator_tui.base.display import visible
 from curator_tui.base.errors import InputError, require_extra
-from curator_tui.report.figures import Row
+from curator_tui.report.figures import TaskRow
 from curator_tui.report.intervals import Estimate
 from curator_tui.report.selection import Reason
 from curator_tui.report.summary import Report
@@ -59,7 +59,7 @@ def as_csv(report: Report) -> str:
         errors[one.player, one.task_id] += one.reason is Reason.ERROR
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow([*(field.name for field in fields(Row)), "errors", "notes"])
+    writer.writerow([*(field.name for field in fields(TaskRow)), "errors", "notes"])
     for row in report.players:
         key = (row.player, row.task_id)
         writer.writerow(map(_cell, [*vars(row).values(), errors[key], " | ".join(notes[key])]))

@@ -1,12 +1,10 @@
-"""What a study of a given size can tell, before it is run.
+"""95% confidence intervals for solve rates, and the precision that a planned study can reach.
 
-Intervals for a mean over tasks, where one person's results, and one task's, go together.
-
-People and tasks are resampled independently of each other. The replicates' percentiles are far too
-narrow with few of either, and have no width when everyone solves everything. So their variance is
-turned into an effective sample size, for a Wilson interval. docs/reports.md has the coverage.
-
-95% intervals that have a formula.
+One task's rate gets a Wilson interval. A mean over tasks is bootstrapped, because one person's
+results are correlated, and so are one task's. People and tasks are resampled independently. The
+replicates' percentiles are far too narrow with few of either, and have no width when everyone
+solves everything, so their variance is turned into an effective sample size for a Wilson interval.
+docs/reports.md has the measured coverage.
 """
 
 import math
@@ -30,7 +28,7 @@ REPLICATES = 1000
 Results = Sequence[Sequence[tuple[int, float]]]
 """For each task, its results from 0 to 1, each with the number of the person or the seed."""
 _CORRELATION = 0.3
-"""Assumed, between one person's results on two tasks."""
+"""The correlation that planning assumes between one person's results on two tasks."""
 
 
 class Interval(NamedTuple):
@@ -86,13 +84,13 @@ def _chance_within(t: float, degrees: int) -> float:
 class Estimate:
     value: float
     these_tasks: Interval
-    """Were the same tasks played again, by other people or on other seeds."""
+    """The interval if the same tasks were played again, by other people or on other seeds."""
     similar_tasks: Interval | None
-    """Were the tasks drawn anew as well. One task says nothing of others."""
+    """The interval if the tasks were drawn anew as well. None when there is only one task."""
 
 
 def estimate(results: Results, *, people: bool, replicates: int = REPLICATES) -> Estimate:
-    """The mean of the tasks' means. Without `people`, a number means nothing across tasks."""
+    """The mean of the tasks' means. With `people`, results of one number are one person's."""
     means = [fmean(value for _, value in task) for task in results]
     mean, tasks = fmean(means), len(means)
     count = len({unit for task in results for unit, _ in task}) if people else 1
@@ -115,9 +113,9 @@ def estimate(results: Results, *, people: bool, replicates: int = REPLICATES) ->
 def difference(
     people: Results, agent: Results, *, replicates: int = REPLICATES
 ) -> tuple[Estimate, Estimate, Estimate]:
-    """People, an agent, and people less the agent.
+    """Estimates for people, for an agent, and for people minus the agent.
 
-    Beside each result of a person, `agent` has its own on that very instance.
+    For each result of a person, `agent` holds the agent's result on the same instance.
     """
     ours = estimate(people, people=True, replicates=replicates)
     theirs = estimate(agent, people=False, replicates=replicates)
@@ -179,7 +177,7 @@ def _times_drawn(what: str, count: int, replicates: int) -> list[bytearray]:
 
 
 def _independent_results(results: Results) -> float:
-    """Kish's sample size: what the results would be worth if none went together."""
+    """Kish's sample size: how many independent results of equal weight these are worth."""
     weights: dict[tuple[int, int], float] = defaultdict(float)
     for index, task in enumerate(results):
         for unit, _ in task:
@@ -199,7 +197,7 @@ def _variance(values: Sequence[float]) -> float:
 
 
 def precision(people: int, tasks: int, seeds: int) -> str:
-    """At a solve rate of 50%, where an interval is at its widest."""
+    """Describe a planned study's intervals at a solve rate of 50%, where they are widest."""
     words = [
         f"With {counted(people, 'participant')}, a solve rate near 50% has a 95% "
         f"interval of about ±{_points(people)} points for each task."

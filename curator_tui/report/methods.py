@@ -1,11 +1,11 @@
-"""The sentences that say how the figures came about, and what to beware of."""
+"""A report's methods paragraph and its cautions."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from curator_tui.base.display import counted as _count
-from curator_tui.report.episodes import Episode, Names
-from curator_tui.report.figures import Comparison
+from curator_tui.report.episodes import EpisodeResult, Names
+from curator_tui.report.figures import HeadToHead
 from curator_tui.report.intervals import REPLICATES
 from curator_tui.report.selection import Reason, Selection, grouped
 from curator_tui.study.definition import Study
@@ -69,7 +69,7 @@ def methods(
     return " ".join(sentences)
 
 
-def cautions(selection: Selection, names: Names, compared: Sequence[Comparison]) -> Iterator[str]:
+def cautions(selection: Selection, names: Names, compared: Sequence[HeadToHead]) -> Iterator[str]:
     counted = selection.counted
     if changed := [task.task_id for task, name in names.tasks.items() if name != task.task_id]:
         yield (
@@ -109,7 +109,7 @@ def _about_doubtful_episodes(selection: Selection) -> Iterator[str]:
 
 
 def _about_people(
-    people: Sequence[Episode], study: Study | None, participants: Sequence[Participant]
+    people: Sequence[EpisodeResult], study: Study | None, participants: Sequence[Participant]
 ) -> Iterator[str]:
     count = len({one.who for one in people})
     who = "One person" if count == 1 else f"{count:,} people"
@@ -131,20 +131,20 @@ def _about_people(
     )
 
 
-def _about_checks(counted: Sequence[Episode]) -> str:
+def _about_checks(counted: Sequence[EpisodeResult]) -> str:
     if not any(one.check for one in counted):
         return "Scores are as recorded, and were not replayed."
     verified = sum(one.check is not None and one.check.status == "verified" for one in counted)
     return f"Replaying the recorded actions confirmed {verified:,} of the {len(counted):,} scores."
 
 
-def _described(episode: Episode, names: Names) -> str:
+def _described(episode: EpisodeResult, names: Names) -> str:
     kind, settings = names.kind(episode), episode.who.settings
     shown = settings[1:-1].replace('"', "") if kind == "model" else ""
     return f"{names.player(episode)} (a {kind}{'; ' * bool(shown)}{shown})"
 
 
-def _limits(episodes: Sequence[Episode]) -> str:
+def _limits(episodes: Sequence[EpisodeResult]) -> str:
     budgets = {one.budgets for one in episodes}
     steps = _range([one.steps for one in budgets], "steps", "step")
     minutes = _range([one.seconds and one.seconds / 60 for one in budgets], "minutes", "time")

@@ -1,7 +1,4 @@
-"""A report as one HTML page, which loads nothing and runs nothing. Needs the `report` extra.
-
-A report's plots, as SVG. Needs the `report` extra.
-"""
+"""A report as one self-contained HTML page with SVG plots. Needs the `report` extra."""
 
 import base64
 import io

@@ -8,18 +8,18 @@ from pathlib import Path
 from typing import TypeVar
 
 from curator_tui.base.errors import InputError
-from curator_tui.report.episodes import Episode
+from curator_tui.report.episodes import EpisodeResult
 from curator_tui.study.definition import Study
 from curator_tui.study.progress import RECORDINGS
 
 _GLANCE_SECONDS = 30
-"""A task that a person closed sooner, untouched, was opened by mistake."""
+"""A task that a person closed untouched in less than this time was opened by mistake."""
 
 _Key = TypeVar("_Key", bound=Hashable)
 
 
 class Reason(StrEnum):
-    """Those that most need a look come first."""
+    """Why an episode is left out. A report lists them in this order, the most serious first."""
 
     DAMAGED = "damaged"
     CONFLICT = "copies disagree"
@@ -37,17 +37,17 @@ class Reason(StrEnum):
 
 @dataclass
 class Selection:
-    counted: list[Episode] = field(default_factory=list)
+    counted: list[EpisodeResult] = field(default_factory=list)
     """In the order of play. One with no outcome was abandoned."""
-    excluded: list[tuple[Episode, Reason, str]] = field(default_factory=list)
+    excluded: list[tuple[EpisodeResult, Reason, str]] = field(default_factory=list)
 
-    def exclude(self, episode: Episode, reason: Reason, detail: str = "") -> None:
+    def exclude(self, episode: EpisodeResult, reason: Reason, detail: str = "") -> None:
         self.excluded.append((episode, reason, detail))
 
 
 def grouped(
-    episodes: Iterable[Episode], key: Callable[[Episode], _Key]
-) -> dict[_Key, list[Episode]]:
+    episodes: Iterable[EpisodeResult], key: Callable[[EpisodeResult], _Key]
+) -> dict[_Key, list[EpisodeResult]]:
     groups = defaultdict(list)
     for episode in episodes:
         groups[key(episode)].append(episode)
@@ -55,7 +55,7 @@ def grouped(
 
 
 def select(
-    episodes: Sequence[Episode], study: Study | None = None, without: Collection[str] = ()
+    episodes: Sequence[EpisodeResult], study: Study | None = None, without: Collection[str] = ()
 ) -> Selection:
     known = {name for one in episodes for name in (one.who.name, one.who.participant) if name}
     if unknown := set(without) - known:
@@ -77,7 +77,7 @@ def select(
     return selection
 
 
-def _is_packed(copy: Episode, copies: list[Episode]) -> bool:
+def _is_packed(copy: EpisodeResult, copies: list[EpisodeResult]) -> bool:
     """A participant's folder holds each episode twice: as recorded, and in the file to send."""
     return bool(copy.who.participant) and any(
         Path(other.file).parent == Path(copy.file).parent / RECORDINGS
@@ -86,11 +86,11 @@ def _is_packed(copy: Episode, copies: list[Episode]) -> bool:
     )
 
 
-def _contradicts(copy: Episode, other: Episode) -> bool:
+def _contradicts(copy: EpisodeResult, other: EpisodeResult) -> bool:
     return copy.outcome is not None and (copy.outcome, copy.score) != (other.outcome, other.score)
 
 
-def _best_copy(copies: list[Episode], selection: Selection) -> Episode:
+def _best_copy(copies: list[EpisodeResult], selection: Selection) -> EpisodeResult:
     """The most complete one. Of two that ended differently, the lower score is believed."""
     best = min(
         copies, key=lambda one: (one.outcome is None, _differs(one), one.score, -one.seconds)
@@ -106,8 +106,8 @@ def _best_copy(copies: list[Episode], selection: Selection) -> Episode:
     return best
 
 
-def _why_no_attempt(episode: Episode, study_hash: str | None) -> Reason | None:
-    """These leave the player's first attempt still to come."""
+def _why_no_attempt(episode: EpisodeResult, study_hash: str | None) -> Reason | None:
+    """A reason to leave the episode out that does not use up the player's first attempt."""
     tag = episode.study
     if study_hash and not (tag and tag.content_hash == study_hash):
         return Reason.OTHER_STUDY
@@ -120,7 +120,7 @@ def _why_no_attempt(episode: Episode, study_hash: str | None) -> Reason | None:
     return Reason.ERROR if episode.outcome == "error" and not _differs(episode) else None
 
 
-def _take_first(tries: list[Episode], selection: Selection) -> None:
+def _take_first(tries: list[EpisodeResult], selection: Selection) -> None:
     used_up = False
     for episode in tries:
         is_whole = episode.outcome is not None and not episode.was_handed_over
@@ -140,10 +140,10 @@ def _take_first(tries: list[Episode], selection: Selection) -> None:
         used_up = True
 
 
-def _was_tried_by_a_person(episode: Episode) -> bool:
+def _was_tried_by_a_person(episode: EpisodeResult) -> bool:
     """An agent does not choose to be interrupted, and starts again knowing nothing."""
     return episode.is_person and (episode.was_worked_on or episode.seconds >= _GLANCE_SECONDS)
 
 
-def _differs(episode: Episode) -> bool:
+def _differs(episode: EpisodeResult) -> bool:
     return episode.check is not None and episode.check.status == "differs"

@@ -1,10 +1,10 @@
-"""A whole report, in no particular format."""
+"""Build a report: its figures, methods, answers, notes and exclusions, before formatting."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from curator_tui.report import figures
-from curator_tui.report.episodes import Episode, Found, Names
+from curator_tui.report.episodes import EpisodeResult, Found, Names
 from curator_tui.report.methods import cautions, label, methods
 from curator_tui.report.selection import Reason, Selection, grouped, select
 from curator_tui.study.definition import Study
@@ -22,7 +22,7 @@ class Exclusion:
 
 
 @dataclass(frozen=True)
-class Remark:
+class PlayerNote:
     """A note that a player wrote during an episode that counts."""
 
     player: str
@@ -41,16 +41,16 @@ class Answer:
 class Report:
     title: str
     label: str
-    """Says so when no person, or no model, is behind the figures."""
+    """A warning shown when no people took part, or when only scripts did."""
     methods: str
     cautions: list[str]
     overall: list[figures.Overall]
-    comparisons: list[figures.Comparison]
-    tasks: list[figures.Row]
+    comparisons: list[figures.HeadToHead]
+    tasks: list[figures.TaskRow]
     """With people pooled."""
-    players: list[figures.Row]
+    players: list[figures.TaskRow]
     answers: list[Answer]
-    notes: list[Remark]
+    notes: list[PlayerNote]
     exclusions: list[Exclusion]
 
 
@@ -71,19 +71,25 @@ def build_report(found: Found, study: Study | None = None, without: Sequence[str
         tasks=figures.task_rows(counted, names, names.group),
         players=figures.task_rows(counted, names, names.player),
         answers=list(_answers(participants, counted, names)),
-        notes=[Remark(names.player(e), names.task(e), text) for e in counted for text in e.notes],
+        notes=[
+            PlayerNote(names.player(e), names.task(e), text) for e in counted for text in e.notes
+        ],
         exclusions=_exclusions(found, selection, names),
     )
 
 
-def _participants(found: Sequence[Participant], counted: Sequence[Episode]) -> list[Participant]:
-    """Those with an episode that counts. Of several files from one, the latest has most answers."""
+def _participants(
+    found: Sequence[Participant], counted: Sequence[EpisodeResult]
+) -> list[Participant]:
+    """The participants with an episode that counts, each from their file with most answers."""
     ids = {one.who.participant for one in counted}
     in_order = sorted(found, key=lambda person: len(person.answers))
     return list({person.id: person for person in in_order if person.id in ids}.values())
 
 
-def _only_study(participants: Sequence[Participant], counted: Sequence[Episode]) -> Study | None:
+def _only_study(
+    participants: Sequence[Participant], counted: Sequence[EpisodeResult]
+) -> Study | None:
     """A study describes the report only if all that counts was played under it."""
     hashes = {one.study.content_hash if one.study else None for one in counted}
     study = participants[0].study if participants else None
@@ -91,7 +97,7 @@ def _only_study(participants: Sequence[Participant], counted: Sequence[Episode])
 
 
 def _answers(
-    participants: Sequence[Participant], counted: Sequence[Episode], names: Names
+    participants: Sequence[Participant], counted: Sequence[EpisodeResult], names: Names
 ) -> Iterator[Answer]:
     by_id = grouped(counted, lambda one: one.who.participant)
     questions: dict[str, dict[str, list[str]]] = {}

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from curator_tui.report.figures import Comparison, Row
+from curator_tui.report.figures import HeadToHead, TaskRow
 from curator_tui.report.intervals import Interval
 from curator_tui.report.summary import Report
 
@@ -40,7 +40,7 @@ def player_label(player: str, kind: str) -> str:
     return f"{player} (script)" if kind == "script" and not player.startswith("script:") else player
 
 
-def rival_label(row: Comparison) -> str:
+def rival_label(row: HeadToHead) -> str:
     """The group is named only where there are several."""
     return player_label(row.agent, row.kind) + f" against {row.group}" * (row.group != "people")
 
@@ -93,18 +93,18 @@ def _comparisons(report: Report) -> Table:
     return Table("People against agents", about, headers, rows)
 
 
-def _by_task(rows: Sequence[Row]) -> Table:
+def _by_task(rows: Sequence[TaskRow]) -> Table:
     cells = [[row.task_id, player_label(row.player, row.kind), *_rates(row)] for row in rows]
     about = "Wilson intervals, the mean score, and the median steps and time."
     return Table("By task", about, ["Task", "Player", *_RATES], cells)
 
 
-def _by_person(rows: Sequence[Row]) -> Table:
+def _by_person(rows: Sequence[TaskRow]) -> Table:
     cells = sorted([row.player, row.task_id, *_rates(row)] for row in rows if row.kind == "human")
     return Table("By person", "", ["Person", "Task", *_RATES], cells, is_detail=True)
 
 
-def _rates(row: Row) -> list[str]:
+def _rates(row: TaskRow) -> list[str]:
     return [
         f"{row.solved}/{row.episodes}",
         _percent(row.solve_rate),
@@ -115,7 +115,7 @@ def _rates(row: Row) -> list[str]:
     ]
 
 
-def _endings(rows: Sequence[Row]) -> Table:
+def _endings(rows: Sequence[TaskRow]) -> Table:
     cells = []
     for row in rows:
         counts = (row.gave_up + row.abandoned, row.out_of_time, row.out_of_steps, row.hints)
