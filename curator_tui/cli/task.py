@@ -24,7 +24,7 @@ from curator_tui.cli.output import progress_bar, say, warn
 from curator_tui.core.catalog import Catalog
 from curator_tui.core.schema import Difficulty
 from curator_tui.curation import CurationTask
-from curator_tui.curation.authoring.checking import CHECKS, Problem, TaskReport, check_tasks
+from curator_tui.curation.authoring.check_runner import CHECKS, Problem, TaskReport, check_tasks
 from curator_tui.curation.authoring.mutation import list_mutants, try_mutants
 from curator_tui.curation.authoring.scaffold import new_task
 from curator_tui.curation.authoring.workbench import Workbench
@@ -140,10 +140,9 @@ def _print_report(report: TaskReport, seeds: Sequence[int]) -> None:
         return
     say(f"FAIL {report.task_id}")
     for problem in report.problems:
-        headline, _, example = problem.message.partition("\n")
-        say(f"  [{problem.check}] {headline}{_where(problem.seeds, len(seeds))}")
-        if example:
-            say(textwrap.indent(example, " " * 6))
+        say(f"  [{problem.check}] {problem.message}{_where(problem.seeds, len(seeds))}")
+        if problem.example:
+            say(textwrap.indent(problem.example, " " * 6))
     if report.skipped:
         say(f"  Not checked until that is fixed: {', '.join(report.skipped)}")
 

@@ -19,6 +19,8 @@ _SMALL_FILE_BYTES = 1 << 20
 
 
 class Part:
+    """The data files of a run, with the cases that say what its output must be."""
+
     def __init__(
         self,
         spec: Spec,
@@ -52,7 +54,7 @@ class Part:
 
 
 def generated_part(spec: Spec, dataset: object) -> Part:
-    """Raises `ValueError` or `TypeError` for a data set that does not fit the task."""
+    """A part from a generator. A data set that does not fit raises `ValueError` or `TypeError`."""
     if not isinstance(dataset, Dataset):
         raise TypeError(f"expected a Dataset, not {type(dataset).__name__}")
     _check_cases(spec, dataset)

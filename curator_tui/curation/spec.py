@@ -1,7 +1,7 @@
 """The contents of `task.toml`, and the code and broken classes that its faults give."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Self
 
@@ -201,7 +201,15 @@ def broken_classes(spec: Spec, planted: Collection[str]) -> tuple[set[str], set[
     return surely, sometimes - surely
 
 
-def apply_changes(correct: Code, changes: Iterable[Fault | NearMiss], source: Path) -> Code:
+class EditError(InputError):
+    """The edits of a fault or a near miss do not fit the code."""
+
+    def __init__(self, cause: str, source: Path, change: Fault | NearMiss | None = None) -> None:
+        super().__init__(cause, source)
+        self.change = change
+
+
+def apply_changes(correct: Code, changes: Sequence[Fault | NearMiss], source: Path) -> Code:
     """Make each edit in turn, then format what changed. A file that is left empty goes."""
     code = dict(correct)
     names = []
@@ -212,21 +220,18 @@ def apply_changes(correct: Code, changes: Iterable[Fault | NearMiss], source: Pa
             if (found := sum(counts.values())) != 1:
                 after = f" after {', '.join(names[:-1])}" if names[:-1] else ""
                 cause = f"occurs {found} times in code/{edit.file or ''}{after}; it must occur once"
-                raise InputError(f"{names[-1]}: edits[{index}].old {cause}", source)
+                raise EditError(f"{names[-1]}: edits[{index}].old {cause}", source, change)
             name = max(counts, key=counts.__getitem__)
             code[name] = code[name].replace(edit.old, edit.new)
     for name in [name for name, text in code.items() if text != correct[name]]:
         if not code[name].strip():
             del code[name]
         elif name.endswith(".py"):
-            code[name] = _formatted(code[name], f"{' with '.join(names)}: code/{name}", source)
+            try:
+                check_syntax(code[name])
+            except SyntaxError as error:
+                what = f"{' with '.join(names)}: code/{name}"
+                cause = f"{what} gets a syntax error on line {error.lineno}: {error.msg}"
+                raise EditError(cause, source, changes[0]) from None
+            code[name] = format_python(code[name])
     return code
-
-
-def _formatted(text: str, what: str, source: Path) -> str:
-    try:
-        check_syntax(text)
-    except SyntaxError as error:
-        cause = f"{what} gets a syntax error on line {error.lineno}: {error.msg}"
-        raise InputError(cause, source) from None
-    return format_python(text)

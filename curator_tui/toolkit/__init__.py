@@ -3,17 +3,16 @@
 Recordings are replayed from their seeds, so what a function here returns for a seed never changes.
 """
 
-from curator_tui.toolkit.cases import Case, Dataset, Trial, arrange, dropped, kept
+from curator_tui.toolkit.cases import Case, Dataset, Trial, arrange, at_scale, dropped, kept
 from curator_tui.toolkit.files import csv_text, jsonl
-from curator_tui.toolkit.grading import at_scale
 from curator_tui.toolkit.rng import Rng
-from curator_tui.toolkit.templates import fill
 from curator_tui.toolkit.text import (
     chat,
     code_exchange,
     document,
     exchange,
     exchanges,
+    fill,
     foreign_exchange,
     paragraph,
     sentence,

@@ -1,7 +1,8 @@
-"""What a generator returns, and what a grader is given."""
+"""Cases and data sets, which a generator returns, and trials, which a grader is given."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any, Protocol
 
 from curator_tui.toolkit.rng import Rng
@@ -118,3 +119,22 @@ def arrange(
             expected = {id_field: label, **expected}
         labelled.append(Case(case.name, row, expected, case.file, case.key))
     return labelled
+
+
+def at_scale(
+    trial: Trial,
+    name: str,
+    make_large: Callable[[], Dataset] | None,
+    judge: Callable[[Trial], Mapping[str, bool]] = attrgetter("verdicts"),
+) -> dict[str, bool]:
+    """A trial's verdicts, and the class `name`: the code is also right on a large data set.
+
+    Only code that is right on the small one is run on it, so few attempts wait for a time-out,
+    and slow code still earns credit for what it repairs. The visible part passes None.
+    """
+    verdicts = judge(trial)
+    passed = all(verdicts.values())
+    if passed and make_large:
+        large = trial.run(make_large())
+        passed = large.succeeded and all(judge(large).values())
+    return {**verdicts, name: passed}

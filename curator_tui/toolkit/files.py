@@ -1,4 +1,4 @@
-"""Rows to the text of a file."""
+"""Write rows as the text of a JSON Lines or CSV file."""
 
 import csv
 import io

@@ -2,7 +2,7 @@ import pytest
 
 from curator_tui.base.paths import bundled
 from curator_tui.curation import load_task
-from curator_tui.curation.authoring.checking import CHECKS, check_tasks
+from curator_tui.curation.authoring.check_runner import CHECKS, check_tasks
 
 FOLDERS = sorted(path.parent for path in bundled("tasks").glob("*/task.toml"))
 

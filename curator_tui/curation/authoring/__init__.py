@@ -1,1 +1,1 @@
-"""Make, import, check and inspect curation tasks."""
+"""Tools for a task's author: start a task, check it, and inspect it while debugging."""

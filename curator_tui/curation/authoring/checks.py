@@ -1,12 +1,6 @@
-"""Checks that run code on a task's data. Each yields its problems.
+"""The checks of `task check`. Each takes a task at one seed and yields what is wrong with it."""
 
-Checks that need no run of the pipeline. Each yields its problems.
-
-Find what gives an answer away in the workspace.
-
-A task at one seed, under examination.
-"""
-
+import hashlib
 import io
 import json
 import os
@@ -19,6 +13,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import cached_property
 from itertools import combinations, groupby, islice
+from typing import NamedTuple
 
 from curator_tui.agents.driver import agent_steps
 from curator_tui.agents.specs import load_agent
@@ -27,7 +22,6 @@ from curator_tui.core.formatting import check_syntax, format_python
 from curator_tui.core.session import Session
 from curator_tui.core.task import Code
 from curator_tui.curation import CurationTask
-from curator_tui.curation.authoring.fingerprint import fingerprint
 from curator_tui.curation.comparison import key_of
 from curator_tui.curation.grading import Judgement, score_judgement
 from curator_tui.curation.outputs import Unreadable, canonical, parse_output
@@ -37,8 +31,8 @@ from curator_tui.sandbox import Sandbox
 from curator_tui.toolkit import Case
 
 _SHOWN_CHARS = 300
-_POINTING = re.compile(r"\b(bug(gy)?|fixme|todo|xxx|hack|fault)\b", re.IGNORECASE)
-_TELLING_LENGTH = 30
+_FAULT_WORDS = re.compile(r"\b(bug(gy)?|fixme|todo|xxx|hack|fault)\b", re.IGNORECASE)
+_SHORTEST_QUOTED_FIX = 30
 _ROWS_TO_JUDGE_ORDER = 8
 _MAX_FAULT_SETS = 64
 _ROWS_SAMPLED = 1000
@@ -51,10 +45,28 @@ for answer, name in {answers!r}.items():
     Path(name).parent.mkdir(parents=True, exist_ok=True)
     Path(name).write_bytes({read})
 """
+_PRINT_FINGERPRINT = """
+import sys
+from pathlib import Path
+from curator_tui.curation import load_task
+from curator_tui.curation.authoring.checks import fingerprint
+
+print(fingerprint(load_task(Path(sys.argv[1])), int(sys.argv[2])))
+"""
+
+
+class Finding(NamedTuple):
+    message: str
+    """What is wrong and what to change, in one line that is the same on every seed."""
+    example: str = ""
+
+
+Findings = Iterator[Finding | str]
+"""What a check yields. Plain text is a message that needs no example."""
 
 
 class Subject:
-    """Remembers its runs, so that checks share them."""
+    """The task and seed that are being checked. It remembers its runs, so checks share them."""
 
     def __init__(self, task: CurationTask, seed: int, sandbox: Sandbox) -> None:
         self.task, self.seed, self.sandbox = task, seed, sandbox
@@ -79,17 +91,17 @@ class Subject:
 
 
 def listed(names: Iterable[str]) -> str:
-    """As a TOML list, ready to paste."""
+    """The names as a TOML list, which an author can paste into `task.toml`."""
     return json.dumps(sorted(names), ensure_ascii=False)
 
 
 def explain(judgement: Judgement, classes: Iterable[str] | None = None) -> str:
-    """Why a run failed, on lines of their own, with an example from one of these classes."""
+    """Why a run failed: its error, or else a wrong row from one of these classes."""
     result = judgement.trial.result
     if not result.succeeded:
-        return "\n" + (result.explanation or "\n".join(result.stderr.strip().splitlines()[-4:]))
+        return result.explanation or "\n".join(result.stderr.strip().splitlines()[-4:])
     if judgement.grader_error:
-        return f"\n{judgement.grader_error}"
+        return judgement.grader_error
     wanted = judgement.failed if classes is None else set(classes)
     example = next((d for d in judgement.trial.comparison.differences if d.name in wanted), None)
     if example is None:
@@ -97,7 +109,7 @@ def explain(judgement: Judgement, classes: Iterable[str] | None = None) -> str:
     case = example.case
     sides = {"input": case and case.row, "expected": case and case.expected, "got": example.actual}
     lines = [f"{side:>8}  {_shown(row)}" for side, row in sides.items() if row is not None]
-    return "\n".join(["", f"for example, in {example.name!r} ({example.problem}):", *lines])
+    return "\n".join([f"for example, in {example.name!r} ({example.problem}):", *lines])
 
 
 def _shown(row: object) -> str:
@@ -109,12 +121,12 @@ def _shown(row: object) -> str:
     return text if len(text) <= _SHOWN_CHARS else f"{text[:_SHOWN_CHARS]}…"
 
 
-def check_leaks(subject: Subject) -> Iterator[str]:
-    yield from _pointing_comments(subject)
+def check_leaks(subject: Subject) -> Findings:
+    yield from _comments_naming_a_fault(subject)
     yield from _quoted_fixes(subject)
     yield from _stored_answers(subject)
     if subject.definition.is_generated:
-        yield from _telling_rows(subject.instance.hidden.dataset.cases)
+        yield from _rows_revealing_their_class(subject.instance.hidden.dataset.cases)
 
 
 def _comments(name: str, text: str) -> Iterator[str]:
@@ -124,10 +136,10 @@ def _comments(name: str, text: str) -> Iterator[str]:
                 yield token.string
 
 
-def _pointing_comments(subject: Subject) -> Iterator[str]:
+def _comments_naming_a_fault(subject: Subject) -> Iterator[str]:
     for name, text in subject.instance.code.items():
         for comment in _comments(name, text):
-            if _POINTING.search(comment):
+            if _FAULT_WORDS.search(comment):
                 yield f"a comment in {name} points at a fault; remove it: {comment}"
 
 
@@ -137,7 +149,7 @@ def _quoted_fixes(subject: Subject) -> Iterator[str]:
     right = [
         line.strip() for t in subject.definition.correct_code.values() for line in t.split("\n")
     ]
-    fixes = [line for line in right if len(line) >= _TELLING_LENGTH and line not in start]
+    fixes = [line for line in right if len(line) >= _SHORTEST_QUOTED_FIX and line not in start]
     places = {"the objective": instance.objective}
     for name, text in instance.code.items():
         places[f"a comment in {name}"] = "\n".join(_comments(name, text))
@@ -161,7 +173,7 @@ def _stored_answers(subject: Subject) -> Iterator[str]:
             yield f"{name} holds the expected output; take it out of the workspace"
 
 
-def _telling_rows(cases: Sequence[Case]) -> Iterator[str]:
+def _rows_revealing_their_class(cases: Sequence[Case]) -> Iterator[str]:
     rows = [case for case in cases if isinstance(case.row, dict)]
     sizes = Counter(case.name for case in rows)
     for field in rows[0].row if len(sizes) > 1 else ():
@@ -176,7 +188,7 @@ def _letters(text: str) -> str:
     return re.sub(r"[\W_]", "", text.lower())
 
 
-def check_spec(subject: Subject) -> Iterator[str]:
+def check_spec(subject: Subject) -> Findings:
     for name, text in subject.definition.correct_code.items():
         try:
             check_syntax(text if name.endswith(".py") else "")
@@ -197,7 +209,7 @@ def check_spec(subject: Subject) -> Iterator[str]:
         yield f"{listed(both)} is both data and code; rename one of them"
 
 
-def check_edits_apply(subject: Subject) -> Iterator[str]:
+def check_edits_apply(subject: Subject) -> Findings:
     """Any faults can be left while the others are repaired, so every set of them must apply."""
     definition, names = subject.definition, [fault.name for fault in subject.spec.faults]
     most = subject.spec.planted[1] if subject.spec.planted else len(names)
@@ -209,21 +221,30 @@ def check_edits_apply(subject: Subject) -> Iterator[str]:
                 yield f"fault {chosen[0]!r} edits {name}, which players cannot; unlock the file"
 
 
-def check_black(subject: Subject) -> Iterator[str]:
+def check_black(subject: Subject) -> Findings:
     for name, text in subject.definition.correct_code.items():
         if name.endswith(".py") and format_python(text) != text:
             yield f"code/{name} is not formatted; run: black {subject.task.folder / 'code'}"
 
 
-def check_other_process(subject: Subject) -> Iterator[str]:
+def fingerprint(task: CurationTask, seed: int) -> str:
+    """A digest of everything that a seed generates."""
+    instance = task.instance(seed)
+    digest = hashlib.sha256(ascii((instance.objective, instance.planted)).encode())
+    for part in (instance.visible, instance.hidden):
+        files = {name: content.read() for name, content in sorted(part.files.items())}
+        digest.update(ascii((files, part.dataset.cases)).encode())
+    return digest.hexdigest()
+
+
+def check_other_process(subject: Subject) -> Findings:
     """The order of a set, and `hash()`, differ only between processes."""
     if not subject.definition.is_generated:
         return
     ours = fingerprint(subject.task, subject.seed)
     hash_seed = "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"
-    arguments = [fingerprint.__module__, str(subject.task.folder), str(subject.seed)]
     theirs = subprocess.run(
-        [sys.executable, "-m", *arguments],
+        [sys.executable, "-c", _PRINT_FINGERPRINT, subject.task.folder, str(subject.seed)],
         env=os.environ | {"PYTHONHASHSEED": hash_seed},
         capture_output=True,
         text=True,
@@ -234,14 +255,14 @@ def check_other_process(subject: Subject) -> Iterator[str]:
         yield "generate.py gives other data in a new process; use only rng, and sort every set"
 
 
-def check_same_data(subject: Subject) -> Iterator[str]:
+def check_same_data(subject: Subject) -> Findings:
     if subject.definition.is_generated:
         first, second = (fingerprint(subject.task, subject.seed) for _ in range(2))
         if first != second:
             yield "generate.py gives other data each time; use only rng, and change no global"
 
 
-def check_classes(subject: Subject) -> Iterator[str]:
+def check_classes(subject: Subject) -> Findings:
     parts = (subject.instance.visible, subject.instance.hidden)
     visible, hidden = ({case.name for case in part.dataset.cases} for part in parts)
     if unseen := hidden - visible:
@@ -252,20 +273,21 @@ def check_classes(subject: Subject) -> Iterator[str]:
     for file, rows in parts[1].expected.items() if fields else ():
         keys = Counter(filter(None, (key_of(row, fields) for row in rows)))
         if repeated := [key for key, count in keys.items() if count > 1]:
-            yield f"one key is in two rows of {file}; change or remove rows.key\n{repeated[0]}"
+            advice = "change or remove rows.key"
+            yield Finding(f"one key is in two rows of {file}; {advice}", repeated[0])
 
 
-def check_reference(subject: Subject) -> Iterator[str]:
+def check_reference(subject: Subject) -> Findings:
     for part in ("visible", "hidden"):
         judgement = subject.reference(hidden=part == "hidden")
         if judgement.failed:
             what = listed(judgement.failed) if judgement.trial.succeeded else "to run"
             advice = "correct the code or the expected rows"
-            yield f"code/ fails {what} on the {part} data; {advice}{explain(judgement)}"
+            yield Finding(f"code/ fails {what} on the {part} data; {advice}", explain(judgement))
             return
 
 
-def check_oracle(subject: Subject) -> Iterator[str]:
+def check_oracle(subject: Subject) -> Findings:
     oracle = load_agent("oracle")
     session = Session.start(
         subject.task, subject.seed, sandbox=subject.sandbox, record_to=None, player=oracle.player
@@ -274,14 +296,14 @@ def check_oracle(subject: Subject) -> Iterator[str]:
         steps = list(agent_steps(session, oracle))
     end = session.recording.end
     if refused := [step for step in steps if step.observation.last_command_status == "Error"]:
-        yield f"a step of the oracle fails:\n{refused[0].observation.terminal_output[:300]}"
+        yield Finding("a step of the oracle fails:", refused[0].observation.terminal_output[:300])
     elif not end or end.outcome == "out_of_steps":
         yield f"the oracle needs more than {subject.spec.limits.steps} steps; raise limits.steps"
     elif end.score != 1:
         yield f"the oracle scores {end.score:g}: {end.summary}"
 
 
-def check_time(subject: Subject) -> Iterator[str]:
+def check_time(subject: Subject) -> Findings:
     limit = subject.spec.limits.seconds
     for hidden in (False, True):
         seconds = subject.reference(hidden=hidden).trial.result.seconds
@@ -289,26 +311,27 @@ def check_time(subject: Subject) -> Iterator[str]:
             code = subject.definition.correct_code
             again = subject.instance.judge(code, subject.sandbox, hidden=hidden)
             if (seconds := min(seconds, again.trial.result.seconds)) > limit * _SHARE_OF_TIME_LIMIT:
-                advice = f"raise limits.seconds or use less data\nit took {seconds:.2f} s"
-                yield f"code/ takes over a third of its {limit:g} s; {advice}"
+                advice = "raise limits.seconds or use less data"
+                message = f"code/ takes over a third of its {limit:g} s; {advice}"
+                yield Finding(message, f"it took {seconds:.2f} s")
                 return
 
 
-def check_same_grade(subject: Subject) -> Iterator[str]:
+def check_same_grade(subject: Subject) -> Findings:
     first = subject.reference()
     second = subject.instance.judge(subject.definition.correct_code, subject.sandbox)
     if first.failed != second.failed:
         yield "two gradings of code/ disagree; remove chance and clocks from it and from grade.py"
 
 
-def check_faults(subject: Subject) -> Iterator[str]:
+def check_faults(subject: Subject) -> Findings:
     alone = [p for fault in subject.spec.faults for p in _check_breaks(subject, [fault.name])]
     yield from alone
     if not alone:
         yield from _check_breaks(subject, subject.instance.planted)
 
 
-def _check_breaks(subject: Subject, faults: Sequence[str]) -> Iterator[str]:
+def _check_breaks(subject: Subject, faults: Sequence[str]) -> Findings:
     judgement = subject.judge(subject.definition.code_with(faults))
     surely, sometimes = broken_classes(subject.spec, faults)
     spared, extra = surely - judgement.failed, judgement.failed - surely - sometimes
@@ -318,15 +341,16 @@ def _check_breaks(subject: Subject, faults: Sequence[str]) -> Iterator[str]:
     if not judgement.failed:
         yield f"{who} breaks nothing; add hidden rows that show it"
     elif extra and (not judgement.trial.succeeded or judgement.grader_error):
-        yield f'{who} stops the run; if it should, say breaks = ["*"]{explain(judgement)}'
+        yield Finding(f'{who} stops the run; if it should, say breaks = ["*"]', explain(judgement))
     elif extra:
-        yield f"{who} also breaks {listed(extra)}; add to {where} breaks{explain(judgement, extra)}"
+        message = f"{who} also breaks {listed(extra)}; add to {where} breaks"
+        yield Finding(message, explain(judgement, extra))
     if judgement.failed and spared:
         advice = "add rows that show it, or take it out of breaks"
         yield f"{who} spares {listed(spared)}; {advice if is_alone else f'add to {where} hides'}"
 
 
-def check_near_misses(subject: Subject) -> Iterator[str]:
+def check_near_misses(subject: Subject) -> Findings:
     for near_miss in subject.spec.near_misses:
         judgement = subject.judge(subject.definition.code_of(near_miss))
         if not judgement.failed:
@@ -334,10 +358,11 @@ def check_near_misses(subject: Subject) -> Iterator[str]:
         elif any(
             f"\n{error}Error" in judgement.trial.result.stderr for error in ("Name", "Import")
         ):
-            yield f"near miss {near_miss.name!r} cannot run; correct its edits{explain(judgement)}"
+            message = f"near miss {near_miss.name!r} cannot run; correct its edits"
+            yield Finding(message, explain(judgement))
 
 
-def check_shortcuts(subject: Subject) -> Iterator[str]:
+def check_shortcuts(subject: Subject) -> Findings:
     for name, code in _shortcuts(subject).items():
         if score := subject.score(code):
             advice = "the hidden data must need real work and have an answer of its own"

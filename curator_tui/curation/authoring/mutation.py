@@ -1,7 +1,4 @@
-"""Find the mutants of a task's code that its hidden data does not catch.
-
-Small changes to correct code. One that still scores 1 shows a gap in the hidden data.
-"""
+"""Mutation testing: a small change to the correct code that still scores 1 is a gap in the data."""
 
 import ast
 from collections.abc import Iterator, Sequence
@@ -11,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from curator_tui.curation import CurationTask
-from curator_tui.curation.authoring.checking import loaded_task
+from curator_tui.curation.authoring.check_runner import loaded_task
 from curator_tui.curation.task import CurationInstance
 from curator_tui.runner.pool import run_jobs
 from curator_tui.sandbox import Conversation, Job, RunResult, Sandbox, shared_sandbox

@@ -1,4 +1,4 @@
-"""Make a task's folder: whole, or not at all."""
+"""Write a new task's folder. It appears whole, or not at all."""
 
 import os
 import re

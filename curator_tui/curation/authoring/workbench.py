@@ -1,4 +1,4 @@
-"""What an author looks at while debugging a task. It draws nothing."""
+"""The state behind `task debug`: a task that is being edited, and its results class by class."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from curator_tui.base.errors import InputError
 from curator_tui.core.schema import Grade
 from curator_tui.core.task import Code, TaskInfo
 from curator_tui.curation import CurationTask, load_task
-from curator_tui.curation.authoring.checking import TaskReport, check_tasks
+from curator_tui.curation.authoring.check_runner import TaskReport, check_tasks
 from curator_tui.curation.comparison import Difference
 from curator_tui.curation.folder import files_under
 from curator_tui.curation.grading import score_judgement
@@ -84,7 +84,7 @@ class Workbench:
         self.task = load_task(folder)
 
     def reload_if_changed(self) -> bool:
-        """Cheap enough to poll. A breaking change raises once, and the old task stays."""
+        """Load the task again if a file changed. If that fails, it raises and keeps the old one."""
         stamps = _stamps(self.task.folder)
         if stamps == self._stamps:
             return False
@@ -99,7 +99,7 @@ class Workbench:
         return Variant(self.task, faults, near_miss)
 
     def check(self, seeds: Sequence[int], workers: int = 1) -> TaskReport:
-        """The named checks of `checking.CHECKS`, on the files as they are now."""
+        """The named checks of `check_runner.CHECKS`, on the files as they are now."""
         (report,) = check_tasks([load_task(self.task.folder)], seeds, workers)
         return report
 
@@ -107,7 +107,7 @@ class Workbench:
 def inspect(
     instance: CurationInstance, code: Code, sandbox: Sandbox, *, hidden: bool = True
 ) -> Inspection:
-    """Run code and set expected against actual, class by class. It runs untouched code too."""
+    """Run code, even untouched code, and compare its rows with the expected ones by class."""
     spec = instance.definition.spec
     judgement = instance.judge(code, sandbox, hidden=hidden)
     trial = judgement.trial
@@ -135,13 +135,13 @@ def is_misplaced(difference: Difference) -> bool:
 
 
 def _one_for_each_row(differences: Sequence[Difference]) -> list[Difference]:
-    """A row in the wrong file is also missing from the right one."""
+    """A row in the wrong file is also missing from the right one. List it only once."""
     moved = {id(found.case) for found in differences if is_misplaced(found)}
     return [d for d in differences if d.problem != "missing" or id(d.case) not in moved]
 
 
 def _load_whole(folder: Path) -> CurationTask:
-    """Files are otherwise read on first use, which may be after the next edit has broken them."""
+    """Read every file now. Read on first use, a later edit might have broken it."""
     task = load_task(folder)
     instance = task.instance(0)
     _ = instance.code, instance.visible.dataset, instance.hidden.dataset, task.content_hash

@@ -12,7 +12,7 @@ from rich.text import Text
 
 from curator_tui.base.display import counted, visible
 from curator_tui.curation import CurationTask
-from curator_tui.curation.authoring.checking import CHECKS, TaskReport
+from curator_tui.curation.authoring.check_runner import CHECKS, TaskReport
 from curator_tui.tui.debug.findings import Findings
 from curator_tui.tui.dialogs import plain
 from curator_tui.tui.keys import Keymap
@@ -73,7 +73,8 @@ def checks_page(
         some = checked and len(problem.seeds) < len(checked.seeds)
         where = f" on seed{'s' * (len(problem.seeds) > 1)} {', '.join(map(str, problem.seeds))}"
         failures.append(Text(f"✗ {problem.check}{where if some else ''}", styles.error))
-        failures.append(Padding(plain(within(task, problem.message)), (0, 0, 1, 2)))
+        text = "\n".join(filter(None, (problem.message, problem.example)))
+        failures.append(Padding(plain(within(task, text)), (0, 0, 1, 2)))
     return Group(_headline(checked, task, keymap, styles), Text(), *failures, table)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from curator_tui.curation import load_task
-from curator_tui.curation.authoring.checking import CHECKS, check_tasks
+from curator_tui.curation.authoring.check_runner import CHECKS, check_tasks
 from curator_tui.curation.authoring.mutation import mutants_of
 from curator_tui.curation.authoring.scaffold import new_task
 
@@ -142,7 +142,8 @@ def test_every_check_has_a_bad_task():
 def test_a_bad_task_fails_its_check(tmp_path, check, message, edits):
     task = load_task(spoil(new_task("bad", tmp_path), edits))
     (report,) = check_tasks([task], [0], only=[check])
-    assert any(p.check == check and message in p.message for p in report.problems), report
+    found = [p.message + p.example for p in report.problems if p.check == check]
+    assert any(message in text for text in found), report
 
 
 def test_a_new_task_and_the_stored_ones_pass_in_parallel(cli):

@@ -6,7 +6,7 @@ import pytest
 
 from curator_tui.base.errors import InputError
 from curator_tui.curation import load_task
-from curator_tui.curation.authoring.checking import check_tasks
+from curator_tui.curation.authoring.check_runner import check_tasks
 from curator_tui.curation.importing import Request, import_task
 from curator_tui.curation.importing.importer import personal_data_warnings
 from curator_tui.curation.importing.sources import Record

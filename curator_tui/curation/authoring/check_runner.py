@@ -1,4 +1,4 @@
-"""Run the named checks on tasks, over many seeds at once."""
+"""Run the checks of `checks.py` in order, on many tasks and seeds, and merge what they find."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -9,6 +9,8 @@ from pathlib import Path
 from curator_tui.base.errors import InputError, SandboxError
 from curator_tui.curation import CurationTask, load_task
 from curator_tui.curation.authoring.checks import (
+    Finding,
+    Findings,
     Subject,
     check_black,
     check_classes,
@@ -25,6 +27,7 @@ from curator_tui.curation.authoring.checks import (
     check_spec,
     check_time,
 )
+from curator_tui.curation.spec import EditError, Fault
 from curator_tui.runner.pool import run_jobs
 from curator_tui.sandbox import shared_sandbox
 
@@ -45,11 +48,11 @@ CHECKS = {
 @dataclass(frozen=True)
 class _Step:
     check: str
-    find: Callable[[Subject], Iterable[str]]
+    find: Callable[[Subject], Findings]
     once: bool = False
     """Run for the first seed only."""
     vital: bool = False
-    """Nothing after it means anything when it fails."""
+    """When it fails, the later steps are skipped, since their results would mean nothing."""
 
 
 _STEPS = (
@@ -74,7 +77,9 @@ _STEPS = (
 class Problem:
     check: str
     message: str
-    """What is wrong and what to change. Any further lines are an example, from the first seed."""
+    """What is wrong and what to change."""
+    example: str = ""
+    """Lines that show the problem, from the first seed that has it."""
     seeds: list[int] = field(default_factory=list)
 
 
@@ -115,8 +120,7 @@ def check_tasks(
         unfinished: set[str] = set()
         for seed, (problems, skipped) in zip(seeds, islice(results, len(seeds)), strict=True):
             for problem in problems:
-                headline = problem.message.partition("\n")[0]
-                merged.setdefault((problem.check, headline), problem).seeds.append(seed)
+                merged.setdefault((problem.check, problem.message), problem).seeds.append(seed)
             unfinished |= skipped
             on_progress()
         unfinished -= {check for check, _ in merged}
@@ -126,7 +130,7 @@ def check_tasks(
 
 @lru_cache(maxsize=1)
 def loaded_task(folder: Path, content_hash: str) -> CurationTask:
-    """A worker keeps its task, and the code formatted for it, until the files change."""
+    """A worker process loads a task once, and again only when its hash has changed."""
     return load_task(folder)
 
 
@@ -139,20 +143,16 @@ def _check_seed(job: _Job) -> tuple[list[Problem], set[str]]:
     problems: list[Problem] = []
     for index, step in enumerate(steps):
         try:
-            found = [Problem(step.check, text) for text in dict.fromkeys(step.find(subject))]
+            findings = (Finding(one) if isinstance(one, str) else one for one in step.find(subject))
+            found = [Problem(step.check, *finding) for finding in dict.fromkeys(findings)]
             must_stop = step.vital and bool(found)
-        except InputError as error:
-            found, must_stop = [Problem(_blamed_check(step, error), str(error))], True
-        except SandboxError as error:  # Such as a package that is not installed.
+        # Files are read on first use, so the step that meets an error is not always its cause.
+        except EditError as error:
+            check = "faults" if isinstance(error.change, Fault) else step.check
+            found, must_stop = [Problem(check, str(error))], True
+        except (InputError, SandboxError) as error:
             found, must_stop = [Problem("spec", str(error))], True
         problems += found
         if must_stop:
             return problems, {later.check for later in steps[index + 1 :]}
     return problems, set()
-
-
-def _blamed_check(step: _Step, error: InputError) -> str:
-    """Files are read on first use, so the step that meets an error is not always its cause."""
-    if error.cause.startswith("fault "):
-        return "faults"
-    return step.check if error.cause.startswith("near miss ") else "spec"
