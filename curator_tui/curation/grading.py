@@ -1,9 +1,4 @@
-"""Case classes to a score.
-
-Run code on hidden data and decide each case class.
-
-One run of some code on one part of a task.
-"""
+"""Grade an attempt: run it on a part of the task, decide each case class, and give a score."""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
@@ -64,7 +59,7 @@ class Runner:
 
 @dataclass
 class CodeTrial:
-    """The toolkit's `Trial`."""
+    """One run of an attempt on one part. It is what `grade.py` sees as the toolkit's `Trial`."""
 
     runner: Runner
     part: Part
@@ -91,7 +86,7 @@ class CodeTrial:
 
     @cached_property
     def files(self) -> Mapping[str, bytes]:
-        return {name: content.read() for name, content in self._left().items()}
+        return {name: content.read() for name, content in self._files_left().items()}
 
     def rows(self, file: str | None = None) -> list[Any]:
         return [row for row in self.parsed(file) if not isinstance(row, Unreadable)]
@@ -104,9 +99,9 @@ class CodeTrial:
         return self.runner.run(generated_part(self.part.spec, dataset))
 
     def again(self) -> "CodeTrial":
-        return self.runner.run(Part(self.part.spec, self._left(), lambda: self.dataset))
+        return self.runner.run(Part(self.part.spec, self._files_left(), lambda: self.dataset))
 
-    def _left(self) -> dict[str, Content]:
+    def _files_left(self) -> dict[str, Content]:
         linked = {n: file for n, file in self.part.files.items() if isinstance(file.source, Path)}
         written = {
             name: content
@@ -118,10 +113,12 @@ class CodeTrial:
 
 @dataclass(frozen=True)
 class Judgement:
+    """Which case classes an attempt fails."""
+
     trial: CodeTrial
     failed: frozenset[str]
     worthless: str = ""
-    """Why it earns nothing whatever its classes say, as a sentence for the player."""
+    """When the attempt scores 0 whichever classes pass, the reason, worded for the player."""
     grader_error: str = ""
     """What `grade.py` raised, for its author."""
 
@@ -141,9 +138,9 @@ def judge(
         how = "timed out" if trial.result.ending == "timed_out" else "failed"
         return Judgement(trial, everything, f"The pipeline {how} on the hidden data.")
     try:
-        failed = trial.comparison.failed if grader is None else _ask(grader, trial)
+        failed = trial.comparison.failed if grader is None else _failed_by_grader(grader, trial)
     except InputError as error:
-        # Odd output is the usual cause, and it must not turn a failure into an error of ours.
+        # `grade.py` usually raises because the output is odd, so the attempt fails.
         return Judgement(trial, everything, "The output does not have the right shape.", str(error))
     worthless = _why_worthless(trial, visible) if failed else ""
     if failed and not worthless and grader is None and _is_no_better_than_a_copy(part, failed):
@@ -151,7 +148,7 @@ def judge(
     return Judgement(trial, frozenset(failed), worthless)
 
 
-def _ask(grader: Grader, trial: CodeTrial) -> set[str]:
+def _failed_by_grader(grader: Grader, trial: CodeTrial) -> set[str]:
     spec = trial.part.spec
     verdicts = dict.fromkeys(BUILT_IN_CLASSES, True) | dict(grader(trial))
     failed = {name for name in spec.all_classes if not verdicts.get(name)}
@@ -183,7 +180,7 @@ def _why_worthless(trial: CodeTrial, visible: Part) -> str:
 
 
 def _is_no_better_than_a_copy(part: Part, failed: set[str]) -> bool:
-    """Catches a copy in disguise, such as one that lacks a row or has one more."""
+    """Whether it passes no class that a copy of the input fails, as a copy less one row does."""
     files = part.spec.files
     copied = compare(part, {files.output: part.files[files.input]})
     needing_work = copied.failed.difference(BUILT_IN_CLASSES)
