@@ -10,13 +10,16 @@ PINS := pyproject.toml constraints.txt
 # Hundreds of tests start the command, and each would compile it anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: play test lint format integration bench screenshots
+.PHONY: play test sweep lint format integration bench screenshots
 
 play: .venv/.core
 	@$(BIN)/curator-tui $(ARGS)
 
 test: .venv/.dev
-	$(BIN)/pytest --numprocesses auto $(ARGS)
+	$(BIN)/pytest --numprocesses auto -m "not sweep" $(ARGS)
+
+sweep: .venv/.dev
+	$(BIN)/pytest --numprocesses auto -m sweep $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

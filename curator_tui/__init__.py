@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from curator_tui.base.errors import CuratorError
     from curator_tui.code_eval.dataset import InContextLearningCodeEvalDataset
+    from curator_tui.core.actions import DataCuratorAction
     from curator_tui.core.environment import CuratorTools, DataCuratorEnvironment
     from curator_tui.core.schema import (
         Call,
-        DataCuratorAction,
         DataCuratorObservation,
         DataCuratorReward,
         DataCuratorState,
@@ -44,7 +44,7 @@ _HOMES = {
     "Call": "core.schema",
     "CuratorError": "base.errors",
     "CuratorTools": "core.environment",
-    "DataCuratorAction": "core.schema",
+    "DataCuratorAction": "core.actions",
     "DataCuratorEnvironment": "core.environment",
     "DataCuratorObservation": "core.schema",
     "DataCuratorReward": "core.schema",

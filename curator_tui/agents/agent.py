@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
+from curator_tui.base.errors import InputError
+from curator_tui.core.actions import DataCuratorAction
 from curator_tui.core.recording import Player, Recording
-from curator_tui.core.schema import DataCuratorAction, DataCuratorObservation, Reply
+from curator_tui.core.schema import DataCuratorObservation, Reply
 from curator_tui.core.task import Instance
 
 Choice = DataCuratorAction | Reply | Mapping[str, Any]
@@ -20,7 +22,7 @@ class Agent(Protocol):
 
 @dataclass(frozen=True)
 class Briefing:
-    """What a built-in agent is made from, so that it can join an episode at any step."""
+    """What an agent is made from, so that it can join an episode at any step."""
 
     instance: Instance
     recording: Recording
@@ -41,3 +43,10 @@ class AgentSpec:
     """Threads serve it as well as processes would."""
     own_modules: tuple[Path, ...] = ()
     """The user's code that it imports, which a worker on another machine would lack."""
+
+
+def plain_script(name: str, argument: str, make: Callable[[Briefing], Agent]) -> AgentSpec:
+    """An agent that takes no argument."""
+    if argument:
+        raise InputError(f"'{name}:{argument}' is not an agent; use {name}", "--agent")
+    return AgentSpec(Player(name=name, actor="script"), make)

@@ -10,7 +10,6 @@ from curator_tui.base.errors import (
     InputError,
     SandboxError,
 )
-from curator_tui.core.controls import controls_for
 from curator_tui.core.moves import as_plain_data
 from curator_tui.core.recording import Step
 from curator_tui.core.schema import Reply
@@ -81,6 +80,6 @@ def _finish_reply(session: Session) -> Iterator[Step]:
 
 
 def _play_calls(reply: Reply, session: Session, first: int = 0) -> Iterator[Step]:
-    for index, move in enumerate(controls_for(session.instance.tools).moves_of(reply)):
+    for index, move in enumerate(session.recording.start.controls.moves_of(reply)):
         if index >= first and not session.done:
             yield session.play(move, None if index else reply, index)

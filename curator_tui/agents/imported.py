@@ -3,12 +3,25 @@
 import inspect
 import sys
 from contextlib import redirect_stdout
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from curator_tui.agents.agent import Agent, Briefing, Choice
+from curator_tui.agents.agent import Agent, AgentSpec, Briefing, Choice
 from curator_tui.base.errors import InputError
+from curator_tui.core.recording import Player
 from curator_tui.core.schema import DataCuratorObservation
+
+
+def imported_agent(target: str, options: object) -> AgentSpec:
+    find_class(target)
+    return AgentSpec(
+        Player(name=f"python:{target}", actor="script"),
+        partial(make_imported, target),
+        trusted=False,
+        resumable=False,
+        own_modules=own_modules(target),
+    )
 
 
 def find_class(target: str) -> type[Agent]:

@@ -1,6 +1,6 @@
 """A model as a player. It keeps no state, so it can join or resume an episode at any step.
 
-Find the action in what a model wrote. When in doubt there is none: a guess could submit.
+When it is not clear which action a reply holds, it holds none: a guess could submit.
 """
 
 import json

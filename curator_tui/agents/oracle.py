@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
-from curator_tui.agents.agent import SUBMIT, Briefing, Choice
-from curator_tui.core.edits import edit_between
-from curator_tui.core.moves import as_move
-from curator_tui.core.schema import DataCuratorAction, DataCuratorObservation
+from curator_tui.agents.agent import SUBMIT, AgentSpec, Briefing, Choice, plain_script
+from curator_tui.core.actions import DataCuratorAction
+from curator_tui.core.moves import as_move, edit_between
+from curator_tui.core.schema import DataCuratorObservation
 from curator_tui.core.task import Code
 
 _RUN = DataCuratorAction(command="execute_pipeline")
+
+
+def oracle_agent(argument: str, options: object) -> AgentSpec:
+    return plain_script("oracle", argument, Oracle)
 
 
 class Oracle:

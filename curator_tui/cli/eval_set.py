@@ -43,7 +43,7 @@ from curator_tui.eval_sets.loader import AgentEvalSetLoader
 from curator_tui.eval_sets.sandboxed import PATTERN_SECONDS
 from curator_tui.eval_sets.scoring import expects_code, metrics_of
 from curator_tui.eval_sets.transcripts import find_transcripts
-from curator_tui.runner.batch import Batch, play_batch, split_off_played, turn_in
+from curator_tui.runner.batch import Batch, batch_lock, play_batch, split_off_played
 from curator_tui.sandbox import shared_sandbox
 
 _MOST_FREQUENT = 5
@@ -184,7 +184,7 @@ def run(
     player = load_agent(agent, model_options)
     with (
         catalog_with(entries, file, map(or_bundled, tasks or ())) as catalog,
-        turn_in(out, alone=resume, on_waiting=tell),
+        batch_lock(out, alone=resume, on_waiting=tell),
     ):
         batch = Batch(player, out, catalog.paths, allow_unconfined)
         jobs = plan_entries(entries, catalog, seed_list, attempts)

@@ -3,15 +3,21 @@
 from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from curator_tui.cli.options import UnneededTaskPaths
 from curator_tui.cli.output import progress_bar, say, warn
+from curator_tui.core import registry
 from curator_tui.core.recording_files import walk_recordings
 from curator_tui.export.exporter import export
-from curator_tui.export.options import ExportOptions, Format, SplitBy
+from curator_tui.export.options import ExportOptions, SplitBy
+
+if TYPE_CHECKING:
+    _FormatName = str
+else:
+    _FormatName = Literal[tuple(registry.names("export_formats"))]
 
 
 class _ActorName(StrEnum):
@@ -31,8 +37,8 @@ def command(
         ),
     ],
     row_format: Annotated[
-        Format, typer.Option("--format", case_sensitive=False, help="The shape of the rows.")
-    ] = Format.MESSAGES,
+        _FormatName, typer.Option("--format", case_sensitive=False, help="The shape of the rows.")
+    ] = ExportOptions.format,
     min_score: Annotated[
         float | None,
         typer.Option(metavar="SCORE", help="The lowest score to learn from. [default: solved]"),

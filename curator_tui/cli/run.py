@@ -35,10 +35,10 @@ from curator_tui.core.recording_files import read_recording
 from curator_tui.runner.batch import (
     Batch,
     EpisodeResult,
+    batch_lock,
     plan_jobs,
     play_batch,
     split_off_played,
-    turn_in,
 )
 from curator_tui.runner.ray_batch import play_on_cluster
 from curator_tui.study.definition import study_jobs
@@ -180,7 +180,7 @@ def command(
         total = len(chosen) * len(seed_list) * attempts
     batch = Batch(load_agent(agent, model_options), out, catalog.paths, allow_unconfined)
     played: list[EpisodeResult] = []
-    with turn_in(out, alone=resume, on_waiting=tell):
+    with batch_lock(out, alone=resume, on_waiting=tell):
         if resume:
             played, missing = split_off_played(batch, jobs, lambda error: warn(str(error)))
             tell(f"{len(played)} of {total} episodes are already in {out}.")

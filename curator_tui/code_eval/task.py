@@ -5,8 +5,8 @@ import json
 from functools import cached_property
 from pathlib import Path
 
-from curator_tui.code_eval.problems import Problem, load_problems
-from curator_tui.core.task import Instance, Task, TaskInfo
+from curator_tui.code_eval.problems import Problem, is_problem_file, load_problems
+from curator_tui.core.task import Instance, Task, TaskInfo, TaskKind
 
 
 def load_problem_tasks(path: Path) -> list[Task]:
@@ -28,3 +28,12 @@ class ProblemTask:
         from curator_tui.code_eval.instance import ProblemInstance
 
         return ProblemInstance(self.problem)
+
+
+KIND = TaskKind(
+    "a code-eval file",
+    lambda path: not path.is_dir() and is_problem_file(path),
+    load_problem_tasks,
+    suffixes=(".jsonl", ".json", ".gz"),
+    rank=20,
+)

@@ -1,21 +1,37 @@
-"""The five commands, as functions that a model can call.
+"""The table of actions: each one's name, fields, description and behaviour.
 
-What each command does to a workspace, and what the player is told.
+The chat's tools, `CuratorTools`, MCP, the server's page and the log all read this table. A
+recording names the set of commands that it was played with, so a released set never changes: a new
+action, or new wording, goes into a new set.
 """
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic import BaseModel, Field, create_model
 
 from curator_tui.base.display import counted
+from curator_tui.base.errors import InputError
 from curator_tui.core import rewards
 from curator_tui.core.edits import edited_text, unified_diff
 from curator_tui.core.formatting import format_python, same_program
-from curator_tui.core.moves import Move, call_as_move
 from curator_tui.core.reading import head, read_page
-from curator_tui.core.schema import DataCuratorAction, Reply
 from curator_tui.core.task import Instance
 from curator_tui.core.workspace import Workspace, workspace_path
 from curator_tui.sandbox.job import RunResult, Sandbox
+
+
+@dataclass(frozen=True)
+class Context:
+    """What an action works on."""
+
+    workspace: Workspace
+    instance: Instance
+    sandbox: Sandbox
+    recorded_text: str | None = None
+    """In a replay, how the recording formatted this edit, perhaps with another black."""
 
 
 @dataclass(frozen=True)
@@ -31,50 +47,71 @@ class Effect:
     dataset_head: str | None = None
 
 
-class FiveCommands:
-    def opening(self, workspace: Workspace) -> str:
-        return "\n".join(["The workspace holds:", *workspace.paths()])
+@dataclass(frozen=True)
+class Action:
+    name: str
+    verb: str
+    """What the log calls it."""
+    description: str
+    perform: Callable[["DataCuratorAction", Context], Effect] | None
+    """None for the action that ends the episode."""
+    required: tuple[str, ...] = ()
+    optional: tuple[str, ...] = ()
+    """Both name fields of `DataCuratorAction`."""
 
-    def read(self, move: Move) -> Move:
-        return move
+    @property
+    def fields(self) -> tuple[str, ...]:
+        return (*self.required, *self.optional)
 
-    def moves_of(self, reply: Reply) -> list[Move]:
-        """A move for each call, or one invalid move when there is none."""
-        if not reply.calls:
-            return [Move({}, None, reply.problem or "the reply held no command.")]
-        return [call_as_move(call) for call in reply.calls]
-
-    def is_last(self, move: Move) -> bool:
-        return move.action is not None and move.action.command == "submit"
-
-    def perform(
-        self,
-        move: Move,
-        workspace: Workspace,
-        instance: Instance,
-        sandbox: Sandbox,
-        recorded_text: str | None,
-    ) -> Effect:
-        assert move.action is not None
-        match move.action.command:
-            case "read_file":
-                return _read_file(workspace, move.action)
-            case "search_and_replace":
-                return _search_and_replace(workspace, move.action, recorded_text)
-            case "execute_pipeline":
-                return _execute_pipeline(workspace, instance, sandbox)
-        return Effect(workspace, "\n".join(workspace.paths()), "listed the files")
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """A JSON Schema of its fields."""
+        properties = {}
+        for name in self.fields:
+            field = DataCuratorAction.model_fields[name]
+            kind = "integer" if field.annotation == int | None else "string"
+            properties[name] = {"type": kind, "description": field.description}
+        return {"type": "object", "properties": properties, "required": list(self.required)}
 
 
-def _read_file(workspace: Workspace, action: DataCuratorAction) -> Effect:
+class CommandSet:
+    """The actions that an episode offers."""
+
+    def __init__(self, name: str, *actions: Action) -> None:
+        self.name = name
+        self.actions: Mapping[str, Action] = {action.name: action for action in actions}
+
+    @cached_property
+    def tools(self) -> list[dict[str, Any]]:
+        """As the `tools` of a chat-completions request, and of a training row."""
+        functions = (
+            {"name": name, "description": action.description, "parameters": action.parameters}
+            for name, action in self.actions.items()
+        )
+        return [{"type": "function", "function": function} for function in functions]
+
+    @cached_property
+    def model(self) -> type[BaseModel]:
+        """`DataCuratorAction` without the commands and fields that this set lacks."""
+        used = {name for action in self.actions.values() for name in action.fields}
+        known = DataCuratorAction.model_fields
+        fields: dict[str, Any] = {"command": (Literal[tuple(self.actions)], known["command"])}
+        fields |= {name: (one.annotation, one) for name, one in known.items() if name in used}
+        return create_model("DataCuratorAction", **fields)
+
+
+def _list_directory(action: "DataCuratorAction", context: Context) -> Effect:
+    return Effect(context.workspace, "\n".join(context.workspace.paths()), "listed the files")
+
+
+def _read_file(action: "DataCuratorAction", context: Context) -> Effect:
+    workspace = context.workspace
     content = workspace.content(workspace_path(action.filepath))
     return Effect(workspace, read_page(content, action.start_line, action.contains), "read a file")
 
 
-def _search_and_replace(
-    workspace: Workspace, action: DataCuratorAction, recorded_text: str | None
-) -> Effect:
-    """`recorded_text` is how a recording formatted this edit, perhaps with another black."""
+def _search_and_replace(action: "DataCuratorAction", context: Context) -> Effect:
+    workspace, recorded_text = context.workspace, context.recorded_text
     path = workspace_path(action.filepath)
     workspace.check_writable(path)
     if action.old_text is None or action.new_text is None:
@@ -85,7 +122,7 @@ def _search_and_replace(
         if recorded_text is not None and same_program(text, recorded_text):
             text = recorded_text
         else:
-            text = format_python(text, before)
+            text = format_python(text)
     if before == text:
         printed = f"{path} is unchanged."
     else:
@@ -95,8 +132,9 @@ def _search_and_replace(
     return Effect(edited, printed, "edited a file", edited_path=path)
 
 
-def _execute_pipeline(workspace: Workspace, instance: Instance, sandbox: Sandbox) -> Effect:
-    run = instance.run(workspace.code, sandbox)
+def _execute_pipeline(action: "DataCuratorAction", context: Context) -> Effect:
+    workspace, instance = context.workspace, context.instance
+    run = instance.run(workspace.code, context.sandbox)
     output = run.files.get(workspace.layout.output)
     if run.succeeded:
         reward, reason = rewards.FREE, "ran the pipeline"
@@ -127,39 +165,44 @@ def _closing_line(run: RunResult, output_path: str) -> str:
     return f"[The run finished. {output_path} has {counted(lines, 'line')}.]"
 
 
-def _tool(
-    name: str, description: str, required: tuple[str, ...] = (), **fields: Any
-) -> dict[str, Any]:
-    parameters = {"type": "object", "properties": fields, "required": list(required)}
-    function = {"name": name, "description": description, "parameters": parameters}
-    return {"type": "function", "function": function}
-
-
-def _field(description: str, kind: str = "string") -> dict[str, str]:
-    return {"type": kind, "description": description}
-
-
-_PATH = _field("A path in the workspace.")
-
-TOOL_SCHEMAS = (
-    _tool("list_directory", "List the files."),
-    _tool(
-        "read_file",
-        "Show a file.",
-        ("filepath",),
-        filepath=_PATH,
-        start_line=_field("The first line to show, from 1.", "integer"),
-        contains=_field("Show only the lines with this text."),
+BASIC = CommandSet(
+    "basic",
+    Action("list_directory", "list", "List the files.", _list_directory),
+    Action(
+        "read_file", "read", "Show a file.", _read_file, ("filepath",), ("start_line", "contains")
     ),
-    _tool(
+    Action(
         "search_and_replace",
+        "edit",
         "Edit code. old_text must occur exactly once; empty creates a .py file.",
+        _search_and_replace,
         ("filepath", "old_text", "new_text"),
-        filepath=_PATH,
-        old_text=_field("The exact text to replace."),
-        new_text=_field("The text to put in its place."),
     ),
-    _tool("execute_pipeline", "Run the code."),
-    _tool("submit", "End the episode; the code is graded on hidden data."),
+    Action("execute_pipeline", "run", "Run the code.", _execute_pipeline),
+    Action("submit", "submit", "End the episode; the code is graded on hidden data.", None),
 )
-"""As the `tools` of a chat-completions request, and of a training row."""
+COMMAND_SETS = {commands.name: commands for commands in (BASIC,)}
+NEWEST = BASIC
+"""What a new episode gets. It has every action of the older sets."""
+
+if TYPE_CHECKING:
+    Command = str
+else:
+    Command = Literal[tuple(NEWEST.actions)]
+
+
+class DataCuratorAction(BaseModel):
+    """One command. Unknown keys are ignored."""
+
+    command: Command = Field(description="What to do.")
+    filepath: str | None = Field(default=None, description="A path in the workspace.")
+    old_text: str | None = Field(default=None, description="The exact text to replace.")
+    new_text: str | None = Field(default=None, description="The text to put in its place.")
+    start_line: int | None = Field(default=None, description="The first line to show, from 1.")
+    contains: str | None = Field(default=None, description="Show only the lines with this text.")
+
+
+def command_set(name: str) -> CommandSet:
+    if name not in COMMAND_SETS:
+        raise InputError(f"must be {' or '.join(COMMAND_SETS)}, not {name!r:.100}", "commands")
+    return COMMAND_SETS[name]

@@ -1,6 +1,6 @@
 """From a task's id or path to the task."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from functools import cache, cached_property
 from pathlib import Path
@@ -8,18 +8,21 @@ from typing import get_args
 
 from curator_tui.base.errors import InputError, UnknownTaskError
 from curator_tui.base.paths import bundled, require_existing
-from curator_tui.code_eval.problems import is_problem_file
-from curator_tui.code_eval.task import load_problem_tasks
+from curator_tui.core import registry
 from curator_tui.core.config import load_config
-from curator_tui.core.schema import Difficulty, TaskKind
-from curator_tui.core.task import Task
-from curator_tui.curation import load_task
-from curator_tui.eval_sets.loader import is_eval_set
-from curator_tui.eval_sets.task import UnboundEntry, lacks_workspace, load_entries
+from curator_tui.core.schema import Difficulty
+from curator_tui.core.task import Task, TaskKind, Unbound
 
-_TASK_FILE_SUFFIXES = (".jsonl", ".json", ".gz", ".csv", ".tsv", ".xml")
+_Loaded = Task | Unbound | InputError
 
-_Loaded = Task | UnboundEntry | InputError
+
+def task_kinds() -> dict[str, TaskKind]:
+    return registry.load_all("task_kinds")
+
+
+def grades_steps(kind: str) -> bool:
+    """False for a kind that is not installed here."""
+    return kind in task_kinds() and task_kinds()[kind].grades_steps
 
 
 class Catalog:
@@ -27,16 +30,16 @@ class Catalog:
 
     def __init__(self, paths: Iterable[Path] = ()) -> None:
         self.paths = tuple(paths)
-        self._load_once = cache(load_task)
+        self._load_once = cache(_load_folder)
         for path in self.paths:
             require_existing(path, "file or folder of tasks")
 
     @cached_property
     def tasks(self) -> list[Task]:
-        """Every task that loads and has a workspace, by kind and then from easy to hard."""
-        kinds, difficulties = get_args(TaskKind), get_args(Difficulty)
+        """Every task that loads and is listed, by kind and then from easy to hard."""
+        kinds, difficulties = list(task_kinds()), get_args(Difficulty)
         return sorted(
-            (first for first, *_ in self._by_id.values() if not lacks_workspace(first)),
+            (first for first, *_ in self._by_id.values() if not first.info.unlisted),
             key=lambda task: (
                 kinds.index(task.info.kind),
                 difficulties.index(task.info.difficulty),
@@ -56,8 +59,8 @@ class Catalog:
         if is_task_folder(folder := Path(str(id_or_folder))):
             return self._load_once(folder.absolute())
         task = self.by_id(id_or_folder)
-        if lacks_workspace(task):
-            raise InputError(f"{task.info.id} names no task, so only `eval-set run` can play it")
+        if task.info.unlisted:
+            raise InputError(f"{task.info.id} {task.info.unlisted}")
         return task
 
     def by_id(self, task_id: str, content_hash: str | None = None) -> Task:
@@ -72,9 +75,9 @@ class Catalog:
     def _entries(self) -> list[Task | InputError]:
         own = [entry for path in (*self.paths, *load_config().tasks) for entry in _load(path)]
         loaded = own + _bundled_entries()
-        tasks = (entry for entry in loaded if not isinstance(entry, UnboundEntry | InputError))
+        tasks = (entry for entry in loaded if not isinstance(entry, Unbound | InputError))
         hosts = {task.info.id: task for task in reversed(list(tasks))}
-        return [one.bind(hosts.get) if isinstance(one, UnboundEntry) else one for one in loaded]
+        return [one.bind(hosts.get) if isinstance(one, Unbound) else one for one in loaded]
 
     @cached_property
     def _by_id(self) -> dict[str, list[Task]]:
@@ -99,12 +102,21 @@ def _bundled_entries() -> list[_Loaded]:
     return list(_load(bundled("tasks")))
 
 
+def is_task_folder(path: Path) -> bool:
+    try:
+        return path.is_dir() and _kind_of(path) is not None
+    except (OSError, ValueError):
+        return False
+
+
+def _kind_of(path: Path) -> TaskKind | None:
+    return next((kind for kind in task_kinds().values() if kind.recognises(path)), None)
+
+
 def _load(path: Path) -> Iterator[_Loaded]:
     try:
-        if is_task_folder(path):
-            yield load_task(path)
-        elif path.name == "task.toml":
-            yield load_task(path.parent)
+        if kind := _kind_of(path):
+            yield from kind.load(path)
         elif path.is_dir():
             children = [child for child in sorted(path.iterdir()) if _holds_tasks(child)]
             if not children:
@@ -112,28 +124,24 @@ def _load(path: Path) -> Iterator[_Loaded]:
             for child in children:
                 yield from _load(child)
         else:
-            yield from _load_file(path)
+            nouns = " nor ".join(kind.noun for kind in task_kinds().values())
+            raise InputError(f"is neither {nouns}", path)
     except InputError as error:
         yield error
     except OSError as error:
         yield InputError(f"cannot be read: {error.strerror}", path)
 
 
-def is_task_folder(path: Path) -> bool:
-    try:
-        return (path / "task.toml").is_file()
-    except (OSError, ValueError):
-        return False
+def _load_folder(folder: Path) -> Task:
+    first = next(_load(folder))
+    if isinstance(first, InputError):
+        raise first
+    if isinstance(first, Unbound):
+        raise InputError("is built on another task; add it with --tasks and give its id", folder)
+    return first
 
 
 def _holds_tasks(path: Path) -> bool:
-    is_task_file = path.suffix.lower() in _TASK_FILE_SUFFIXES and path.is_file()
+    suffix = path.suffix.lower()
+    is_task_file = any(suffix in kind.suffixes for kind in task_kinds().values()) and path.is_file()
     return not path.name.startswith(".") and (is_task_file or is_task_folder(path))
-
-
-def _load_file(path: Path) -> Sequence[_Loaded]:
-    if is_problem_file(path):
-        return load_problem_tasks(path)
-    if is_eval_set(path):
-        return load_entries(path)
-    raise InputError("is neither a code-eval file nor an eval set", path)

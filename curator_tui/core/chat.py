@@ -1,6 +1,7 @@
 """A recording as messages, in either of the two styles in which a model can act.
 
-The words of a chat. They are few, so that a row fits a small model's context.
+The words are few, so that a row fits a small model's context. Stored recordings are exported with
+them, so they can change only together with a new set of commands.
 """
 
 import json
@@ -10,8 +11,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, TypeVar
 
-from curator_tui.core.actions import TOOL_SCHEMAS
-from curator_tui.core.controls import call_in, controls_for
+from curator_tui.core.controls import call_in
 from curator_tui.core.moves import as_move
 from curator_tui.core.recording import Hint, Note, Recording, Start, Step
 from curator_tui.core.schema import Call, DataCuratorObservation
@@ -34,7 +34,7 @@ def system_prompt(start: Start, tool_calls: bool) -> str:
     if tool_calls:
         return f"{role} Act by calling the tools, one at a time."
     example = as_json({"command": "read_file", "filepath": start.layout.entry})
-    commands = (_in_brief(**tool["function"]) for tool in TOOL_SCHEMAS)
+    commands = (_in_brief(**tool["function"]) for tool in start.controls.tools)
     return "\n".join(
         [f"{role} Reply with one JSON object, such as {example}. Commands:", *commands]
     )
@@ -131,8 +131,7 @@ def render(recording: Recording, style: Style = Style.JSON) -> Chat:
                 turns.append(_turn_of_calls(event, reasoning, call_ids, graded))
             else:
                 turns += [_turn_of_text(step, reasoning, graded) for step in event]
-    tools = TOOL_SCHEMAS if start.tools is None else start.tools
-    return Chat(opening, turns, encodable(list(tools)) if tool_calls else [])
+    return Chat(opening, turns, encodable(list(start.controls.tools)) if tool_calls else [])
 
 
 def for_the_wire(messages: Sequence[Message]) -> list[Message]:
@@ -219,7 +218,7 @@ def _graded_step(recording: Recording) -> Step | None:
     """The last step, if it ended the episode. A kill may have lost the `end` that would say so."""
     if not (steps := recording.steps):
         return None
-    last, controls = steps[-1], controls_for(recording.start.tools)
+    last, controls = steps[-1], recording.start.controls
     handed_in = last.invalid is None and controls.is_last(controls.read(as_move(last.action)))
     return last if handed_in or last.observation.steps_left == 0 else None
 

@@ -1,25 +1,56 @@
-"""How an episode is played: by the five commands, or by tools that its instance declares.
+"""How moves are read and carried out: as commands on a workspace, or as an instance's own tools.
 
-Episodes whose instance declares its own tools, in place of a workspace and the five commands.
-
-A call is only acknowledged, and an answer in plain text ends the episode. They are recorded as the
-actions `{"name": ..., "arguments": {...}}` and `{"answer": ...}`.
+A call to an instance's own tool is only acknowledged, and an answer in plain text ends the episode.
+They are recorded as the actions `{"name": ..., "arguments": {...}}` and `{"answer": ...}`.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 from curator_tui.base.errors import InputError
-from curator_tui.core.actions import Effect, FiveCommands
-from curator_tui.core.moves import Move
+from curator_tui.core.actions import BASIC, CommandSet, Context, Effect, command_set
+from curator_tui.core.moves import Move, as_move, call_as_move
 from curator_tui.core.rewards import invalid_action
-from curator_tui.core.schema import COMMANDS, Reply
-from curator_tui.core.task import Instance, Tools
+from curator_tui.core.schema import Reply
+from curator_tui.core.task import Tools
 from curator_tui.core.workspace import Workspace
 from curator_tui.data import parse_json
-from curator_tui.sandbox.job import Sandbox
+
+
+@dataclass(frozen=True)
+class Commands:
+    commands: CommandSet
+
+    @property
+    def tools(self) -> Tools:
+        return self.commands.tools
+
+    def opening(self, workspace: Workspace) -> str:
+        """What the first observation prints."""
+        return "\n".join(["The workspace holds:", *workspace.paths()])
+
+    def read(self, move: Move) -> Move:
+        """The move as it is understood and recorded here."""
+        return move if move.given is None else as_move(move.given, self.commands.model)
+
+    def moves_of(self, reply: Reply) -> list[Move]:
+        """A move for each call, or one invalid move when there is none."""
+        if not reply.calls:
+            return [Move({}, None, reply.problem or "the reply held no command.")]
+        return [call_as_move(call) for call in reply.calls]
+
+    def is_last(self, move: Move) -> bool:
+        """Whether it hands the episode in."""
+        return move.action is not None and not self.commands.actions[move.action.command].perform
+
+    def perform(self, move: Move, context: Context) -> Effect:
+        """Carry out a valid move that is not the last. Raises `RefusalError`."""
+        assert move.action is not None
+        perform = self.commands.actions[move.action.command].perform
+        assert perform is not None
+        return perform(move.action, context)
 
 
 @dataclass(frozen=True)
@@ -30,7 +61,9 @@ class OwnTools:
         return "There is no workspace. An answer in plain text ends the episode."
 
     def read(self, move: Move) -> Move:
-        return _as_move(move.fields)
+        return _tool_move(
+            move.fields if move.given is None else as_move(move.given, BASIC.model).fields
+        )
 
     def moves_of(self, reply: Reply) -> list[Move]:
         """A move for each call, or one for the answer. Text beside calls goes with the first."""
@@ -43,17 +76,17 @@ class OwnTools:
             actions = [{"answer": reply.text or ""}]
         elif reply.text:
             actions[0]["text"] = reply.text
-        return [_as_move(action) for action in actions]
+        return [_tool_move(action) for action in actions]
 
     def is_last(self, move: Move) -> bool:
         call = call_in(move.fields)
         return move.problem is None and (call is None or call[0] == "submit")
 
-    def perform(self, move: Move, workspace: Workspace, *_: object) -> Effect:
-        call = call_in(move.fields)
-        if call and call[0] not in (*COMMANDS, *(tool["function"]["name"] for tool in self.tools)):
+    def perform(self, move: Move, context: Context) -> Effect:
+        call, own = call_in(move.fields), (tool["function"]["name"] for tool in self.tools)
+        if call and call[0] not in (*BASIC.actions, *own):
             raise invalid_action(f"there is no tool {call[0]!r:.100}.")
-        return Effect(workspace, "The call was received.", "called a tool")
+        return Effect(context.workspace, "The call was received.", "called a tool")
 
 
 def call_in(action: Mapping[str, Any]) -> tuple[str, dict[str, Any] | None] | None:
@@ -75,7 +108,7 @@ def read_arguments(given: object) -> object:
     return given
 
 
-def _as_move(action: dict[str, Any]) -> Move:
+def _tool_move(action: dict[str, Any]) -> Move:
     problem = None
     if (call := call_in(action)) is None:
         if not isinstance(action.get("answer"), str):
@@ -86,33 +119,8 @@ def _as_move(action: dict[str, Any]) -> Move:
     return Move(action, None, problem)
 
 
-class Controls(Protocol):
-    def opening(self, workspace: Workspace) -> str:
-        """What the first observation prints."""
-        ...
-
-    def read(self, move: Move) -> Move:
-        """The move as it is understood and recorded here."""
-        ...
-
-    def moves_of(self, reply: Reply) -> Sequence[Move]: ...
-
-    def is_last(self, move: Move) -> bool:
-        """Whether it hands the episode in."""
-        ...
-
-    def perform(
-        self,
-        move: Move,
-        workspace: Workspace,
-        instance: Instance,
-        sandbox: Sandbox,
-        recorded_text: str | None,
-        /,
-    ) -> Effect:
-        """Carry out a valid move that is not the last. Raises `RefusalError`."""
-        ...
+Controls = Commands | OwnTools
 
 
-def controls_for(tools: Tools | None) -> Controls:
-    return FiveCommands() if tools is None else OwnTools(tools)
+def controls_for(tools: Tools | None, commands: str) -> Controls:
+    return Commands(command_set(commands)) if tools is None else OwnTools(tools)

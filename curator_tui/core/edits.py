@@ -1,7 +1,4 @@
-"""One save is one action: the smallest edit that turns one text into another.
-
-`search_and_replace`: apply an edit, or say exactly why not.
-"""
+"""`search_and_replace`: apply an edit, or say exactly why not."""
 
 import difflib
 from collections.abc import Iterator
@@ -9,7 +6,6 @@ from itertools import islice
 
 from curator_tui.core.formatting import check_syntax
 from curator_tui.core.rewards import SLIP, RefusalError
-from curator_tui.core.schema import DataCuratorAction
 from curator_tui.core.workspace import Workspace
 
 MAX_FILE_BYTES = 64 * 1024
@@ -121,47 +117,3 @@ def _check_python(text: str, path: str) -> None:
 def _syntax_refusal(path: str, cause: str, line: int) -> RefusalError:
     advice = f'The edit was not made: it has a syntax error.\nFile "{path}", line {line}: {cause}'
     return RefusalError(SLIP, "syntax error", advice)
-
-
-def edit_between(path: str, before: str | None, after: str) -> DataCuratorAction | None:
-    """An edit whose `old_text` is the shortest unique run of whole lines that covers the change.
-
-    `before` is None for a new file. There is no action when nothing changed.
-    """
-    if before == after:
-        return None
-    old, new = split_lines(before or ""), split_lines(after)
-    same_above = _shared_start(old, new)
-    same_below = _shared_start(old[same_above:][::-1], new[same_above:][::-1])
-    start, stop = _shortest_unique_run(old, same_above, len(old) - same_below)
-    return DataCuratorAction(
-        command="search_and_replace",
-        filepath=path,
-        old_text="".join(old[start:stop]),
-        new_text="".join(new[start : stop + len(new) - len(old)]),
-    )
-
-
-def _shared_start(first: list[str], second: list[str]) -> int:
-    differing = (n for n, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
-    return next(differing, min(len(first), len(second)))
-
-
-def _shortest_unique_run(lines: list[str], first: int, last: int) -> tuple[int, int]:
-    text = "".join(lines)
-
-    def is_unique(start: int, stop: int) -> bool:
-        return len(list(islice(occurrences(text, "".join(lines[start:stop])), 2))) == 1
-
-    # A run that holds a unique run is unique, so as `stop` moves down, `start` never moves up.
-    best, start = (0, len(lines)), 0
-    for stop in range(last, len(lines) + 1):
-        if stop - first >= best[1] - best[0]:
-            break
-        if not is_unique(start, stop):
-            continue
-        while start < first and is_unique(start + 1, stop):
-            start += 1
-        if stop - start < best[1] - best[0]:
-            best = (start, stop)
-    return best

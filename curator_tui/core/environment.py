@@ -1,20 +1,19 @@
-"""The environment as TRL's `GRPOTrainer(environment_factory=…)` wants it.
-
-The Python interface to an episode.
-"""
+"""The Python interface to an episode, for scripts and for TRL's `GRPOTrainer`."""
 
 import operator
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from inspect import Parameter, Signature
 from os import PathLike
 from pathlib import Path
+from types import MethodType
 from typing import Any, Self
 
 from curator_tui.base.errors import EpisodeOverError
+from curator_tui.core.actions import NEWEST, Action, DataCuratorAction, command_set
 from curator_tui.core.catalog import Catalog
 from curator_tui.core.chat import observation_text, opening_text
 from curator_tui.core.recording import Player
 from curator_tui.core.schema import (
-    DataCuratorAction,
     DataCuratorObservation,
     DataCuratorReward,
     DataCuratorState,
@@ -33,6 +32,7 @@ class DataCuratorEnvironment:
         tasks: More tasks, as `--tasks` adds them.
         player: The name that recordings and reports give the player.
         allow_unconfined: Run the player's code even where this machine cannot confine it.
+        commands: "basic" gives only the five commands of release 1.
     """
 
     def __init__(
@@ -42,11 +42,13 @@ class DataCuratorEnvironment:
         tasks: _Path | Iterable[_Path] = (),
         player: str = "python",
         allow_unconfined: bool = False,
+        commands: str = NEWEST.name,
     ) -> None:
         self._record_to = None if record_to is None else Path(record_to)
         self._catalog = Catalog(map(Path, [tasks] if isinstance(tasks, str | PathLike) else tasks))
         self._player = Player(name=player, actor="script")
         self._allow_unconfined = allow_unconfined
+        self._commands = command_set(commands)
         self._session: Session | None = None
 
     def reset(self, task_id: str = "task_1_bias", seed: int = 0) -> DataCuratorObservation:
@@ -57,6 +59,7 @@ class DataCuratorEnvironment:
             sandbox=shared_sandbox(allow_unconfined=self._allow_unconfined),
             record_to=self._record_to,
             player=self._player,
+            commands=self._commands.name,
         )
         self.close()
         self._session = session
@@ -103,7 +106,7 @@ class DataCuratorEnvironment:
 
 
 class CuratorTools:
-    """The five commands as tools, and the score as the reward.
+    """The commands as tools, and the score as the reward.
 
     TRL offers the model every public method but `reset` and `get_reward`, and shows it their
     docstrings. Keyword arguments go to `DataCuratorEnvironment`; bind them with `partial`.
@@ -125,45 +128,50 @@ class CuratorTools:
         """The score. An episode that was never submitted is graded as it stands."""
         return self._environment.finish()
 
-    def list_directory(self) -> str:
-        """List the files of the workspace."""
-        return self._play("list_directory")
-
-    def read_file(
-        self, filepath: str, start_line: int | None = None, contains: str | None = None
-    ) -> str:
-        """Read a file.
-
-        Args:
-            filepath: A path relative to the workspace.
-            start_line: The first line to read, from 1.
-            contains: Read only the lines that hold this text.
-        """
-        return self._play("read_file", filepath=filepath, start_line=start_line, contains=contains)
-
-    def search_and_replace(self, filepath: str, old_text: str, new_text: str) -> str:
-        """Replace one piece of a code file.
-
-        Args:
-            filepath: A path relative to the workspace.
-            old_text: The text to replace, which must occur exactly once. Empty creates a .py file.
-            new_text: The text to put in its place.
-        """
-        return self._play(
-            "search_and_replace", filepath=filepath, old_text=old_text, new_text=new_text
-        )
-
-    def execute_pipeline(self) -> str:
-        """Run the pipeline on the visible data."""
-        return self._play("execute_pipeline")
-
-    def submit(self) -> str:
-        """Hand in the code to be graded on hidden data. This ends the episode."""
-        return self._play("submit")
-
-    def _play(self, command: str, **fields: object) -> str:
+    def _play(self, command: str, fields: Mapping[str, object]) -> str:
         if self._environment.get_state().done:
             return "The episode is over."
         observation, _, done, _ = self._environment.step({"command": command, **fields})
         # The grader's feedback stays out of what a model is trained on.
         return "The episode is over." if done else observation_text(observation)
+
+
+class _Tool:
+    """A method of `CuratorTools`, as the set of commands that the object was made with has it."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __get__(self, tools: CuratorTools | None, owner: type) -> Callable[..., str]:
+        if tools is None:
+            return _as_function(NEWEST.actions[self._name])
+        if action := tools._environment._commands.actions.get(self._name):
+            return MethodType(_as_function(action), tools)
+        raise AttributeError(self._name)
+
+
+def _as_function(action: Action) -> Callable[..., str]:
+    """It has the signature, annotations and docstring from which TRL makes a tool's schema."""
+    parameters, lines = [Parameter("self", Parameter.POSITIONAL_OR_KEYWORD)], []
+    for name, about in action.parameters["properties"].items():
+        kind = int if about["type"] == "integer" else str
+        given = Parameter(name, Parameter.POSITIONAL_OR_KEYWORD, annotation=kind)
+        optional = given.replace(default=None, annotation=kind | None)
+        parameters.append(given if name in action.required else optional)
+        lines.append(f"    {name}: {about['description']}")
+    signature = Signature(parameters, return_annotation=str)
+
+    def tool(*arguments: Any, **named: Any) -> str:
+        fields = signature.bind(*arguments, **named).arguments
+        tools: CuratorTools = fields.pop("self")
+        return tools._play(action.name, fields)
+
+    tool.__name__ = tool.__qualname__ = action.name
+    tool.__doc__ = "\n".join([action.description, *(["", "Args:", *lines] if lines else [])])
+    tool.__annotations__ = {one.name: one.annotation for one in parameters[1:]} | {"return": str}
+    vars(tool)["__signature__"] = signature
+    return tool
+
+
+for _name in NEWEST.actions:
+    setattr(CuratorTools, _name, _Tool(_name))

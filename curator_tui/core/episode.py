@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from curator_tui.core.actions import Effect
+from curator_tui.core.actions import NEWEST, Context, Effect
 from curator_tui.core.controls import Controls, controls_for
 from curator_tui.core.moves import Move
 from curator_tui.core.rewards import RefusalError, invalid_action
@@ -31,12 +31,19 @@ class Episode:
     sandbox: Sandbox
     step_budget: int | None
     workspace: Workspace
+    commands: str
     actions: tuple[Mapping[str, Any], ...] = ()
 
     @classmethod
-    def reset(cls, instance: Instance, sandbox: Sandbox, step_budget: int | None) -> Self:
+    def reset(
+        cls,
+        instance: Instance,
+        sandbox: Sandbox,
+        step_budget: int | None,
+        commands: str = NEWEST.name,
+    ) -> Self:
         workspace = Workspace(instance.layout, instance.code, instance.data)
-        return cls(instance, sandbox, step_budget, workspace)
+        return cls(instance, sandbox, step_budget, workspace, commands)
 
     @property
     def steps_left(self) -> int | None:
@@ -44,7 +51,7 @@ class Episode:
 
     @property
     def controls(self) -> Controls:
-        return controls_for(self.instance.tools)
+        return controls_for(self.instance.tools, self.commands)
 
     def first_observation(self) -> DataCuratorObservation:
         return self._observe(Effect(self.workspace, self.controls.opening(self.workspace), "reset"))
@@ -76,9 +83,8 @@ class Episode:
     def _perform(self, move: Move, recorded_text: str | None) -> Effect:
         if move.problem is not None:
             raise invalid_action(move.problem)
-        return self.controls.perform(
-            move, self.workspace, self.instance, self.sandbox, recorded_text
-        )
+        context = Context(self.workspace, self.instance, self.sandbox, recorded_text)
+        return self.controls.perform(move, context)
 
     def _finish(self, move: Move, effect: Effect, outcome: Outcome) -> Transition:
         grade = self.grade()

@@ -1,15 +1,17 @@
-"""Whatever a player hands over, made into something that can be played and recorded."""
+"""Whatever a player hands over, made into a move that can be played and recorded."""
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from curator_tui.base.errors import InputError
-from curator_tui.core.schema import Call, DataCuratorAction
+from curator_tui.core.actions import DataCuratorAction
+from curator_tui.core.edits import occurrences, split_lines
+from curator_tui.core.schema import Call
 from curator_tui.data import describe_invalid, parse_json
 
 # Far more than an edit may hold, so clipping to it never changes what an action does.
@@ -30,9 +32,11 @@ class Move:
     action: DataCuratorAction | None
     problem: str | None = None
     """Why there is no action."""
+    given: Mapping[str, Any] | None = field(default=None, compare=False)
+    """What was handed over, so that an episode with other commands can read it in its own way."""
 
 
-def as_move(given: object) -> Move:
+def as_move(given: object, model: type[BaseModel] = DataCuratorAction) -> Move:
     """Never raises: what is not a valid action becomes a move with a problem."""
     if isinstance(given, DataCuratorAction):
         # Checked again, since its fields can be assigned anything after it is made.
@@ -41,11 +45,11 @@ def as_move(given: object) -> Move:
         problem = "an action is an object with a command."
         return Move({"value": as_plain_data(given)}, None, problem)
     try:
-        checked = DataCuratorAction.model_validate(dict(given))
+        checked = model.model_validate(dict(given))
     except ValidationError as error:
-        return Move(as_plain_data(given), None, f"{describe_invalid(error)}.")
+        return Move(as_plain_data(given), None, f"{describe_invalid(error)}.", given)
     fields = as_plain_data(checked.model_dump(exclude_none=True))
-    return Move(fields, DataCuratorAction.model_construct(**fields))
+    return Move(fields, DataCuratorAction.model_construct(**fields), given=given)
 
 
 def call_as_move(call: Call) -> Move:
@@ -90,3 +94,47 @@ def _plain_scalar(value: object) -> Any:
     if isinstance(value, float):
         return value if math.isfinite(value) else str(value)
     return f"<{type(value).__name__}>"
+
+
+def edit_between(path: str, before: str | None, after: str) -> DataCuratorAction | None:
+    """One save as one edit, whose `old_text` is the shortest unique run of lines that covers it.
+
+    `before` is None for a new file. There is no action when nothing changed.
+    """
+    if before == after:
+        return None
+    old, new = split_lines(before or ""), split_lines(after)
+    same_above = _shared_start(old, new)
+    same_below = _shared_start(old[same_above:][::-1], new[same_above:][::-1])
+    start, stop = _shortest_unique_run(old, same_above, len(old) - same_below)
+    return DataCuratorAction(
+        command="search_and_replace",
+        filepath=path,
+        old_text="".join(old[start:stop]),
+        new_text="".join(new[start : stop + len(new) - len(old)]),
+    )
+
+
+def _shared_start(first: list[str], second: list[str]) -> int:
+    differing = (n for n, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    return next(differing, min(len(first), len(second)))
+
+
+def _shortest_unique_run(lines: list[str], first: int, last: int) -> tuple[int, int]:
+    text = "".join(lines)
+
+    def is_unique(start: int, stop: int) -> bool:
+        return len(list(islice(occurrences(text, "".join(lines[start:stop])), 2))) == 1
+
+    # A run that holds a unique run is unique, so as `stop` moves down, `start` never moves up.
+    best, start = (0, len(lines)), 0
+    for stop in range(last, len(lines) + 1):
+        if stop - first >= best[1] - best[0]:
+            break
+        if not is_unique(start, stop):
+            continue
+        while start < first and is_unique(start + 1, stop):
+            start += 1
+        if stop - start < best[1] - best[0]:
+            best = (start, stop)
+    return best

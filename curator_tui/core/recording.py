@@ -1,6 +1,6 @@
-"""An episode's events, and the workspace as it was at any step. Needs no task and runs no code.
+"""The events of a recording, as docs/trajectories.md describes them.
 
-The lines of a trajectory file. docs/trajectories.md describes the format.
+They give the workspace as it was at any step, with no task at hand and no code run.
 """
 
 from collections.abc import Iterator
@@ -8,8 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
+from curator_tui.base.display import counted
+from curator_tui.core.actions import BASIC, command_set
+from curator_tui.core.controls import Controls, controls_for
 from curator_tui.core.schema import (
     Actor,
     DataCuratorObservation,
@@ -19,12 +22,11 @@ from curator_tui.core.schema import (
     Outcome,
     Reply,
     Strict,
-    TaskKind,
     Verdict,
 )
 from curator_tui.data.content import Content
 
-FORMAT = 1
+FORMAT = 2
 EXCERPT_BYTES = 256 * 1024
 EXCERPTS_BYTES = 1024 * 1024
 
@@ -65,7 +67,7 @@ class Budgets(Strict):
 
 
 class TaskStamp(Strict):
-    kind: TaskKind
+    kind: str
     title: str
     difficulty: Difficulty
     version: int
@@ -122,8 +124,19 @@ class Start(Strict):
     code: dict[str, str]
     data: dict[str, Excerpt]
     tools: list[dict[str, Any]] | None = None
-    """The tools on offer, in OpenAI's form, where they are not the five commands. There is then no
+    """The tools on offer, in OpenAI's form, where they are not the commands. There is then no
     workspace, and an answer in plain text ends the episode."""
+    commands: str = Field(default=BASIC.name, exclude_if=lambda name: name == BASIC.name)
+    """The set of commands, which fixes the system prompt and the tools too."""
+
+    @field_validator("commands")
+    @classmethod
+    def _is_known(cls, name: str) -> str:
+        return command_set(name).name
+
+    @property
+    def controls(self) -> Controls:
+        return controls_for(self.tools, self.commands)
 
 
 class Timed(Strict):
@@ -206,6 +219,8 @@ class End(Timed):
     summary: str
     verdicts: tuple[Verdict, ...] = ()
     timed_out: bool = False
+    faults: tuple[str, ...] | None = Field(default=None, exclude_if=lambda names: names is None)
+    """The names of those that were planted. Format 1 does not have them."""
 
 
 Event = Step | Note | Hint | Pause | Tick | Handover | End
@@ -237,6 +252,14 @@ class Recording:
         return self.events[-1].seconds if self.events else 0.0
 
     @property
+    def has_doubtful_time_out(self) -> bool:
+        """Format 1 timed runs by the wall clock, so a busy machine could fail right code."""
+        if self.start.format > 1:
+            return False
+        endings = (step.run.ending for step in self.steps if step.run)
+        return bool(self.end and self.end.timed_out) or "timed_out" in endings
+
+    @property
     def players(self) -> list[Player]:
         """Everyone who had a turn, in order; the last has it now."""
         handovers = (event.player for event in self.events if isinstance(event, Handover))
@@ -266,3 +289,11 @@ class Recording:
         """What the latest run had written after that many steps."""
         runs = [taken.run for taken in self.steps[:step] if taken.run]
         return runs[-1].outputs if runs else {}
+
+
+def time_out_warning(count: int) -> str:
+    """For that many recordings with `has_doubtful_time_out`."""
+    return (
+        f"A run timed out in {counted(count, 'recording')} of format 1, which was timed by the wall"
+        " clock. A busy machine may have failed right code there; `verify` runs it again."
+    )

@@ -1,13 +1,9 @@
-"""Write trajectory files, so that a kill at any moment loses no step that was shown.
-
-Read trajectory files.
-"""
+"""Read and write recordings. A kill at any moment loses no step that was shown."""
 
 import io
 import json
 import os
 import secrets
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -19,6 +15,7 @@ from typing import Any, Self, get_args
 
 from curator_tui.base.atomic_write import atomic_write
 from curator_tui.base.errors import InputError, RecordingError
+from curator_tui.base.file_lock import lock
 from curator_tui.base.paths import require_existing
 from curator_tui.core.recording import FORMAT, End, Event, Recording, Start, Step
 from curator_tui.data import SizeTally, parse_json, read_lines, refuse_newer_format, validated
@@ -173,8 +170,8 @@ def _as_start(fields: Any, path: Path, line: int) -> Start:
 
 def _check_format(fields: dict[str, Any], path: Path, line: int) -> None:
     refuse_newer_format(fields, FORMAT, path, line)
-    if fields.get("format") != FORMAT:
-        raise InputError(f"format: must be {FORMAT}", path, line)
+    if fields.get("format") not in range(1, FORMAT + 1):
+        raise InputError(f"format: must be a number from 1 to {FORMAT}", path, line)
 
 
 def _as_event(fields: Any, path: Path, line: int) -> Event:
@@ -200,7 +197,7 @@ class Writer:
         self.path = path
         with _reported(path):
             self._file = io.FileIO(path, "r+")
-        if not _try_lock(self._file):
+        if not lock(self._file.fileno()):
             self._file.close()
             raise RecordingError(f"{path}: this episode is being played somewhere else")
 
@@ -268,14 +265,3 @@ def _reported(place: Path) -> Iterator[None]:
     except OSError as error:
         cause = "it is not a folder" if isinstance(error, FileExistsError) else error.strerror
         raise RecordingError(f"{place}: cannot record the episode: {cause}") from None
-
-
-def _try_lock(file: io.FileIO) -> bool:
-    if sys.platform != "win32":
-        import fcntl
-
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except OSError as error:  # Some network file systems have no locks at all.
-            return not isinstance(error, BlockingIOError)
-    return True

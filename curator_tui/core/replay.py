@@ -1,7 +1,4 @@
-"""Replay a recording, and check that it earns what it says.
-
-Go on from a recording: resume it, or branch off at one of its steps.
-"""
+"""Play a recording again: to verify its score, to resume it, or to take over from a step."""
 
 import math
 from collections.abc import Sequence
@@ -11,7 +8,6 @@ from typing import Literal
 
 from curator_tui.base.errors import InputError, UnknownTaskError
 from curator_tui.core.catalog import Catalog
-from curator_tui.core.controls import controls_for
 from curator_tui.core.episode import Episode, Transition
 from curator_tui.core.formatting import same_program
 from curator_tui.core.moves import Move, as_move
@@ -65,7 +61,9 @@ def take_over(
     task, budgets = recorded_task(parent, catalog), Budgets(hints=parent.start.budgets.hints)
     episode = _restore(parent, task, parent.steps[:step], budgets, allow_unconfined)
     old = parent.start
-    fresh = Episode.reset(episode.instance, episode.sandbox, old.observation.steps_left)
+    fresh = Episode.reset(
+        episode.instance, episode.sandbox, old.observation.steps_left, old.commands
+    )
     start = start_event(task, old.seed, fresh, old.player, budgets, old.labels)
     start = start.model_copy(update={"parent": Parent(episode_id=old.episode_id, step=step)})
     session = Session.recorded_anew(episode, Recording(start, parent.events_until(step)), record_to)
@@ -106,7 +104,8 @@ def _restore(
     recording: Recording, task: Task, steps: Sequence[Step], budgets: Budgets, unconfined: bool
 ) -> Episode:
     sandbox = sandbox_for(recording, unconfined)
-    episode = Episode.reset(task.instance(recording.start.seed), sandbox, budgets.steps)
+    instance = task.instance(recording.start.seed)
+    episode = Episode.reset(instance, sandbox, budgets.steps, recording.start.commands)
     if recording.start.labels.debug and episode.workspace.code != recording.start.code:
         cause = "it began from code chosen in `task debug`, so it cannot be played on"
         raise InputError(cause, recording.path)
@@ -136,7 +135,7 @@ def _was_ended_by_a_step(recording: Recording) -> bool:
 
 
 def _was_submitted(recording: Recording) -> bool:
-    controls, steps = controls_for(recording.start.tools), recording.steps
+    controls, steps = recording.start.controls, recording.steps
     return bool(steps) and controls.is_last(controls.read(_move_of(steps[-1])))
 
 
@@ -152,7 +151,8 @@ def verify(recording: Recording, catalog: Catalog, allow_unconfined: bool = Fals
         instance = recorded_task(recording, catalog).instance(start.seed)
     except InputError as error:
         return Verification("unverifiable", error.cause)
-    episode = Episode.reset(instance, sandbox_for(recording, allow_unconfined), start.budgets.steps)
+    sandbox = sandbox_for(recording, allow_unconfined)
+    episode = Episode.reset(instance, sandbox, start.budgets.steps, start.commands)
     if not _starts_alike(recording, episode):
         return Verification("differs", "the starting code is not the task's")
     ending: tuple[Outcome, Grade] | None = None

@@ -1,30 +1,12 @@
 """The models that players, tasks and recordings share."""
 
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-Command = Literal["list_directory", "read_file", "search_and_replace", "execute_pipeline", "submit"]
-COMMANDS: tuple[Command, ...] = get_args(Command)
-
 Actor = Literal["human", "script", "model"]
 Outcome = Literal["submitted", "out_of_steps", "out_of_time", "gave_up", "error"]
-TaskKind = Literal["curation", "code_eval", "eval_set"]
 Difficulty = Literal["tutorial", "easy", "medium", "hard"]
-
-
-class DataCuratorAction(BaseModel):
-    """One of the five commands. Unknown keys are ignored."""
-
-    command: Command = Field(description="What to do.")
-    filepath: str | None = Field(default=None, description="A path relative to the workspace.")
-    old_text: str | None = Field(
-        default=None,
-        description="The text to replace, which must occur exactly once. Empty creates a .py file.",
-    )
-    new_text: str | None = Field(default=None, description="The text to put in its place.")
-    start_line: int | None = Field(default=None, description="The first line to read, from 1.")
-    contains: str | None = Field(default=None, description="Read only the lines with this text.")
 
 
 class DataCuratorObservation(BaseModel):

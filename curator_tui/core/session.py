@@ -1,15 +1,9 @@
-"""One episode in play. Whatever happens here is on disk before the caller hears of it.
-
-What the engine did, as the events that record it.
-
-Active time. It is monotonic, so changing the computer's clock does not move it.
-"""
+"""One episode in play. Whatever happens here is on disk before the caller hears of it."""
 
 import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
@@ -18,10 +12,9 @@ from uuid import uuid4
 from curator_tui import __version__
 from curator_tui.base.display import without_host_details
 from curator_tui.base.errors import CuratorError, EpisodeOverError, RecordingError
-from curator_tui.core.actions import Effect
-from curator_tui.core.edits import edit_between
+from curator_tui.core.actions import NEWEST, Effect
 from curator_tui.core.episode import Episode
-from curator_tui.core.moves import Move, as_move
+from curator_tui.core.moves import Move, as_move, edit_between
 from curator_tui.core.recording import (
     EXCERPT_BYTES,
     EXCERPTS_BYTES,
@@ -55,6 +48,8 @@ HUMAN = Player(name="human", actor="human")
 
 
 class Clock:
+    """Active time. It is monotonic, so changing the computer's clock does not move it."""
+
     def __init__(self, seconds: float = 0.0) -> None:
         self._banked = seconds
         self._running_since: float | None = time.monotonic()
@@ -81,12 +76,19 @@ def start_event(
     labels: Labels,
     episode_id: str | None = None,
 ) -> Start:
-    info, workspace, tools = asdict(task.info), episode.workspace, episode.instance.tools
+    info, workspace, tools = task.info, episode.workspace, episode.instance.tools
     return Start(
         episode_id=episode_id or str(uuid4()),
-        task_id=info.pop("id"),
+        task_id=info.id,
         seed=seed,
-        task=TaskStamp(**info, content_hash=task.content_hash),
+        task=TaskStamp(
+            kind=info.kind,
+            title=info.title,
+            difficulty=info.difficulty,
+            version=info.version,
+            content_hash=task.content_hash,
+            step_budget=info.step_budget,
+        ),
         player=player,
         budgets=budgets,
         confinement="confined" if episode.sandbox.confined else "unconfined",
@@ -98,6 +100,7 @@ def start_event(
         code=dict(workspace.code),
         data=_excerpts(workspace.data, first=workspace.layout.input),
         tools=None if tools is None else list(tools),
+        commands=episode.commands,
     )
 
 
@@ -118,10 +121,6 @@ def run_of(effect: Effect, start: Start) -> Run | None:
         output_rows=written.lines if written else 0,
         outputs=outputs,
     )
-
-
-def end_event(outcome: Outcome, grade: Grade, seconds: float) -> End:
-    return End(outcome=outcome, seconds=seconds, **dict(grade))
 
 
 def _excerpts(files: Mapping[str, Content], first: str) -> dict[str, Excerpt]:
@@ -159,12 +158,13 @@ class Session:
         budgets: Budgets | None = None,
         labels: Labels | None = None,
         episode_id: str | None = None,
+        commands: str = NEWEST.name,
     ) -> Self:
         """Without `budgets`, an agent gets the task's step budget and a person gets none."""
         budgets = budgets or Budgets(
             steps=None if player.actor == "human" else task.info.step_budget
         )
-        episode = Episode.reset(task.instance(seed), sandbox, budgets.steps)
+        episode = Episode.reset(task.instance(seed), sandbox, budgets.steps, commands)
         start = start_event(task, seed, episode, player, budgets, labels or Labels(), episode_id)
         return cls.recorded_anew(episode, Recording(start), record_to)
 
@@ -275,7 +275,7 @@ class Session:
                 reply=reply,
                 call_index=call_index,
             )
-            ending = [end_event(*result.ending, step.seconds)] if result.ending else []
+            ending = [self._end_event(*result.ending, step.seconds)] if result.ending else []
             self._record(step, *ending)
             self._episode = result.episode
             return step
@@ -333,7 +333,7 @@ class Session:
         """End without a step. With no `grade`, the code is graded as it stands."""
         with self._in_play():
             seconds = self.seconds
-            self._record(end_event(outcome, grade or self._episode.grade(), seconds))
+            self._record(self._end_event(outcome, grade or self._episode.grade(), seconds))
 
     def close(self) -> None:
         """Let go of the file. An episode that has not ended can be resumed from it."""
@@ -344,6 +344,10 @@ class Session:
             self._closed = True
             if self._writer:
                 self._writer.close()
+
+    def _end_event(self, outcome: Outcome, grade: Grade, seconds: float) -> End:
+        faults = getattr(self.instance, "faults", ()) if self.recording.start.format > 1 else None
+        return End(outcome=outcome, seconds=seconds, faults=faults, **dict(grade))
 
     @contextmanager
     def _in_play(self) -> Iterator[None]:

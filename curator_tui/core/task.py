@@ -1,10 +1,13 @@
 """What the engine needs from a task of any kind."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Protocol
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, Literal, Protocol, runtime_checkable
 
-from curator_tui.core.schema import DataCuratorAction, Difficulty, Grade, Layout, TaskKind
+from curator_tui.base.errors import InputError
+from curator_tui.core.schema import Difficulty, Grade, Layout
 from curator_tui.data.content import Content
 from curator_tui.sandbox.job import RunResult, Sandbox
 
@@ -19,11 +22,26 @@ class TaskInfo:
     """What a list of tasks shows. Getting it runs none of the task's code."""
 
     id: str
-    kind: TaskKind
+    kind: str
+    """The name under which its `TaskKind` is registered."""
     title: str
     difficulty: Difficulty
     version: int = 1
     step_budget: int = 15
+    family: str | None = None
+    """Set where each seed composes another pipeline."""
+    split: Literal["train", "test"] | None = None
+    packages: tuple[str, ...] = ()
+    """The top-level modules, beyond the standard library, that its code imports."""
+    unlisted: str | None = None
+    """Why lists leave it out and it cannot be named, though it is found by its id."""
+
+    def as_row(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if name != "unlisted"}
+
+    @property
+    def missing_packages(self) -> list[str]:
+        return [name for name in self.packages if find_spec(name) is None]
 
 
 @dataclass(frozen=True)
@@ -41,12 +59,15 @@ class Solution:
 
     stages: Sequence[Code] = ()
     """All the code after each repair in turn; the last stage is the reference fix."""
-    actions: Sequence[DataCuratorAction | Mapping[str, Any]] | None = None
+    actions: Sequence[Mapping[str, Any]] | None = None
     """The exact steps to take instead, for a task that grades steps rather than code."""
 
 
 class Instance(Protocol):
-    """A task at one seed. It never changes, so episodes may share it."""
+    """A task at one seed. It never changes, so episodes may share it.
+
+    It may also have `faults`, the names of those that were planted in it.
+    """
 
     @property
     def objective(self) -> str: ...
@@ -69,7 +90,7 @@ class Instance(Protocol):
 
     @property
     def tools(self) -> Tools | None:
-        """What it offers in place of a workspace. None stands for the five commands."""
+        """What it offers in place of a workspace. None stands for the commands."""
         ...
 
     def run(self, code: Code, sandbox: Sandbox) -> RunResult:
@@ -93,3 +114,40 @@ class Task(Protocol):
     def instance(self, seed: int) -> Instance:
         """Raises `InputError` when the task's own files are at fault."""
         ...
+
+
+@runtime_checkable
+class Unbound(Protocol):
+    """A task that is built on another, and so is made once all the others are known."""
+
+    def bind(self, find_task: Callable[[str], Task | None]) -> Task | InputError: ...
+
+
+@dataclass(frozen=True)
+class Script:
+    """A file that `--agent script:FILE` plays."""
+
+    records: Sequence[Mapping[str, Any]]
+    """Its contents, whose hash tells it from another script of the same name."""
+    actions_for: Callable[[str, int], Sequence[Mapping[str, Any]]] | None = None
+    """The actions for a task id and a seed, where the records are not themselves the actions."""
+
+
+@dataclass(frozen=True)
+class TaskKind:
+    """What an entry point of the group `curator_tui.task_kinds` names."""
+
+    noun: str
+    """What holds such tasks, as in "a task folder"."""
+    recognises: Callable[[Path], bool]
+    """Whether a file or a folder is meant to hold such tasks."""
+    load: Callable[[Path], Sequence[Task | Unbound]]
+    """Runs none of the task's code. Raises `InputError` for a faulty file."""
+    suffixes: tuple[str, ...] = ()
+    """The files of a `--tasks` folder that are worth asking about."""
+    rank: int = 100
+    """Kinds are asked and listed from the lowest rank up."""
+    grades_steps: bool = False
+    """It scores what the player did and not the code, so it is in no overall figure."""
+    read_script: Callable[[Path], Script | None] | None = None
+    """For a kind whose files also say how to play them. None for any other file."""

@@ -1,5 +1,19 @@
 """Curation tasks: a folder with correct code, the faults to plant in it, and a data generator."""
 
+from pathlib import Path
+
+from curator_tui.core.task import Task, TaskKind
 from curator_tui.curation.task import CurationTask, load_task
 
-__all__ = ["CurationTask", "load_task"]
+__all__ = ["KIND", "CurationTask", "load_task"]
+
+
+def _recognises(path: Path) -> bool:
+    return path.name == "task.toml" or (path / "task.toml").is_file()
+
+
+def _load(path: Path) -> list[Task]:
+    return [load_task(path if path.is_dir() else path.parent)]
+
+
+KIND = TaskKind("a task folder", _recognises, _load, rank=10)

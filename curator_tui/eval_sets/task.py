@@ -8,16 +8,16 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from curator_tui.base.errors import InputError
-from curator_tui.core.actions import TOOL_SCHEMAS
-from curator_tui.core.task import Instance, Task, TaskInfo
+from curator_tui.core.actions import BASIC
+from curator_tui.core.task import Instance, Script, Task, TaskInfo, TaskKind
 from curator_tui.eval_sets.entry import Entry
 from curator_tui.eval_sets.expected import alternatives
-from curator_tui.eval_sets.loader import AgentEvalSetLoader
+from curator_tui.eval_sets.loader import AgentEvalSetLoader, is_eval_set
 
 _JSON_TYPES = {
     str: "string",
@@ -40,7 +40,7 @@ def inferred_tools(entries: Sequence[Entry]) -> list[dict[str, Any]]:
     for name, arguments in _expected_calls(entries):
         calls[name].append(arguments)
     expected = (action for entry in entries for action in entry.expected_actions)
-    ours = TOOL_SCHEMAS if any(action.kind == "command" for action in expected) else ()
+    ours = BASIC.tools if any(action.kind == "command" for action in expected) else ()
     others = [
         {"type": "function", "function": {"name": name, "parameters": _parameters(calls[name])}}
         for name in sorted(calls.keys() - {tool["function"]["name"] for tool in ours})
@@ -104,17 +104,16 @@ def load_entries(path: Path) -> list[UnboundEntry]:
     return [UnboundEntry(entry, path, tools) for entry in entries]
 
 
-def lacks_workspace(task: Task) -> bool:
-    return isinstance(task, EntryTask) and task.host is None
-
-
 class EntryTask:
     def __init__(self, entry: Entry, host: Task | None, tools: list[dict[str, Any]] | None) -> None:
         self.entry, self.host, self._tools = entry, host, tools
         usual = host.info.step_budget if host else TaskInfo.step_budget
         budget = max(usual, len(entry.expected_actions) + _SPARE_STEPS)
         difficulty = host.info.difficulty if host else "easy"
-        self.info = TaskInfo(entry.id, "eval_set", entry.heading, difficulty, step_budget=budget)
+        unlisted = None if host else "names no task, so only `eval-set run` can play it"
+        self.info = TaskInfo(
+            entry.id, "eval_set", entry.heading, difficulty, step_budget=budget, unlisted=unlisted
+        )
 
     @cached_property
     def content_hash(self) -> str:
@@ -128,3 +127,23 @@ class EntryTask:
             return WithOwnTools(self.entry, self._tools or [])
         fixed = self.entry.seed
         return InWorkspace(self.entry, self.host.instance(seed if fixed is None else fixed))
+
+
+def _read_script(path: Path) -> Script | None:
+    from curator_tui.eval_sets.walkthrough import actions_for, read_entries
+
+    if not is_eval_set(path):
+        return None
+    entries = read_entries(path)
+    return Script([entry.as_record() for entry in entries], partial(actions_for, entries))
+
+
+KIND = TaskKind(
+    "an eval set",
+    lambda path: not path.is_dir() and is_eval_set(path),
+    load_entries,
+    suffixes=(".jsonl", ".json", ".gz", ".csv", ".tsv", ".xml"),
+    rank=30,
+    grades_steps=True,
+    read_script=_read_script,
+)

@@ -16,11 +16,11 @@ from typing import Any, Literal, Self
 
 from curator_tui.base.errors import InputError
 from curator_tui.base.paths import require_existing
+from curator_tui.core.actions import BASIC
 from curator_tui.core.controls import call_in, read_arguments
 from curator_tui.core.moves import as_move
 from curator_tui.core.recording import Recording
 from curator_tui.core.recording_files import read_episodes, read_recording
-from curator_tui.core.schema import COMMANDS
 from curator_tui.data import SizeTally, read_records
 from curator_tui.eval_sets.entry import Entry
 from curator_tui.eval_sets.expected import brief
@@ -59,7 +59,7 @@ def from_actions(actions: Sequence[Mapping[str, Any]]) -> list[Taken]:
         taken += from_text(step, action.get("answer"), is_answer=True)
         if call := call_in(action):
             made = list(from_call(step, *call))
-            if action.get("command") in COMMANDS:
+            if action.get("command") in BASIC.actions:
                 made[0].invalid = as_move(action).action is None
             taken += made
     return taken
@@ -237,7 +237,9 @@ def _is_of_a_plain_task(transcript: Transcript) -> bool:
 
 
 def _fits_any_task(entry: Entry) -> bool:
-    return entry.task_id is None and all(one.function in COMMANDS for one in entry.expected_actions)
+    return entry.task_id is None and all(
+        one.function in BASIC.actions for one in entry.expected_actions
+    )
 
 
 def _words(text: str) -> str:

@@ -8,12 +8,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from curator_tui.agents.agent import Briefing
-from curator_tui.agents.scripted import Scripted
 from curator_tui.base.errors import AgentError, InputError
-from curator_tui.core.edits import edit_between
-from curator_tui.core.moves import as_move
-from curator_tui.core.schema import COMMANDS
+from curator_tui.core.actions import BASIC
+from curator_tui.core.moves import as_move, edit_between
 from curator_tui.core.task import Instance
 from curator_tui.eval_sets.comparing import Comparer
 from curator_tui.eval_sets.entry import Entry
@@ -109,7 +106,7 @@ def _example(expected: ExpectedAction) -> Action:
         return {"answer": f"```python\n{_code_for(expected)}\n```"}
     arguments = {name: _value_for(wanted) for name, wanted in expected.wanted.items()}
     if (
-        expected.function in COMMANDS
+        expected.function in BASIC.actions
         and as_move(action := {**arguments, "command": expected.function}).fields == action
     ):
         return action
@@ -145,20 +142,19 @@ def _source(data: Any) -> str:
     return f"make({str(data['py/object'])!r}, {source})" if "py/object" in data else source
 
 
-def play_entry(entries: Sequence[Entry], briefing: Briefing) -> Scripted:
+def actions_for(entries: Sequence[Entry], task_id: str, seed: int) -> list[Action]:
     """The entry that is being played, else the one for this task and seed, else the only one."""
-    start = briefing.recording.start
-    on_task = [entry for entry in entries if entry.task_id == start.task_id]
+    on_task = [entry for entry in entries if entry.task_id == task_id]
     fitting = [
-        *(entry for entry in entries if entry.id == start.task_id),
-        *(entry for entry in on_task if entry.seed == start.seed),
+        *(entry for entry in entries if entry.id == task_id),
+        *(entry for entry in on_task if entry.seed == seed),
         *(entry for entry in on_task if entry.seed is None),
         *(entries if len(entries) == 1 else ()),
     ]
     if not fitting:
-        raise AgentError(f"The script has no entry for {start.task_id} at seed {start.seed}.")
+        raise AgentError(f"The script has no entry for {task_id} at seed {seed}.")
     try:
-        return Scripted(script_of(fitting[0]), briefing)
+        return script_of(fitting[0])
     except InputError as error:
         raise AgentError(f"{error}.") from None
 

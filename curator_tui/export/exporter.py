@@ -1,6 +1,6 @@
 """Read recordings one at a time, and write the rows that they give.
 
-Where an export goes. A file appears whole or not at all, and never replaces a recording.
+A file appears whole or not at all, and never replaces a recording.
 """
 
 import re
@@ -16,9 +16,8 @@ from curator_tui.core.recording import Recording
 from curator_tui.core.recording_files import read_episodes
 from curator_tui.data import read_json_lines
 from curator_tui.export import selection
-from curator_tui.export.formats import atif_row, sft_rows
-from curator_tui.export.options import ExportOptions, Format
-from curator_tui.export.pairs import Pairing
+from curator_tui.export.options import ExportOptions
+from curator_tui.export.pairs import PairIndex
 from curator_tui.export.spool import Spool
 from curator_tui.export.summary import Summary, dataset_card
 
@@ -50,7 +49,7 @@ class Destination:
         if self.is_stream and has_validation:
             raise InputError("is not a file, so no validation file can go beside it", self.train)
         if self.is_folder and self.train.is_file():
-            raise InputError("is a file, but the atif format writes a folder", self.train)
+            raise InputError("is a file, but this format writes a folder", self.train)
         if not self.is_folder and self.train.is_dir():
             raise InputError("is a folder; name a file, such as train.jsonl", self.train)
         if not self.is_folder and self.train.suffix.lower() in {".gz", ".parquet", ".csv", ".zip"}:
@@ -105,7 +104,7 @@ def export(
     on_warning: Callable[[str], object],
 ) -> Summary:
     """Raises a `CuratorError` that says why, and writes nothing, when no row is left."""
-    destination = Destination(output, is_folder=options.format is Format.ATIF)
+    destination = Destination(output, is_folder=options.shape.archival)
     summary = Summary(options)
     try:
         destination.check(has_validation=bool(options.validation))
@@ -113,8 +112,8 @@ def export(
         with closing(sqlite3.connect("")) as database:
             spool = Spool(database, options, summary)
             recordings = _read(files, destination, summary, on_warning)
-            if options.format is Format.DPO:
-                _spool_pairs(recordings, Pairing(database, options), spool, summary)
+            if options.shape.pair_row:
+                _spool_pairs(recordings, PairIndex(database, options), spool, summary)
             else:
                 _spool_episodes(recordings, spool, summary)
             _write(spool, destination, summary)
@@ -144,6 +143,7 @@ def _read(
             continue
         for recording in read_episodes(path, skip):
             summary.recordings += 1
+            summary.doubtful_time_outs += recording.has_doubtful_time_out
             if recording.warning:
                 on_warning(recording.warning)
             yield recording
@@ -160,10 +160,11 @@ def _spool_episodes(recordings: Iterable[Recording], spool: Spool, summary: Summ
 
 def _spool_episode(recording: Recording, spool: Spool, summary: Summary) -> str | None:
     """Returns why it gave no row, if it gave none."""
-    options, is_atif = summary.options, summary.options.format is Format.ATIF
+    options = summary.options
+    assert options.shape.rows
     if not spool.is_new("episode", selection.identity(recording)):
         return _SECOND_COPY
-    rows = [atif_row(recording, options)] if is_atif else sft_rows(recording, options)
+    rows = options.shape.rows(recording, options)
     unit = spool.unit_of(recording.start)
     reasons = [spool.add(row, unit) for row in rows]
     if all(reasons):
@@ -173,15 +174,18 @@ def _spool_episode(recording: Recording, spool: Spool, summary: Summary) -> str 
 
 
 def _spool_pairs(
-    recordings: Iterable[Recording], pairing: Pairing, spool: Spool, summary: Summary
+    recordings: Iterable[Recording], pairing: PairIndex, spool: Spool, summary: Summary
 ) -> None:
     for recording in recordings:
         if reason := selection.why_unusable(recording, summary.options):
             summary.episodes_left_out[reason] += 1
         elif not pairing.add(recording):
             summary.episodes_left_out[_SECOND_COPY] += 1
+    pair_row = summary.options.shape.pair_row
+    assert pair_row
     for pair in pairing.pairs():
-        if reason := spool.add(pair.row, spool.unit_of(pair.better.start)):
+        row = pair_row(pair.better, pair.worse, pair.shared_steps, summary.options)
+        if reason := spool.add(row, spool.unit_of(pair.better.start)):
             summary.rows_left_out[reason] += 1
         for recording in (pair.better, pair.worse):
             if spool.is_new("episode", selection.identity(recording)):
@@ -200,7 +204,8 @@ def _count_as_kept(recording: Recording, summary: Summary) -> None:
 def _write(spool: Spool, destination: Destination, summary: Summary) -> None:
     if not summary.rows:
         reasons = list(summary.left_out()) or ["No recording was found."]
-        raise CuratorError("\n".join(["Nothing to export, so no file was written.", *reasons]))
+        lines = ["Nothing to export, so no file was written.", *reasons, *summary.warnings()]
+        raise CuratorError("\n".join(lines))
     if summary.options.validation:
         spool.hold_out()
     summary.lengths = spool.lengths()

@@ -1,55 +1,62 @@
-"""An episode in the Agent Trajectory Interchange Format, which refuses keys of our own.
+"""The built-in export formats.
 
-An episode as rows for supervised fine-tuning. Keys and types never vary, and none is null.
+In those for training, keys and types never vary and no value is null, as `datasets` needs. The
+Agent Trajectory Interchange Format (ATIF) refuses keys of our own.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 from curator_tui.core.chat import Chat, Message, Style, Turn, encodable, render
 from curator_tui.core.recording import Recording, Step
-from curator_tui.export.options import ExportOptions, Format
+from curator_tui.export.options import ExportFormat, ExportOptions, ExportRow
 from curator_tui.export.selection import score_of, target_numbers
 
 _SHAREGPT_SPEAKERS = {"user": "human", "assistant": "gpt"}
 _SCHEMA_VERSION = "ATIF-v1.7"
 
 
-@dataclass(frozen=True)
-class Row:
-    fields: dict[str, Any]
-    """What is written."""
-    messages: list[Message]
-    """All that a trainer would read, by which the row is measured and told from others."""
+def _messages_rows(recording: Recording, options: ExportOptions) -> Iterator[ExportRow]:
+    messages = _whole(render(recording), options)
+    yield ExportRow({"messages": messages, **origin(recording)}, messages)
 
 
-def sft_rows(recording: Recording, options: ExportOptions) -> Iterator[Row]:
-    chat = render(recording, Style.TOOL_CALLS if options.format is Format.TOOLS else Style.JSON)
-    if options.format is Format.STEPS:
-        return _step_rows(recording, chat, options)
+def _tools_rows(recording: Recording, options: ExportOptions) -> Iterator[ExportRow]:
+    chat = render(recording, Style.TOOL_CALLS)
     messages = _whole(chat, options)
-    if options.format is Format.SHAREGPT:
-        fields = _as_sharegpt(messages)
-    elif options.format is Format.TOOLS:
-        fields = {"messages": messages, "tools": chat.tools}
-    else:
-        fields = {"messages": messages}
-    return iter([Row(fields | origin(recording, recording.steps[-1]), messages)])
+    yield ExportRow({"messages": messages, "tools": chat.tools, **origin(recording)}, messages)
+
+
+def _sharegpt_rows(recording: Recording, options: ExportOptions) -> Iterator[ExportRow]:
+    system, *turns = messages = _whole(render(recording), options)
+    conversations = [
+        {"from": _SHAREGPT_SPEAKERS[turn["role"]], "value": turn["content"]} for turn in turns
+    ]
+    fields = {"system": system["content"], "conversations": conversations}
+    yield ExportRow(fields | origin(recording), messages)
+
+
+def _dpo_row(better: Recording, worse: Recording, shared: int, options: ExportOptions) -> ExportRow:
+    chat = render(better)
+    prompt, chosen = chat.prompt(shared), target(chat.turns[shared], options)
+    rejected = target(render(worse).turns[shared], options)
+    fields = {"prompt": prompt, "chosen": [chosen], "rejected": [rejected]}
+    fields |= origin(better, better.steps[shared])
+    return ExportRow({**fields, "step": shared + 1}, [*prompt, chosen, rejected])
 
 
 def target(turn: Turn, options: ExportOptions) -> Message:
     return turn.said_with_notes if options.notes else turn.said
 
 
-def origin(recording: Recording, step: Step) -> dict[str, Any]:
+def origin(recording: Recording, step: Step | None = None) -> dict[str, Any]:
     """The columns that say where a row came from. Trainers pass over them."""
     start = recording.start
     return {
         "task_id": encodable(start.task_id),
         "seed": start.seed,
         "episode_id": encodable(start.episode_id),
-        "actor": step.actor,
+        "actor": (step or recording.steps[-1]).actor,
         "score": score_of(recording),
     }
 
@@ -61,24 +68,16 @@ def _whole(chat: Chat, options: ExportOptions) -> list[Message]:
     return messages
 
 
-def _step_rows(recording: Recording, chat: Chat, options: ExportOptions) -> Iterator[Row]:
-    wanted = target_numbers(recording, options)
+def _step_rows(recording: Recording, options: ExportOptions) -> Iterator[ExportRow]:
+    chat, wanted = render(recording), target_numbers(recording, options)
     for index, turn in enumerate(chat.turns):
         if (step := turn.steps[0]).number in wanted:
             prompt, completion = chat.prompt(index), [target(turn, options)]
             fields = {"prompt": prompt, "completion": completion, **origin(recording, step)}
-            yield Row({**fields, "step": step.number}, prompt + completion)
+            yield ExportRow({**fields, "step": step.number}, prompt + completion)
 
 
-def _as_sharegpt(messages: list[Message]) -> dict[str, Any]:
-    system, *turns = messages
-    conversations = [
-        {"from": _SHAREGPT_SPEAKERS[turn["role"]], "value": turn["content"]} for turn in turns
-    ]
-    return {"system": system["content"], "conversations": conversations}
-
-
-def atif_row(recording: Recording, options: ExportOptions) -> Row:
+def _atif_rows(recording: Recording, options: ExportOptions) -> Iterator[ExportRow]:
     start, end, player = recording.start, recording.end, recording.players[-1]
     chat = render(recording, Style.TOOL_CALLS)
     steps = [{"source": first["role"], "message": first["content"]} for first in chat.opening]
@@ -90,9 +89,9 @@ def atif_row(recording: Recording, options: ExportOptions) -> Row:
         "agent": agent | _present(model_name=player.settings.get("model")),
         "steps": [{"step_id": number, **step} for number, step in enumerate(steps, 1)],
         "final_metrics": {"total_steps": len(steps), **_token_totals(steps)},
-        "extra": origin(recording, recording.steps[-1]) | _present(outcome=end and end.outcome),
+        "extra": origin(recording) | _present(outcome=end and end.outcome),
     }
-    return Row(encodable(document), chat.prompt())
+    yield ExportRow(encodable(document), chat.prompt())
 
 
 def _agent_step(turn: Turn, options: ExportOptions) -> dict[str, Any]:
@@ -132,3 +131,19 @@ def _token_totals(steps: list[dict[str, Any]]) -> dict[str, Any]:
 
 def _present(**fields: Any) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value}
+
+
+MESSAGES = ExportFormat(
+    "a chat per episode, with actions as JSON", _messages_rows, teaches_every_step=True, rank=10
+)
+STEPS = ExportFormat("a prompt and a completion per good step", _step_rows, rank=20)
+TOOLS = ExportFormat(
+    "a chat per episode, with actions as tool calls", _tools_rows, teaches_every_step=True, rank=30
+)
+SHAREGPT = ExportFormat(
+    "a chat per episode, in ShareGPT's shape", _sharegpt_rows, teaches_every_step=True, rank=40
+)
+DPO = ExportFormat("a better and a worse action for one prompt", pair_row=_dpo_row, rank=50)
+ATIF = ExportFormat(
+    "a file per episode, in Harbor's trajectory format", _atif_rows, archival=True, rank=60
+)

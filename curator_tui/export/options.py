@@ -1,29 +1,43 @@
 """What to export, and in which shape."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
 from curator_tui.base.errors import InputError
+from curator_tui.core import registry
+from curator_tui.core.chat import Message
+from curator_tui.core.recording import Recording
 
 
-class Format(StrEnum):
-    MESSAGES = "messages"
-    STEPS = "steps"
-    TOOLS = "tools"
-    SHAREGPT = "sharegpt"
-    DPO = "dpo"
-    ATIF = "atif"
+@dataclass(frozen=True)
+class ExportRow:
+    fields: dict[str, Any]
+    """What is written."""
+    messages: list[Message]
+    """All that a trainer would read, by which the row is measured and told from others."""
 
 
-DESCRIPTIONS = {
-    Format.MESSAGES: "a chat per episode, with actions as JSON",
-    Format.STEPS: "a prompt and a completion per good step",
-    Format.TOOLS: "a chat per episode, with actions as tool calls",
-    Format.SHAREGPT: "a chat per episode, in ShareGPT's shape",
-    Format.DPO: "a better and a worse action for one prompt",
-    Format.ATIF: "a file per episode, in Harbor's trajectory format",
-}
-WHOLE_EPISODE_CHATS = (Format.MESSAGES, Format.TOOLS, Format.SHAREGPT)
+@dataclass(frozen=True)
+class ExportFormat:
+    """What an entry point of the group `curator_tui.export_formats` names."""
+
+    description: str
+    rows: Callable[[Recording, "ExportOptions"], Iterable[ExportRow]] | None = None
+    """The rows of one episode that was selected."""
+    pair_row: Callable[[Recording, Recording, int, "ExportOptions"], ExportRow] | None = None
+    """Instead: the row of a better and a worse episode, and how many steps they share."""
+    teaches_every_step: bool = False
+    """A trainer learns the episode's mistakes too."""
+    archival: bool = False
+    """It is not for a trainer: each row is a file, and unsolved and repeated episodes are kept."""
+    rank: int = 100
+    """Formats are listed from the lowest rank up."""
+
+
+def export_formats() -> dict[str, ExportFormat]:
+    return registry.load_all("export_formats")
 
 
 class SplitBy(StrEnum):
@@ -33,7 +47,7 @@ class SplitBy(StrEnum):
 
 @dataclass(frozen=True)
 class ExportOptions:
-    format: Format = Format.MESSAGES
+    format: str = "messages"
     min_score: float | None = None
     """With none, the SFT formats take solved episodes only."""
     actors: tuple[str, ...] = ()
@@ -56,7 +70,12 @@ class ExportOptions:
             raise InputError("must be at least 0 and below 1, such as 0.1", "--validation")
 
     @property
+    def shape(self) -> ExportFormat:
+        shape: ExportFormat = registry.load("export_formats", self.format)
+        return shape
+
+    @property
     def lowest_score(self) -> float:
         if self.min_score is not None:
             return self.min_score
-        return 0.0 if self.format is Format.ATIF else 1.0
+        return 0.0 if self.shape.archival else 1.0

@@ -9,11 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from curator_tui.base.errors import InputError
-from curator_tui.core.chat import render
 from curator_tui.core.recording import Recording, Start
 from curator_tui.core.recording_files import read_episodes
 from curator_tui.export import selection
-from curator_tui.export.formats import Row, origin, target
 from curator_tui.export.options import ExportOptions
 
 _TABLES = """
@@ -40,10 +38,10 @@ _NO_PARENT = "a take-over whose original is not among the inputs"
 class Pair:
     better: Recording
     worse: Recording
-    row: Row
+    shared_steps: int
 
 
-class Pairing:
+class PairIndex:
     """Indexes episodes on disk as they pass, and then reads them again two at a time.
 
     Each take-over and each failed attempt gives at most one pair, so the work is linear.
@@ -129,13 +127,7 @@ class Pairing:
         index = next((index for index, (ours, theirs) in edges if ours != theirs), None)
         if index is None or index + 1 not in selection.target_numbers(better, self._options):
             return None
-        chat = render(better)
-        prompt, chosen = chat.prompt(index), target(chat.turns[index], self._options)
-        rejected = target(render(worse).turns[index], self._options)
-        fields = {"prompt": prompt, "chosen": [chosen], "rejected": [rejected]}
-        fields |= origin(better, better.steps[index])
-        row = Row({**fields, "step": index + 1}, [*prompt, chosen, rejected])
-        return Pair(better, worse, row)
+        return Pair(better, worse, index)
 
     def _read(self, identity: str) -> Recording:
         found = self._database.execute("SELECT path FROM episodes WHERE id = ?", [identity])

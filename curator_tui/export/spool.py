@@ -9,8 +9,7 @@ from collections.abc import Iterator
 from curator_tui.base.errors import CuratorError
 from curator_tui.core.chat import Message
 from curator_tui.core.recording import Start
-from curator_tui.export.formats import Row
-from curator_tui.export.options import ExportOptions, Format, SplitBy
+from curator_tui.export.options import ExportOptions, ExportRow, SplitBy
 from curator_tui.export.summary import CHARS_PER_TOKEN, TRL_MAX_LENGTH, Lengths, Summary
 
 # The turn markers of Llama 2 to 4, ChatML (Qwen, SmolLM), Gemma, Mistral, Phi and gpt-oss.
@@ -52,14 +51,14 @@ class Spool:
         found = self._database.execute("SELECT unit FROM instances WHERE digest = ?", [key])
         return str(found.fetchone()[0])
 
-    def add(self, row: Row, unit: str) -> str | None:
+    def add(self, row: ExportRow, unit: str) -> str | None:
         """Keep a row, or say why not."""
         options, texts = self._options, list(map(_text_of, row.messages))
         text = "\0".join(texts)
         token = _CONTROL_TOKEN.search(text)
         if token and not options.allow_control_tokens:
             return "holds a control token (--no-control-tokens)"
-        may_repeat = options.keep_duplicates or options.format is Format.ATIF
+        may_repeat = options.keep_duplicates or options.shape.archival
         if not (may_repeat or self.is_new("row", _digest(text))):
             return "the same messages as another (--keep-duplicates)"
         if token:

@@ -1,6 +1,6 @@
-"""The dataset card. It names no folder, so that it can be published with the data.
+"""What an export kept and left out, in words for the terminal, the dialog and the dataset card.
 
-What an export kept and left out, in words for the terminal, the dialog and the card.
+The card names no folder, so that it can be published with the data.
 """
 
 import re
@@ -11,7 +11,8 @@ from pathlib import Path
 
 from curator_tui import __version__
 from curator_tui.base.display import counted, visible
-from curator_tui.export.options import DESCRIPTIONS, WHOLE_EPISODE_CHATS, ExportOptions, Format
+from curator_tui.core.recording import time_out_warning
+from curator_tui.export.options import ExportOptions
 
 CHARS_PER_TOKEN = 3
 """About right for code and JSON; no tokenizer is at hand."""
@@ -43,6 +44,7 @@ class Summary:
     rows_left_out: Counter[str] = field(default_factory=Counter)
     over_budget: int = 0
     with_mistakes: int = 0
+    doubtful_time_outs: int = 0
     control_tokens: Counter[str] = field(default_factory=Counter)
     """The rows that were kept, by the first such token in each."""
     lengths: Lengths | None = None
@@ -51,7 +53,7 @@ class Summary:
     card: Path | None = None
 
     def written(self) -> Iterator[str]:
-        unit = "file" if self.options.format is Format.ATIF else "row"
+        unit = "file" if self.options.shape.archival else "row"
         for path, count in self.files.items():
             yield f"Wrote {counted(count, unit)} to {path}"
         if self.card:
@@ -74,19 +76,21 @@ class Summary:
                 yield f"Left out {counted(count, unit)}: {reason}."
 
     def warnings(self) -> Iterator[str]:
+        if self.doubtful_time_outs:
+            yield time_out_warning(self.doubtful_time_outs)
         if self.control_tokens:
             yield (
                 f"Control tokens such as {self.control_tokens.most_common(1)[0][0]} are in"
                 f" {counted(self.control_tokens.total(), 'row')}. A tokenizer that has them reads"
                 " them as turn breaks; --no-control-tokens leaves those rows out."
             )
-        if self.with_mistakes and self.options.format in WHOLE_EPISODE_CHATS:
+        if self.with_mistakes and self.options.shape.teaches_every_step:
             yield (
                 "Refused actions, or steps from which a person took over, are in"
                 f" {counted(self.with_mistakes, 'row')}, and a trainer would learn them too."
                 " --format steps keeps them as context only."
             )
-        if self.lengths and self.lengths.too_long and self.options.format is not Format.ATIF:
+        if self.lengths and self.lengths.too_long and not self.options.shape.archival:
             yield (
                 f"TRL's default max_length of {TRL_MAX_LENGTH:,} tokens would cut the end off about"
                 f" {counted(self.lengths.too_long, 'row')}; set max_length=None."
@@ -95,7 +99,7 @@ class Summary:
 
 def dataset_card(summary: Summary) -> str:
     options = summary.options
-    unit = "file" if options.format is Format.ATIF else "row"
+    unit = "file" if options.shape.archival else "row"
     files = [
         f"- {split}: {_code(path.name)}, {counted(count, unit)}"
         for split, (path, count) in zip(
@@ -107,7 +111,7 @@ def dataset_card(summary: Summary) -> str:
     sections = [
         "# Episodes of repairing data-curation pipelines",
         f"Exported by curator-tui {__version__} in the format `{options.format}`:"
-        f" {DESCRIPTIONS[options.format]}.",
+        f" {options.shape.description}.",
         "\n".join(files),
         "## Contents",
         "\n".join(f"- {line}" for line in summary.kept()),

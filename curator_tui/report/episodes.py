@@ -15,7 +15,7 @@ from curator_tui.core.catalog import Catalog
 from curator_tui.core.recording import Budgets, Note, Pause, Recording, StudyTag
 from curator_tui.core.recording_files import read_episodes
 from curator_tui.core.replay import Verification, verify
-from curator_tui.core.schema import Actor, Outcome, TaskKind
+from curator_tui.core.schema import Actor, Outcome
 from curator_tui.study.participant import Participant, as_participant
 
 _Thing = TypeVar("_Thing", bound=Hashable)
@@ -44,7 +44,7 @@ class EpisodeResult:
     started: datetime
     who: PlayerKey
     task: TaskVersion
-    kind: TaskKind
+    kind: str
     seed: int
     attempt: int
     budgets: Budgets
@@ -65,6 +65,7 @@ class EpisodeResult:
     pauses: int
     notes: tuple[str, ...]
     check: Verification | None
+    has_doubtful_time_out: bool
 
     @property
     def is_person(self) -> bool:
@@ -107,6 +108,7 @@ class EpisodeResult:
             pauses=sum(isinstance(event, Pause) and event.paused for event in recording.events),
             notes=tuple(event.text for event in recording.events if isinstance(event, Note)),
             check=check,
+            has_doubtful_time_out=recording.has_doubtful_time_out,
         )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
 
+from curator_tui.core.catalog import grades_steps
 from curator_tui.report.episodes import EpisodeResult, Names, PlayerKey
 from curator_tui.report.intervals import Estimate, difference, estimate, wilson
 from curator_tui.report.selection import grouped
@@ -155,7 +156,7 @@ def _repairs_by_group(
     episodes: Sequence[EpisodeResult], names: Names
 ) -> dict[str, list[EpisodeResult]]:
     """An eval set scores the steps taken and not a repair, so it is in no overall figure."""
-    groups = grouped((one for one in episodes if one.kind != "eval_set"), names.group)
+    groups = grouped((one for one in episodes if not grades_steps(one.kind)), names.group)
     order = sorted(groups, key=lambda name: (_KINDS.index(names.kind(groups[name][0])), name))
     return {name: groups[name] for name in order}
 

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from curator_tui.base.display import counted as _count
+from curator_tui.core.catalog import grades_steps
+from curator_tui.core.recording import time_out_warning
 from curator_tui.report.episodes import EpisodeResult, Names
 from curator_tui.report.figures import HeadToHead
 from curator_tui.report.intervals import REPLICATES
@@ -83,10 +85,10 @@ def cautions(selection: Selection, names: Names, compared: Sequence[HeadToHead])
         yield f"The budgets of {_listed(mixed)} differ between episodes of one task."
     if apart := [one.agent for one in compared if not one.same_study]:
         yield f"People and {_listed(apart)} did not play under one study, so budgets may differ."
-    repairs = grouped((one for one in counted if one.kind != "eval_set"), names.group)
+    repairs = grouped((one for one in counted if not grades_steps(one.kind)), names.group)
     if len({frozenset(one.task for one in own) for own in repairs.values()}) > 1:
         yield "The overall rows cover different tasks, so do not compare one with another."
-    if any(one.kind == "eval_set" for one in counted):
+    if any(grades_steps(one.kind) for one in counted):
         yield "Eval sets score steps, not repairs, so they are in no overall figure."
     yield from _about_doubtful_episodes(selection)
 
@@ -103,6 +105,8 @@ def _about_doubtful_episodes(selection: Selection) -> Iterator[str]:
         yield f"Counted as unsolved: {_count(abandoned, 'first attempt')} left for a fresh start."
     if helped := sum(one.solved and one.hints > 0 for one in counted):
         yield f"Solved after a hint: {_count(helped, 'episode')}."
+    if timed_out := sum(one.has_doubtful_time_out for one in counted):
+        yield time_out_warning(timed_out)
     doubts = [one.check.detail for one in counted if one.check and one.check.status != "verified"]
     if doubts:
         yield f"Counted, but not verifiable: {_count(len(doubts), 'episode')} ({_listed(doubts)})."

@@ -1,10 +1,6 @@
-"""Batches may share a folder, but one that resumes must see all that the others will write.
-
-Let one agent play many episodes, and pick up where an interrupted batch stopped.
-"""
+"""Let one agent play many episodes, and pick up where an interrupted batch stopped."""
 
 import os
-import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -15,6 +11,7 @@ from typing import Self
 from curator_tui.agents.agent import AgentSpec
 from curator_tui.agents.driver import agent_steps
 from curator_tui.base.errors import InputError
+from curator_tui.base.file_lock import lock
 from curator_tui.core.catalog import Catalog
 from curator_tui.core.recording import Budgets, Labels, Recording
 from curator_tui.core.recording_files import read_recordings
@@ -140,23 +137,17 @@ def _catalog(paths: tuple[Path, ...]) -> Catalog:
 
 
 @contextmanager
-def turn_in(folder: Path, *, alone: bool, on_waiting: Callable[[str], object]) -> Iterator[None]:
+def batch_lock(folder: Path, *, alone: bool, on_waiting: Callable[[str], object]) -> Iterator[None]:
     """Mark the folder as in use. With `alone`, first wait until no other batch is using it.
 
     The lock is on the folder itself, so a kill leaves nothing behind. Where there are no locks,
     nobody waits; a folder that cannot be made is reported by the first recording.
     """
     with ExitStack() as stack:
-        if sys.platform != "win32":
-            import fcntl
-
-            with suppress(OSError):
-                folder.mkdir(parents=True, exist_ok=True)
-                stack.callback(os.close, lock := os.open(folder, os.O_RDONLY))
-                try:
-                    fcntl.flock(lock, (fcntl.LOCK_EX if alone else fcntl.LOCK_SH) | fcntl.LOCK_NB)
-                except BlockingIOError:
-                    if alone:
-                        on_waiting(f"Waiting for another run that is writing to {folder}.")
-                        fcntl.flock(lock, fcntl.LOCK_EX)
+        with suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+            stack.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
+            if not lock(descriptor, shared=not alone) and alone:
+                on_waiting(f"Waiting for another run that is writing to {folder}.")
+                lock(descriptor, wait=True)
         yield

@@ -1,7 +1,4 @@
-"""Wires the routes together, and runs them.
-
-The page at `/`: the tasks, and how to connect.
-"""
+"""The server's routes and its page at `/`, and the loop that serves them."""
 
 import asyncio
 import signal
@@ -9,7 +6,6 @@ import socket
 import sys
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import asdict
 from html import escape
 from importlib.resources import files
 from string import Template
@@ -22,9 +18,10 @@ from starlette.requests import ClientDisconnect
 from curator_tui import __version__
 from curator_tui.base.addresses import listen, urls
 from curator_tui.base.display import visible
+from curator_tui.core.actions import NEWEST, DataCuratorAction
 from curator_tui.core.catalog import Catalog
 from curator_tui.core.recording_files import check_writable
-from curator_tui.core.schema import DataCuratorAction, DataCuratorObservation, DataCuratorState
+from curator_tui.core.schema import DataCuratorObservation, DataCuratorState
 from curator_tui.core.task import Task
 from curator_tui.sandbox import Sandbox, shared_sandbox
 from curator_tui.server import mcp
@@ -48,7 +45,9 @@ def home_page(tasks: Sequence[Task], base_url: str) -> str:
         row(info.id, info.title, info.kind, info.difficulty, info.step_budget) for info in infos
     )
     template = Template(files("curator_tui.server").joinpath("page.html").read_text("utf-8"))
-    return template.substitute(rows="\n".join(rows), url=escape(base_url), version=__version__)
+    commands = (row(name, action.description) for name, action in NEWEST.actions.items())
+    tables = {"rows": "\n".join(rows), "commands": "\n".join(commands)}
+    return template.substitute(tables, url=escape(base_url), version=__version__)
 
 
 def serve(settings: ServerSettings, catalog: Catalog, announce: Callable[[str], object]) -> None:
@@ -150,7 +149,7 @@ def _about_routes(catalog: Catalog) -> APIRouter:
 
     @router.get("/tasks")
     async def tasks() -> Response:
-        return json_response([asdict(task.info) for task in catalog.tasks])
+        return json_response([task.info.as_row() for task in catalog.tasks])
 
     return router
 

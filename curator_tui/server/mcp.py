@@ -1,9 +1,9 @@
-"""The five commands as MCP tools, over JSON-RPC."""
+"""The commands as MCP tools, over JSON-RPC."""
 
 from uuid import uuid4
 
 from curator_tui import __version__
-from curator_tui.core.actions import TOOL_SCHEMAS
+from curator_tui.core.actions import NEWEST
 from curator_tui.server.protocol import (
     Json,
     ProtocolError,
@@ -20,7 +20,7 @@ _RPC_CODES = {"INVALID_JSON": -32700, "VALIDATION_ERROR": -32602, "SESSION_ERROR
 
 _TOOLS = [
     {"name": tool["name"], "description": tool["description"], "inputSchema": tool["parameters"]}
-    for tool in (schema["function"] for schema in TOOL_SCHEMAS)
+    for tool in (schema["function"] for schema in NEWEST.tools)
 ]
 
 

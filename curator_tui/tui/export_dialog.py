@@ -13,12 +13,13 @@ from curator_tui.base.errors import CuratorError, InputError
 from curator_tui.base.paths import expand_home
 from curator_tui.core.recording_files import find_recordings
 from curator_tui.export.exporter import export
-from curator_tui.export.options import DESCRIPTIONS, ExportOptions, Format
+from curator_tui.export.options import ExportOptions, export_formats
 from curator_tui.tui.dialogs import Dialog, Reader, plain
 from curator_tui.tui.themes import palette
 from curator_tui.tui.threads import in_thread
 
-_FORMATS = list(Format)
+_SHAPES = export_formats()
+_FORMATS = list(_SHAPES)
 _HELD_OUT = 0.1
 _MOST_WARNINGS = 10
 
@@ -52,12 +53,12 @@ class ExportDialog(Dialog[None]):
         super().__init__("Export", "enter exports · tab moves · space ticks · esc cancels")
         self._folder, self._busy = folder, False
         self._may_replace: Path | None = None
-        lines = (f" {name:<10}{DESCRIPTIONS[name]}" for name in _FORMATS)
+        lines = (f" {name:<10}{_SHAPES[name].description}" for name in _FORMATS)
         self._formats = OptionList(*lines, markup=False, compact=True)
         self._unsolved = _TickBox("Take unsolved episodes too", compact=True)
         self._notes = _TickBox("Put notes before actions, as reasoning", compact=True)
         self._split = _TickBox("Hold out a tenth of the seeds for validation", compact=True)
-        self._output = Input(_suggested(Format.MESSAGES), compact=True)
+        self._output = Input(_suggested(_FORMATS[0]), compact=True)
         self._status = Static(id="status")
 
     def compose(self) -> ComposeResult:
@@ -71,8 +72,8 @@ class ExportDialog(Dialog[None]):
         chosen = _FORMATS[event.option_index]
         if self._output.value in map(_suggested, _FORMATS):
             self._output.value = _suggested(chosen)
-        # Those two take unsolved episodes in any case.
-        self._unsolved.disabled = chosen in (Format.DPO, Format.ATIF)
+        # Pairs and archives take unsolved episodes in any case.
+        self._unsolved.disabled = bool(_SHAPES[chosen].pair_row) or _SHAPES[chosen].archival
 
     def action_export(self) -> None:
         if not self._busy:
@@ -123,8 +124,8 @@ class ExportDialog(Dialog[None]):
         self.call_after_refresh(self._status.scroll_visible, animate=False)
 
 
-def _suggested(chosen: Format) -> str:
-    return f"exports/{chosen}" + ("" if chosen is Format.ATIF else ".jsonl")
+def _suggested(chosen: str) -> str:
+    return f"exports/{chosen}" + ("" if _SHAPES[chosen].archival else ".jsonl")
 
 
 def _run(folder: Path, output: Path, options: ExportOptions) -> tuple[list[str], list[str]]:

@@ -1,53 +1,7 @@
-import random
+import tempfile
 
-import black
-
-from curator_tui.base.paths import bundled
-from curator_tui.core.formatting import check_syntax, format_python, same_program
-
-LINES = [
-    "",
-    "# note",
-    "x=[1,2,]",
-    "import re",
-    "def inner(a):return a",
-    "class Inner: ...",
-    "'''text'''",
-    "@cache",
-    "...",
-    "# fmt: off",
-    "y = f'{1}'",
-    "y = rows[(n := 1)], {(n := 2)}",
-    "match = print(type, case)",
-    f"call({'argument, ' * 9}*rest)",
-]
-
-
-def test_formatting_only_what_changed_gives_blacks_result_for_the_whole_file(monkeypatch):
-    rng, format_whole, sizes = random.Random(0), black.format_str, []
-    files = sorted(bundled("tasks").glob("task_*/code/*.py"))
-    texts = [format_python(path.read_text("utf-8")) for path in files]
-    monkeypatch.setattr(
-        black,
-        "format_str",
-        lambda text, mode: sizes.append(len(text)) or format_whole(text, mode=mode),
-    )
-    shortcuts = 0
-    for _ in range(400):
-        before = rng.choice(texts)
-        lines = before.split("\n")
-        at, indent = rng.randrange(len(lines)), rng.choice(["", "    ", "    ", "        "])
-        lines[at : at + rng.randrange(3)] = [
-            indent + line for line in rng.sample(LINES, rng.randrange(3))
-        ]
-        after = "\n".join(lines)
-        try:
-            check_syntax(after)
-        except SyntaxError:
-            continue
-        assert format_python(after, before) == format_whole(after, mode=black.Mode()), after
-        shortcuts += sizes[-1] < len(after)
-    assert shortcuts > 20
+from curator_tui import DataCuratorEnvironment
+from curator_tui.core.formatting import same_program
 
 
 def test_layout_is_the_same_program_and_a_changed_value_is_not():
@@ -56,3 +10,21 @@ def test_layout_is_the_same_program_and_a_changed_value_is_not():
     )
     assert not same_program("x = 1\n", "x = 2\n")
     assert not same_program("x = 1\n", "x = (\n")
+
+
+def test_comparing_programs_leaves_no_code_in_the_temporary_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    assert not same_program("secret = 1\n", "secret = 2\n")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_an_edit_that_begins_with_a_byte_order_mark_is_graded():
+    assert same_program("\ufeffx = 1\n", "x = 1\n")
+    with DataCuratorEnvironment() as environment:
+        environment.reset("task_1_bias")
+        read = {"command": "read_file", "filepath": "filter_logic.py"}
+        text = environment.step(read)[0].terminal_output
+        edit = {"command": "search_and_replace", "old_text": text, "new_text": f"\ufeff{text}"}
+        assert environment.step(read | edit)[0].last_command_status == "Success"
+        _, _, done, info = environment.step({"command": "submit"})
+    assert (done, info["outcome"], info["score"]) == (True, "submitted", 0)

@@ -11,7 +11,7 @@ from typing import Any
 import tomli_w
 
 from curator_tui.base.errors import InputError
-from curator_tui.core.edits import edit_between
+from curator_tui.core.moves import edit_between
 from curator_tui.curation.authoring.scaffold import free_folder, write_folder
 from curator_tui.curation.comparison import compare
 from curator_tui.curation.importing.sources import Record, Request, Sources, read_data, read_sources

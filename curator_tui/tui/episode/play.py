@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 
 from curator_tui.agents.agent import AgentSpec
+from curator_tui.core.catalog import grades_steps
 from curator_tui.core.session import Session
 from curator_tui.tui import keys
 from curator_tui.tui.agent_prompt import agent_prompt
@@ -63,7 +64,7 @@ class PlayScreen(EditingScreen):
         self.call_later(self._begin)
 
     def _begin(self) -> None:
-        if self.recording.start.task.kind == "eval_set" and not self._opened:
+        if grades_steps(self.recording.start.task.kind) and not self._opened:
             self.focus_pane(self.files)  # Its steps are graded, so none is taken for the player.
         else:
             self.open_latest_file(self.recording.steps, focus=True)
