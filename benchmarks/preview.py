@@ -26,7 +26,7 @@ from textual.widgets import DataTable, TextArea
 from benchmarks.figures import Figure
 from curator_tui.data.content import Content
 from curator_tui.tui.preview import DatasetPreview
-from curator_tui.tui.preview.row_list import RowList
+from curator_tui.tui.preview.views import RowList
 from curator_tui.tui.themes import apply_theme
 
 ROWS = 1_000_000

@@ -1,28 +1,17 @@
-"""Expected against actual output, by case class.
+"""Compare an output with the expected rows, and blame each difference on a case class."""
 
-Pair each row of an output with the case that it came from, in time linear in the rows.
-"""
-
-from collections import Counter, defaultdict, deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, Literal
 
-from curator_tui.curation.outputs import (
-    Unreadable,
-    canonical,
-    is_document,
-    is_json_lines,
-    parse_output,
-)
+from curator_tui.curation.outputs import Unreadable, is_document, is_json_lines, parse_output
 from curator_tui.curation.parts import Part
 from curator_tui.curation.spec import ORDER, STRAY
 from curator_tui.data.content import Content
+from curator_tui.data.pairing import UNPAIRED, Pairing
+from curator_tui.data.values import canonical
 from curator_tui.toolkit.cases import Case
-
-Owners = list[int | None]
-"""For each output row, the index of its case; None for a stray row."""
 
 _NEARBY_CASES = 20
 Problem = Literal["missing", "changed", "not dropped", "stray", "out of order"]
@@ -40,78 +29,42 @@ def _case_key(case: Case, fields: Sequence[str]) -> str | None:
     return key_of(case.expected, fields) or key_of(case.row, fields)
 
 
-def align_by_key(
+def _pair_by_key(
     cases: Sequence[Case], wanted: Sequence[Any], rows: Sequence[Any], fields: Sequence[str]
-) -> Owners:
+) -> Pairing:
     """`wanted` is what each case should put in this file. Cases that share a key take turns."""
-    waiting: defaultdict[str | None, deque[int]] = defaultdict(deque)
-    for index in sorted(range(len(cases)), key=lambda index: wanted[index] is None):
-        waiting[_case_key(cases[index], fields)].append(index)
-    waiting.pop(None, None)
-    queues = (waiting.get(key_of(row, fields)) for row in rows)
-    return [queue.popleft() if queue else None for queue in queues]
+    order = sorted(range(len(cases)), key=lambda index: wanted[index] is None)
+    pairing = Pairing(len(cases), len(rows))
+    pairing.pair_in_turn(
+        ((index, key) for index in order if (key := _case_key(cases[index], fields))),
+        ((place, key) for place, row in enumerate(rows) if (key := key_of(row, fields))),
+    )
+    return pairing
 
 
-def align_by_sequence(cases: Sequence[Case], wanted: Sequence[Any], rows: Sequence[Any]) -> Owners:
-    """A diff: rows that occur once on each side are anchors, and the rest fit between them."""
-    texts = ["" if isinstance(row, Unreadable) else canonical(row) for row in rows]
-    right: defaultdict[str, deque[int]] = defaultdict(deque)
-    copied: defaultdict[str, deque[int]] = defaultdict(deque)
-    for index, (case, row) in enumerate(zip(cases, wanted, strict=True)):
-        if row is not None:
-            right[canonical(row)].append(index)
-        elif not isinstance(passed_on := case.expected or case.row, bytes):
-            copied[canonical(passed_on)].append(index)
-    counts = Counter(texts)
-    owners: Owners = [
-        right[text].pop() if counts[text] == 1 == len(right.get(text, ())) else None
-        for text in texts
-    ]
-    _match_equal(owners, texts, right, len(cases))
-    _match_equal(owners, texts, copied, len(cases))
-    _match_nearby(owners, rows, cases, wanted)
-    return owners
-
-
-def _next_owners(owners: Owners, end: int) -> list[int]:
-    """For each row, the case of the next row that has one."""
-    following = []
-    for owner in reversed(owners):
-        following.append(end)
-        end = end if owner is None else owner
-    return following[::-1]
-
-
-def _match_equal(owners: Owners, texts: list[str], queues: dict[str, deque[int]], end: int) -> None:
-    """Give rows to equal cases: first to one between the row's neighbours, then to any."""
-    passed: defaultdict[str, deque[int]] = defaultdict(deque)
-    low = -1
-    for place, high in enumerate(_next_owners(owners, end)):
-        if owners[place] is None and (queue := queues.get(texts[place])):
-            while queue and queue[0] < low:
-                passed[texts[place]].append(queue.popleft())
-            if queue and queue[0] < high:
-                owners[place] = queue.popleft()
-        low = low if (owner := owners[place]) is None else owner
-    for place, text in enumerate(texts):
-        if owners[place] is None and (queue := passed.get(text) or queues.get(text)):
-            owners[place] = queue.popleft()
-
-
-def _match_nearby(
-    owners: Owners, rows: Sequence[Any], cases: Sequence[Case], wanted: Sequence[Any]
-) -> None:
-    """Give each changed row to the most similar free case between its neighbours."""
-    taken = set(owners)
-    low = -1
-    for place, high in enumerate(_next_owners(owners, len(cases))):
-        if owners[place] is None and not isinstance(rows[place], Unreadable):
-            nearby = range(low + 1, min(high, low + 1 + _NEARBY_CASES))
-            if free := [index for index in nearby if index not in taken]:
+def _pair_by_sequence(cases: Sequence[Case], wanted: Sequence[Any], rows: Sequence[Any]) -> Pairing:
+    """Pair the right rows, then those that should have gone, then the changed ones."""
+    pairing = Pairing(len(cases), len(rows))
+    texts = [(n, canonical(row)) for n, row in enumerate(rows) if not isinstance(row, Unreadable)]
+    right = ((index, canonical(row)) for index, row in enumerate(wanted) if row is not None)
+    pairing.pair_in_place(right, texts)
+    gone = ((n, case.expected or case.row) for n, case in enumerate(cases) if wanted[n] is None)
+    pairing.pair_in_place(
+        ((index, canonical(row)) for index, row in gone if not isinstance(row, bytes)),
+        (text for text in texts if pairing.old_of[text[0]] == UNPAIRED),
+        anchor=False,
+    )
+    # Some class must take the blame for a changed row, so the nearest will do, however unlike.
+    for low, high, places in pairing.gaps():
+        reached = low
+        for place in places:
+            nearby = range(reached + 1, min(high, reached + 1 + _NEARBY_CASES))
+            free = [index for index in nearby if pairing.new_of[index] == UNPAIRED]
+            if free and not isinstance(rows[place], Unreadable):
                 models = [wanted[i] if wanted[i] is not None else cases[i].row for i in free]
-                owners[place] = free[_most_similar(rows[place], models)]
-                taken.add(owners[place])
-        low = low if (owner := owners[place]) is None else owner
+                reached = free[_most_similar(rows[place], models)]
+                pairing.join(reached, place)
+    return pairing
 
 
 def _most_similar(row: Any, models: list[Any]) -> int:
@@ -187,10 +140,13 @@ def _compare_file(part: Part, name: str, rows: list[Any], comparison: Comparison
 
 
 def _align(part: Part, name: str, wanted: list[Any], rows: list[Any]) -> list[int | None]:
+    """For each output row, the index of its case; None for a stray row."""
     cases, fields = part.dataset.cases, part.spec.rows.key
     if is_document(name):
         owner = next((index for index, row in enumerate(wanted) if row is not None), None)
         return [owner if isinstance(row, dict | list | str | int | float) else None for row in rows]
     if fields and all(key_of(row, fields) for row in part.expected[name]):
-        return align_by_key(cases, wanted, rows, fields)
-    return align_by_sequence(cases, wanted, rows)
+        pairing = _pair_by_key(cases, wanted, rows, fields)
+    else:
+        pairing = _pair_by_sequence(cases, wanted, rows)
+    return [None if owner == UNPAIRED else owner for owner in pairing.old_of]

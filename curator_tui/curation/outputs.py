@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from curator_tui.data.content import Content
+from curator_tui.data.values import canonical as canonical
 from curator_tui.toolkit.files import jsonl
 
 _MAX_LINES = 5_000_000
@@ -36,9 +37,6 @@ def _refuse(constant: str) -> None:
 
 
 _DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_constant=_refuse)
-
-canonical = json.JSONEncoder(sort_keys=True, check_circular=False).encode
-"""Text that is equal only for equal values of equal types: `true`, `1` and `1.0` all differ."""
 
 
 def is_document(name: str) -> bool:

@@ -3,9 +3,19 @@
 import io
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO, Self
+from typing import BinaryIO, Protocol, Self
 
 _CHUNK_BYTES = 1 << 20
+
+
+class Tick(Protocol):
+    """What slow work on a file calls every millisecond or so. It raises to cancel the work."""
+
+    def __call__(self, pause: float = 0) -> None: ...
+
+
+def no_tick(pause: float = 0) -> None:
+    """For work that nobody watches or cancels."""
 
 
 @dataclass(frozen=True)

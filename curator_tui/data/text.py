@@ -1,8 +1,8 @@
 """Bytes to lines: gzip, byte-order marks, UTF-16 and every kind of line ending."""
 
-import codecs
 import gzip
 import io
+import json
 import os
 import re
 import select
@@ -19,25 +19,7 @@ _MAX_DOCUMENT_LINES = 5_000_000
 MAX_BLANK_LINES = 100_000
 PIPE_SECONDS = 3
 
-# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
-
-
-def detect_encoding(head: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if head.startswith(mark):
-            return encoding
-    if len(head) >= 4 and head[0] and head[2] and not head[1] and not head[3]:
-        return "utf-16-le"
-    if len(head) >= 4 and head[1] and head[3] and not head[0] and not head[2]:
-        return "utf-16-be"
-    return "utf-8-sig"
 
 
 def read_lines(path: Path) -> Iterator[tuple[int, str]]:
@@ -99,9 +81,9 @@ def _open_text(path: Path, stack: ExitStack) -> io.TextIOWrapper:
     stream: io.BufferedReader | gzip.GzipFile = stack.enter_context(_open_bytes(path))
     if stream.peek(2)[:2] == b"\x1f\x8b":
         stream = stack.enter_context(gzip.GzipFile(fileobj=stream))
-    encoding = detect_encoding(stream.peek(4)[:4])
+    encoding = json.detect_encoding(stream.peek(4)[:4])
     # Escaping lets a bad byte be blamed on its own line, not on the block it was read with.
-    errors = "surrogateescape" if encoding == "utf-8-sig" else "strict"
+    errors = "surrogateescape" if encoding.startswith("utf-8") else "strict"
     return stack.enter_context(io.TextIOWrapper(stream, encoding, errors))
 
 

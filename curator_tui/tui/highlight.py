@@ -22,7 +22,7 @@ from rich.text import Span, Text
 from textual.theme import Theme
 
 from curator_tui.base.display import visible
-from curator_tui.tui.spans import changed_spans
+from curator_tui.data.text_diff import changed_spans
 from curator_tui.tui.themes import Palette, palette
 
 if TYPE_CHECKING:

@@ -6,4 +6,4 @@ def no_hurry(monkeypatch):
     """A stalled machine plays no step, lets no key overtake another and leaves no row undrawn."""
     monkeypatch.setattr("curator_tui.tui.episode.replay._SECONDS_A_STEP", 1e6)
     monkeypatch.setattr("curator_tui.tui.key_order._PATIENCE_SECONDS", 60)
-    monkeypatch.setattr("curator_tui.tui.preview.row_list._FRAME_SECONDS", 60)
+    monkeypatch.setattr("curator_tui.tui.preview.views._FRAME_SECONDS", 60)

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from curator_tui.base.display import visible
+from curator_tui.data.text_diff import changed_spans
 from curator_tui.tui import highlight
-from curator_tui.tui.spans import changed_spans
 from curator_tui.tui.themes import files, palette
 
 THEME = files.load_bundled("dark")

@@ -17,11 +17,11 @@ from curator_tui.base.display import visible
 from curator_tui.curation.authoring.workbench import ClassResult, is_misplaced
 from curator_tui.curation.comparison import Difference
 from curator_tui.curation.outputs import Unreadable
+from curator_tui.data.values import ABSENT, differences, one_line, pretty_lines
 from curator_tui.tui.debug.findings import MOST_ROWS, Findings, Row
 from curator_tui.tui.debug.lists import Lines
 from curator_tui.tui.highlight import highlight_json, highlight_plain
 from curator_tui.tui.preview.marked import Look, merged, replaced
-from curator_tui.tui.preview.values import ABSENT, differences, one_line, pretty_lines
 from curator_tui.tui.themes import Palette, palette
 
 _MOST_CHARS = 3000

@@ -12,9 +12,9 @@ from textual.widgets import TextArea
 from textual.widgets.text_area import EditResult, Location, Selection
 
 from curator_tui.base.display import visible
+from curator_tui.data.text_diff import changed_spans
 from curator_tui.tui.editor import lines
 from curator_tui.tui.highlight import syntax_marks
-from curator_tui.tui.spans import changed_spans
 from curator_tui.tui.themes import palette
 from curator_tui.tui.themes.editor import follow_app_theme
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from curator_tui.tui.spans import Change
+from curator_tui.data.text_diff import Change
 
 _INDENT = "    "
 

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from curator_tui.tui.preview.forms import MAX_ROW_BYTES, Row
-from curator_tui.tui.preview.jobs import Job
+from curator_tui.data.content import Tick
+from curator_tui.data.records import MAX_ROW_BYTES, Row
+from curator_tui.data.values import pretty_lines
 from curator_tui.tui.preview.marked import Look, Marked, merged
-from curator_tui.tui.preview.values import pretty_lines
 from curator_tui.tui.themes import Palette
 
 _FIELD_NAME = re.compile(r' *(?:"(?:[^"\\]|\\.)*+": )?')
@@ -46,12 +46,12 @@ class Document:
     def __len__(self) -> int:
         return len(self._pieces)
 
-    def wrap(self, job: Job) -> "Document":
+    def wrap(self, tick: Tick) -> "Document":
         for number, line in enumerate(self.lines):
             for piece in _wrapped(number, line.text, self.look.width - 2 * len(line.sign)):
                 self._pieces.append(piece)
                 if not len(self._pieces) % 128:
-                    job.tick()
+                    tick()
         places = list(islice(self._matches(), _MOST_STOPS)) or self._changes()
         found = {bisect_right(self._pieces, place, key=lambda p: p[:2]) - 1 for place in places}
         self.stops = sorted(found)

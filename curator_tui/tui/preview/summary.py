@@ -9,10 +9,10 @@ from rich.cells import cell_len, set_cell_size
 from rich.filesize import decimal
 
 from curator_tui.base.display import counted, visible
-from curator_tui.tui.preview.dataset import Dataset
+from curator_tui.data.content import Tick
+from curator_tui.data.records import Row
+from curator_tui.data.row_index import RowIndex
 from curator_tui.tui.preview.document import Line
-from curator_tui.tui.preview.forms import Row
-from curator_tui.tui.preview.jobs import Job
 from curator_tui.tui.preview.marked import Look, Marked
 
 _MAX_FIELDS = 200
@@ -31,7 +31,7 @@ _LEAST_BARS, _MOST_BARS = 3, 12
 
 @dataclass
 class Summary:
-    dataset: Dataset
+    dataset: RowIndex
     done: bool = False
     rows_read: int = 0
     broken: int = 0
@@ -47,8 +47,8 @@ class Summary:
         """True only for the first caller, who must then `run` it."""
         return self._claim.acquire(blocking=False)
 
-    def run(self, job: Job) -> None:
-        for first, records in self.dataset.blocks(job):
+    def run(self, tick: Tick) -> None:
+        for first, records in self.dataset.blocks(tick):
             form = self.dataset.form
             for position, record in enumerate(records, first):
                 if not form.is_blank(record):

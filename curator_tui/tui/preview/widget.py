@@ -14,18 +14,13 @@ from textual.widget import Widget
 
 from curator_tui.base.display import visible
 from curator_tui.data.content import Content
+from curator_tui.data.row_diff import Kind
 from curator_tui.tui.preview import keys
-from curator_tui.tui.preview.bars import PreviewBar
-from curator_tui.tui.preview.change_listing import ChangeListing
-from curator_tui.tui.preview.compare import Kind
-from curator_tui.tui.preview.headers import TABS, title_bar, top_bar
-from curator_tui.tui.preview.jobs import Jobs
-from curator_tui.tui.preview.listing import Filter, Listing
-from curator_tui.tui.preview.prompt import PreviewPrompt
-from curator_tui.tui.preview.reader import RowReader
-from curator_tui.tui.preview.row_list import RowList
-from curator_tui.tui.preview.search import Query
-from curator_tui.tui.preview.shelf import Shelf, Tab
+from curator_tui.tui.preview.bars import TABS, PreviewBar, PreviewPrompt, title_bar, top_bar
+from curator_tui.tui.preview.changes import ChangeListing
+from curator_tui.tui.preview.listing import Filter, Listing, Query
+from curator_tui.tui.preview.tabs import Jobs, Tab, Tabs
+from curator_tui.tui.preview.views import RowList, RowReader
 from curator_tui.tui.themes import Palette
 
 _TALL = 16
@@ -73,14 +68,21 @@ class DatasetPreview(Widget, can_focus=True):
         self._mode: Literal["list", "row", "summary"] = "list"
         self._peeking = True
         self._jobs = Jobs(self, held=True)
-        self._shelf = Shelf(self._jobs)
+        self._tabs = Tabs(self._jobs)
         self._list, self._reader, self._prompt = RowList(), RowReader(), PreviewPrompt()
-        self._tabs = PreviewBar(self._draw_tabs, "preview-tabs")
+        self._tab_bar = PreviewBar(self._draw_tabs, "preview-tabs")
         self._heading = PreviewBar(self._draw_heading, "preview-heading")
         self._title = PreviewBar(self._draw_title, "preview-title")
 
     def compose(self) -> ComposeResult:
-        yield from (self._tabs, self._heading, self._list, self._title, self._reader, self._prompt)
+        yield from (
+            self._tab_bar,
+            self._heading,
+            self._list,
+            self._title,
+            self._reader,
+            self._prompt,
+        )
 
     @property
     def key(self) -> str | None:
@@ -91,31 +93,31 @@ class DatasetPreview(Widget, can_focus=True):
     def key(self, key: str | None) -> None:
         if key != self._key:
             self._key = key
-            self._shelf.compare(key)
+            self._tabs.compare(key)
             self._update()
 
     @property
     def listing(self) -> Listing | None:
-        return self._shelf.listings.get(self.tab)
+        return self._tabs.listings.get(self.tab)
 
     def show_input(self, name: str, content: Content) -> None:
-        if self._shelf.put("input", name, content):
-            self._shelf.compare(self._key)
+        if self._tabs.put("input", name, content):
+            self._tabs.compare(self._key)
         self._turn_to("input")
 
     def show_output(self, name: str, content: Content | None) -> None:
         """Turn to the changes. With no content, forget the last output."""
-        if self._shelf.put("output", name, content):
-            self._shelf.compare(self._key)
+        if self._tabs.put("output", name, content):
+            self._tabs.compare(self._key)
         if content is not None:
-            self._turn_to("changes" if "changes" in self._shelf.listings else "output")
+            self._turn_to("changes" if "changes" in self._tabs.listings else "output")
         else:
             self._turn_to("file" if self.tab == "file" else "input")
 
     def show_file(self, name: str, content: Content) -> None:
-        tab = self._shelf.tab_of(name)
-        if self._shelf.put(tab, name, content) and tab != "file":
-            self._shelf.compare(self._key)
+        tab = self._tabs.tab_of(name)
+        if self._tabs.put(tab, name, content) and tab != "file":
+            self._tabs.compare(self._key)
         self._turn_to(tab)
 
     def find(self) -> None:
@@ -166,13 +168,13 @@ class DatasetPreview(Widget, can_focus=True):
         self.go_to_row()
 
     def action_view(self, tab: Tab) -> None:
-        if tab != "file" or tab in self._shelf.listings:
+        if tab != "file" or tab in self._tabs.listings:
             self._turn_to(tab)
             if self.listing:
                 self.post_message(self.Viewed(self.listing.dataset.name))
 
     def action_step_view(self, step: int) -> None:
-        tabs = TABS if "file" in self._shelf.listings else TABS[:-1]
+        tabs = TABS if "file" in self._tabs.listings else TABS[:-1]
         self.action_view(tabs[(tabs.index(self.tab) + step) % len(tabs)])
 
     def action_open(self) -> None:
@@ -182,7 +184,7 @@ class DatasetPreview(Widget, can_focus=True):
 
     def action_summary(self) -> None:
         if self.listing:
-            self._shelf.summarise(self.tab)
+            self._tabs.summarise(self.tab)
             self._mode = "list" if self._mode == "summary" else "summary"
             self._update()
 
@@ -261,7 +263,7 @@ class DatasetPreview(Widget, can_focus=True):
         self._filter(None if current and current.label == new.label else new)
 
     def _filter(self, new: Filter | None) -> None:
-        self._shelf.filter(self.tab, new)
+        self._tabs.filter(self.tab, new)
         self._mode = "list"
         self._update()
         self._list.reveal_cursor(centre=True)
@@ -292,7 +294,7 @@ class DatasetPreview(Widget, can_focus=True):
         self._list.show(listing)
         if listing and self._reader.display:
             self._show_document(listing)
-        for bar in (self._tabs, self._heading, self._title):
+        for bar in (self._tab_bar, self._heading, self._title):
             bar.refresh()
 
     def _show_document(self, listing: Listing) -> None:
@@ -308,14 +310,14 @@ class DatasetPreview(Widget, can_focus=True):
             )
 
     def _draw_tabs(self, width: int, styles: Palette) -> Text:
-        return top_bar(self._shelf.listings, self.tab, width, styles)
+        return top_bar(self._tabs.listings, self.tab, width, styles)
 
     def _draw_heading(self, width: int, styles: Palette) -> Text:
         if not (listing := self.listing):
             return Text()
         heading = Text(" ") + listing.heading(self._list.look)
         others = [name for name in self.other_outputs if not name.endswith(".json")]
-        if others and isinstance(listing, ChangeListing) and listing.comparison.counts["dropped"]:
+        if others and isinstance(listing, ChangeListing) and listing.diff.counts["dropped"]:
             heading.append(f"dropped rows may be in {visible(', '.join(others))}", styles.muted)
         return heading
 

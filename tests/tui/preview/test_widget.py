@@ -10,11 +10,10 @@ from textual.app import App
 from textual.events import Key
 from textual.widgets import Button
 
-from curator_tui.data.content import Content
+from curator_tui.data.content import Content, no_tick
+from curator_tui.data.row_index import RowIndex
 from curator_tui.tui.preview import DatasetPreview
-from curator_tui.tui.preview.dataset import Dataset
 from curator_tui.tui.preview.document import Document, Line
-from curator_tui.tui.preview.jobs import Job
 from curator_tui.tui.preview.marked import Look, Marked
 from curator_tui.tui.themes import apply_theme, files, palette, register_themes
 from tests.tui.resting import drawn, rest
@@ -332,14 +331,14 @@ async def test_hostile_text_is_drawn_as_it_is_in_every_view(size):
 
 
 async def test_rows_show_and_keys_work_while_indexing_is_held_up(monkeypatch):
-    go_on, next_block = threading.Event(), Dataset._next_block
+    go_on, next_block = threading.Event(), RowIndex._next_block
 
-    def held_up(self, stream, job):
+    def held_up(self, stream, tick):
         if len(self):
             go_on.wait(300)
-        return next_block(self, stream, job)
+        return next_block(self, stream, tick)
 
-    monkeypatch.setattr(Dataset, "_next_block", held_up)
+    monkeypatch.setattr(RowIndex, "_next_block", held_up)
     async with Host(ROWS * 100).run_test(size=SMALL) as pilot:
         try:
             with (person := Person(pilot.app, pilot)).holding_up_a_thread():
@@ -367,7 +366,7 @@ ODD_TEXT = st.text(st.sampled_from("ab \n\0\u200b漢\u0301😀\ufe0f"), max_size
 
 @given(ODD_TEXT, st.integers(12, 40))
 def test_wrapping_loses_nothing_and_never_overflows(source, width):
-    document = Document(Look(STYLES, width), [Line(Marked(source))]).wrap(Job())
+    document = Document(Look(STYLES, width), [Line(Marked(source))]).wrap(no_tick)
     texts = [document.draw(index) for index in range(len(document))]
     whole = Marked(source).draw(0, len(source), Look(STYLES, width)).plain
     assert "".join(text.plain for text in texts).replace(" ", "") == whole.replace(" ", "")

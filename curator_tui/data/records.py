@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from curator_tui.base.errors import InputError
-from curator_tui.data import parse_json
+from curator_tui.data.json_files import parse_json
 from curator_tui.data.text import MAX_LINE_CHARS
 
 MAX_ROW_BYTES = 2 << 20

@@ -1,4 +1,4 @@
-"""Walk and print JSON values. Parsing has already refused those nested too deeply."""
+"""Walk, compare and print JSON values. Parsing has already refused those nested too deeply."""
 
 import json
 import re
@@ -12,6 +12,8 @@ _ESCAPE = re.compile(r'\\(?:u00[01][0-9a-f]|[bfnrt"\\])')
 _LIST_OF_NUMBERS = re.compile(r"\[\n[-+.,\de\s]++\]")
 
 one_line = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+canonical = json.JSONEncoder(sort_keys=True, check_circular=False).encode
+"""Text that is equal only for equal values of equal types: `true`, `1` and `1.0` all differ."""
 
 
 def leaves(value: Any) -> Iterator[Any]:

@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import json
 import tempfile
 import weakref
 import zlib
@@ -12,10 +13,8 @@ from itertools import accumulate, filterfalse, islice
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from curator_tui.data.content import Content
-from curator_tui.data.text import detect_encoding
-from curator_tui.tui.preview.forms import MAX_ROW_BYTES, Row, TextForm, detect_form
-from curator_tui.tui.preview.jobs import Job
+from curator_tui.data.content import Content, Tick, no_tick
+from curator_tui.data.records import MAX_ROW_BYTES, Row, TextForm, detect_form
 
 BLOCK_BYTES = 32 << 10
 _MAX_CONVERTED_BYTES = 1 << 30
@@ -29,8 +28,8 @@ class _Boundary(NamedTuple):
     line: int
 
 
-class Dataset:
-    """One thread runs `index`; meanwhile any thread may read the rows that it has reached.
+class RowIndex:
+    """One thread runs `build`; meanwhile any thread may read the rows that it has reached.
 
     A position counts records from 0. Blank lines are records, but a table's header is not.
     """
@@ -50,20 +49,20 @@ class Dataset:
     def __len__(self) -> int:
         return self._boundaries[-1].position
 
-    def index(self, job: Job) -> None:
+    def build(self, tick: Tick = no_tick) -> None:
         try:
             self.size = self.content.size
-            self._convert_if_needed(job)
+            self._convert_if_needed(tick)
             with self._plain.open() as stream:
-                self._index_stream(stream, job)
+                self._index_stream(stream, tick)
         except OSError as error:
             self.problem = f"cannot be read: {error.strerror or error}"
         finally:
             self.indexed = True
 
-    def wait(self, job: Job) -> None:
+    def wait(self, tick: Tick) -> None:
         while not self.indexed:
-            job.tick(0.005)
+            tick(0.005)
 
     def record(self, position: int) -> bytes:
         records, first = self._block_at(position)
@@ -95,16 +94,16 @@ class Dataset:
         starts = accumulate((record.count(b"\n") + 1 for record in records), initial=first.line)
         return first.position + min(bisect_right(list(starts), line), len(records)) - 1
 
-    def blocks(self, job: Job) -> Iterator[tuple[int, list[bytes]]]:
+    def blocks(self, tick: Tick) -> Iterator[tuple[int, list[bytes]]]:
         """Each block's first position and its records, keeping behind the index as it grows."""
         block = 0
         while not self.indexed or block + 1 < len(self._boundaries):
             if block + 1 < len(self._boundaries):
                 yield self._boundaries[block].position, self._read_block(block)
                 block += 1
-                job.tick()
+                tick()
             else:
-                job.tick(0.005)
+                tick(0.005)
 
     def first_records(self, count: int) -> list[bytes]:
         """Up to `count` that are not blank, all from the first block."""
@@ -134,22 +133,22 @@ class Dataset:
         count = after.position - first.position  # Holds even if the file has changed since.
         return records[:count] + [b""] * (count - len(records))
 
-    def _index_stream(self, stream: BinaryIO, job: Job) -> None:
+    def _index_stream(self, stream: BinaryIO, tick: Tick) -> None:
         mark = len(codecs.BOM_UTF8) if stream.read(3) == codecs.BOM_UTF8 else 0
         stream.seek(mark)
         head = stream.read(BLOCK_BYTES) + stream.readline(MAX_ROW_BYTES)
         self.form, start = detect_form(self.name, head)
         last = self._boundaries[0] = _Boundary(mark + start, 0, 1 + head.count(b"\n", 0, start))
         stream.seek(last.offset)
-        while block := self._next_block(stream, job):
+        while block := self._next_block(stream, tick):
             records, blank = self.form.count(block)
             lines = block.count(b"\n") + (not block.endswith(b"\n"))
             last = _Boundary(stream.tell(), last.position + records, last.line + lines)
             self._boundaries.append(last)
             self.row_count += records - blank
-            job.tick()
+            tick()
 
-    def _next_block(self, stream: BinaryIO, job: Job) -> bytes:
+    def _next_block(self, stream: BinaryIO, tick: Tick) -> bytes:
         """Read whole rows, of which only the last can be long. One over the limit is cut."""
         start = stream.tell()
         block = stream.read(BLOCK_BYTES) + stream.readline(MAX_ROW_BYTES)
@@ -164,15 +163,15 @@ class Dataset:
         end = block
         while end and not end.endswith(b"\n"):
             end = stream.readline(MAX_ROW_BYTES)
-            job.tick()
+            tick()
         return block
 
-    def _convert_if_needed(self, job: Job) -> None:
+    def _convert_if_needed(self, tick: Tick) -> None:
         """Copy gzip, UTF-16 or lines that end in a bare return to a plain temporary file."""
         head = self.content.read(BLOCK_BYTES)
         zipped = head.startswith(b"\x1f\x8b")
         bare_returns = b"\r" in head[:-1] and b"\n" not in head
-        if not (zipped or bare_returns or detect_encoding(head) != "utf-8-sig"):
+        if not (zipped or bare_returns or not json.detect_encoding(head).startswith("utf-8")):
             return
         with self.content.open() as source, tempfile.NamedTemporaryFile(delete=False) as copy:
             weakref.finalize(self, Path(copy.name).unlink, missing_ok=True)
@@ -180,7 +179,7 @@ class Dataset:
             try:
                 for chunk in _as_utf8(gzip.GzipFile(fileobj=source) if zipped else source):
                     copy.write(chunk)
-                    job.tick()
+                    tick()
                     if copy.tell() > _MAX_CONVERTED_BYTES:
                         self.problem = "only its first 1 GB is shown"
                         return
@@ -189,9 +188,9 @@ class Dataset:
 
 
 def _as_utf8(stream: BinaryIO | gzip.GzipFile) -> Iterator[bytes]:
-    encoding = detect_encoding(stream.read(4))
+    encoding = json.detect_encoding(stream.read(4))
     stream.seek(0)
-    errors = "surrogateescape" if encoding == "utf-8-sig" else "replace"
+    errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
     text = io.TextIOWrapper(stream, encoding, errors)
     while chunk := text.read(BLOCK_BYTES):
         yield chunk.encode(errors="surrogateescape")

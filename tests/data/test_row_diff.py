@@ -6,20 +6,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from curator_tui.data import row_diff
 from curator_tui.data.content import Content
-from curator_tui.tui.preview import compare
-from curator_tui.tui.preview.dataset import Dataset
-from curator_tui.tui.preview.jobs import Job
+from curator_tui.data.row_index import RowIndex
 
 
 def compared(before, after, key=None, names=("in.jsonl", "out.jsonl")):
     datasets = []
     for name, rows in zip(names, (before, after), strict=True):
         lines = (row if isinstance(row, str) else json.dumps(row) for row in rows)
-        datasets.append(Dataset(name, Content.of("".join(line + "\n" for line in lines))))
-        datasets[-1].index(Job())
-    comparison = compare.Comparison(*datasets, key)
-    comparison.run(Job())
+        datasets.append(RowIndex(name, Content.of("".join(line + "\n" for line in lines))))
+        datasets[-1].build()
+    comparison = row_diff.RowDiff(*datasets, key)
+    comparison.run()
     return comparison
 
 
@@ -92,6 +91,6 @@ def test_a_table_pairs_with_json_by_its_key():
 
 
 def test_files_past_the_limit_are_not_compared(monkeypatch):
-    monkeypatch.setattr(compare, "MAX_COMPARED_ROWS", 2)
+    monkeypatch.setattr(row_diff, "MAX_COMPARED_ROWS", 2)
     comparison = compared([1, 2, 3], [1])
     assert (len(comparison), comparison.problem) == (0, "Files of over 2 rows are not compared.")

@@ -8,12 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from curator_tui.data.content import Content
-from curator_tui.tui.preview import dataset as dataset_module
-from curator_tui.tui.preview.dataset import Dataset
-from curator_tui.tui.preview.forms import MAX_ROW_BYTES
-from curator_tui.tui.preview.jobs import Job
-from curator_tui.tui.preview.search import Query
+from curator_tui.data import row_index
+from curator_tui.data.content import Content, no_tick
+from curator_tui.data.records import MAX_ROW_BYTES
+from curator_tui.data.row_index import RowIndex
+from curator_tui.tui.preview.listing import Query
 
 ROWS = '{"a": "é"}\n{"a": 2}\n'
 
@@ -21,12 +20,12 @@ ROWS = '{"a": "é"}\n{"a": 2}\n'
 @pytest.fixture(autouse=True)
 def tiny_blocks(monkeypatch):
     """So that a few rows cross many block boundaries."""
-    monkeypatch.setattr(dataset_module, "BLOCK_BYTES", 16)
+    monkeypatch.setattr(row_index, "BLOCK_BYTES", 16)
 
 
 def indexed(data, name="rows.jsonl"):
-    dataset = Dataset(name, Content(data.encode() if isinstance(data, str) else data))
-    dataset.index(Job())
+    dataset = RowIndex(name, Content(data.encode() if isinstance(data, str) else data))
+    dataset.build()
     return dataset
 
 
@@ -68,7 +67,7 @@ def test_a_table_reads_as_the_csv_module_wrote_it(table, separator):
 def test_any_bytes_can_be_read(data, name, start):
     dataset = indexed(start + data, name)
     assert dataset.indexed
-    assert len(rows(dataset)) == sum(len(records) for _, records in dataset.blocks(Job()))
+    assert len(rows(dataset)) == sum(len(records) for _, records in dataset.blocks(no_tick))
 
 
 @pytest.mark.parametrize(
@@ -133,9 +132,9 @@ def test_a_line_over_the_limit_is_cut_and_the_next_is_whole():
 
 
 def test_rows_can_be_read_while_indexing_goes_on():
-    dataset = Dataset("a.jsonl", Content.of(ROWS * 50))
+    dataset = RowIndex("a.jsonl", Content.of(ROWS * 50))
     seen = []
-    dataset.index(Job(lambda: seen.append((len(dataset), dataset.row(0).value))))
+    dataset.build(lambda: seen.append((len(dataset), dataset.row(0).value)))
     assert seen[0][0] < len(dataset) == 100
     assert seen[0][1] == {"a": "é"}
 
@@ -159,10 +158,10 @@ def test_a_missing_or_damaged_file_is_explained(tmp_path):
 )
 def test_search_finds_text_as_the_file_or_the_screen_spells_it(typed, found):
     lines = ['"caf\\u00e9"', '"Café"', '"say \\"hi\\"\\n"', '"a\\u200b"', "broken [REDACTED]"]
-    assert list(Query(typed).positions(indexed("\n".join(lines)), Job())) == found
+    assert list(Query(typed).positions(indexed("\n".join(lines)), no_tick)) == found
 
 
 def test_search_sees_through_a_tables_quoting_but_not_its_header():
     dataset = indexed('said,n\n"say ""hi""",1\n', "a.csv")
-    assert list(Query('say "hi"').positions(dataset, Job())) == [0]
-    assert list(Query("said").positions(dataset, Job())) == []
+    assert list(Query('say "hi"').positions(dataset, no_tick)) == [0]
+    assert list(Query("said").positions(dataset, no_tick)) == []

@@ -9,17 +9,21 @@ from rich.style import Style
 from rich.text import Text
 
 from curator_tui.base.display import visible
-from curator_tui.tui.preview.bars import clickable
-from curator_tui.tui.preview.columns import SHIFT_CHARS, cell
-from curator_tui.tui.preview.compare import Comparison, Kind
+from curator_tui.data.content import Tick
+from curator_tui.data.records import Row
+from curator_tui.data.row_diff import Kind, RowDiff
+from curator_tui.data.values import ABSENT, differences, one_line
 from curator_tui.tui.preview.document import Line, compared_lines, row_lines
-from curator_tui.tui.preview.file_listing import FileListing
-from curator_tui.tui.preview.forms import Row
-from curator_tui.tui.preview.jobs import Job
-from curator_tui.tui.preview.listing import Listing
-from curator_tui.tui.preview.marked import Look, Marked, merged, replaced
-from curator_tui.tui.preview.search import Query
-from curator_tui.tui.preview.values import ABSENT, differences, one_line
+from curator_tui.tui.preview.listing import FileListing, Listing, Query
+from curator_tui.tui.preview.marked import (
+    SHIFT_CHARS,
+    Look,
+    Marked,
+    cell,
+    clickable,
+    merged,
+    replaced,
+)
 from curator_tui.tui.themes import Palette
 
 _SIGNS: dict[Kind, str] = {"dropped": "-", "altered": "~", "added": "+"}
@@ -32,57 +36,57 @@ _LABELLED_WIDTH = 50
 class ChangeListing(Listing):
     def __init__(self, before: FileListing, after: FileListing, key: str | None) -> None:
         super().__init__(after.summary)
-        self.comparison = Comparison(before.dataset, after.dataset, key)
+        self.diff = RowDiff(before.dataset, after.dataset, key)
         self._before, self._after = before, after
 
     @property
     def total(self) -> int:
-        return len(self.comparison)
+        return len(self.diff)
 
     def why_empty(self) -> str:
         return super().why_empty().replace("found.", "found in the changes.")
 
     def why_none(self) -> str:
-        comparison = self.comparison
-        if not comparison.done:
-            return f"Comparing… {comparison.progress:.0%}" if comparison.progress else ""
-        if comparison.reordered and not comparison.problem:
+        diff = self.diff
+        if not diff.done:
+            return f"Comparing… {diff.progress:.0%}" if diff.progress else ""
+        if diff.reordered and not diff.problem:
             return "The output has the input's rows, in another order."
-        return comparison.problem or "The output has the same rows as the input."
+        return diff.problem or "The output has the same rows as the input."
 
     def status(self, styles: Palette) -> Text:
         before = f"{self._before.dataset.row_count:,} → "
         return Text().append(before, styles.text).append_text(self._after.status(styles))
 
     def heading(self, look: Look) -> Text:
-        comparison, text = self.comparison, Text()
-        if not comparison.done or comparison.problem:
+        diff, text = self.diff, Text()
+        if not diff.done or diff.problem:
             return text
         for kind, sign in _SIGNS.items():
-            count = comparison.counts[kind]
+            count = diff.counts[kind]
             style = _style(kind, look.styles) + Style(bold=True) if count else look.styles.muted
             text.append_text(
                 clickable(f"{sign if count else ''}{count:,} {kind}", style, f"only('{kind}')")
             )
             text.append("  ")
-        text.append("↕ reordered  " if comparison.reordered else "", look.styles.primary)
+        text.append("↕ reordered  " if diff.reordered else "", look.styles.primary)
         return text.append(self._caveat(), look.styles.muted)
 
     def _caveat(self) -> str:
         """Why the counts may not mean what they seem to."""
-        comparison, before = self.comparison, self._before.dataset
-        dropped, altered, added = (comparison.counts[kind] for kind in _SIGNS)
+        diff, before = self.diff, self._before.dataset
+        dropped, altered, added = (diff.counts[kind] for kind in _SIGNS)
         if added and dropped == before.row_count > 0:
             return f"no row comes from {visible(before.name)}  "
-        if not (comparison.guessed and altered):
+        if not (diff.guessed and altered):
             return ""
         # With no key and no row kept as it was, the run may well have merged or split rows.
-        if comparison.key is None and (dropped or added) and dropped + altered == before.row_count:
+        if diff.key is None and (dropped or added) and dropped + altered == before.row_count:
             return "rows may not correspond: altered rows are matched by guess  "
         return "altered rows are matched by guess  "
 
     def draw(self, position: int, look: Look) -> Text:
-        kind, styles = self.comparison.kind(position), look.styles
+        kind, styles = self.diff.kind(position), look.styles
         digits = len(str(max(self._before.dataset.last_line, self.dataset.last_line)))
         text = Text().append(f"{_SIGNS[kind]} ", _style(kind, styles) + Style(bold=True))
         text.append(f"{self._lines(position)[0]:>{digits}}  ", styles.muted)
@@ -102,7 +106,7 @@ class ChangeListing(Listing):
         return text
 
     def title(self, position: int) -> str:
-        kind, lines = self.comparison.kind(position), self._lines(position)
+        kind, lines = self.diff.kind(position), self._lines(position)
         files = {"dropped": ["input"], "altered": ["input", "output"], "added": ["output"]}[kind]
         places = (f"{file} line {line:,}" for file, line in zip(files, lines, strict=True))
         return f"{kind.capitalize()} · {' → '.join(places)}"
@@ -115,32 +119,32 @@ class ChangeListing(Listing):
         return sum(listing.size_of(at) for listing, at in self._sides(position))
 
     def lines(self, position: int, look: Look) -> list[Line]:
-        old, new = self.comparison.rows(position)
+        old, new = self.diff.rows(position)
         language = self.dataset.form.language
         if old and new:
             return compared_lines(old, new, language, look)
         return row_lines(self.row(position), language, look, "+" if new else "-")
 
     def position_of(self, line: int) -> int:
-        return self.comparison.first_from(self._before.position_of(line))
+        return self.diff.first_from(self._before.position_of(line))
 
-    def matching(self, query: Query, job: Job) -> Iterator[int]:
-        for position in self._positions(job):
-            if any(row and query.matches(row) for row in self.comparison.rows(position)):
+    def matching(self, query: Query, tick: Tick) -> Iterator[int]:
+        for position in self._positions(tick):
+            if any(row and query.matches(row) for row in self.diff.rows(position)):
                 yield position
 
-    def broken(self, job: Job) -> Iterator[int]:
-        return (position for position in self._positions(job) if self.row(position).problem)
+    def broken(self, tick: Tick) -> Iterator[int]:
+        return (position for position in self._positions(tick) if self.row(position).problem)
 
-    def of_kind(self, kind: Kind, job: Job) -> Iterator[int]:
-        return (at for at in self._positions(job) if self.comparison.kind(at) == kind)
+    def of_kind(self, kind: Kind, tick: Tick) -> Iterator[int]:
+        return (at for at in self._positions(tick) if self.diff.kind(at) == kind)
 
-    def _positions(self, job: Job) -> Iterator[int]:
-        while not self.comparison.done:
-            job.tick(0.01)
+    def _positions(self, tick: Tick) -> Iterator[int]:
+        while not self.diff.done:
+            tick(0.01)
         for position in range(self.total):
             if not position % 64:
-                job.tick()
+                tick()
             yield position
 
     def _lines(self, position: int) -> list[int]:
@@ -148,7 +152,7 @@ class ChangeListing(Listing):
         return [listing.dataset.line(at) for listing, at in self._sides(position)]
 
     def _sides(self, position: int) -> list[tuple[FileListing, int]]:
-        sides = zip((self._before, self._after), self.comparison.positions(position), strict=True)
+        sides = zip((self._before, self._after), self.diff.positions(position), strict=True)
         return [(listing, at) for listing, at in sides if at is not None]
 
 
