@@ -117,7 +117,7 @@ class Guest:
         await self.press(CTRL_G, until="Submit?")
         await self.press(ENTER, until="Your changes")
 
-    async def parting(self) -> int | None:
+    async def close_code(self) -> int | None:
         """Wait until the host closes the socket, and return its code."""
         assert self._reading
         await asyncio.wait_for(self._reading, PATIENCE_SECONDS)

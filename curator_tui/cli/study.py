@@ -17,7 +17,7 @@ from curator_tui.core.recording_files import encode, read_recordings, store
 from curator_tui.report.intervals import precision
 from curator_tui.study.definition import load_study, order_count, pinned_tasks
 from curator_tui.study.template import DEFAULT_PRACTICE, DEFAULT_TASKS, study_text, write_study
-from curator_tui.study.withdrawal import Traces, choose, erase, find_traces
+from curator_tui.study.withdrawal import ParticipantFiles, choose, erase, find_participants
 from curator_tui.workshop.room import seat_around
 
 command = typer.Typer()
@@ -113,17 +113,17 @@ def withdraw(
     else:
         name = who
     unreadable: list[Path] = []
-    traces = choose(find_traces(paths or [Path()], unreadable.append), name)
-    _add_what_is_kept_elsewhere(traces)
+    person = choose(find_participants(paths or [Path()], unreadable.append), name)
+    _add_what_is_kept_elsewhere(person)
     for file in unreadable:
-        if file not in traces.files:
+        if file not in person.files:
             warn(f"{file} cannot be read, so it may be theirs, and is left alone")
-    tell(f"The files of {traces.pseudonym} (id {traces.id}):")
-    tell("\n".join(f"  {file}" for file in traces.files))
+    tell(f"The files of {person.pseudonym} (id {person.id}):")
+    tell("\n".join(f"  {file}" for file in person.files))
     if not (yes or _confirmed("Delete them for good? [y/N] ")):
         raise CuratorError("Nothing was deleted. Answer y, or pass --yes.")
-    erase(traces)
-    say(f"Deleted the files of {traces.pseudonym}.")
+    erase(person)
+    say(f"Deleted the files of {person.pseudonym}.")
     say("Reports and exports that were made earlier still hold their results; make them again.")
 
 
@@ -146,14 +146,14 @@ def _confirmed(question: str) -> bool:
     return bool(sys.stdin) and sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
-def _add_what_is_kept_elsewhere(traces: Traces) -> None:
+def _add_what_is_kept_elsewhere(person: ParticipantFiles) -> None:
     """Their unsaved text, and the seat in a workshop that holds their pseudonym."""
     from curator_tui.tui.editor.drafts import Drafts
 
-    recordings = read_recordings(traces.files, lambda _: None)
-    traces.add({Drafts(recording.start).path for recording in recordings})
-    for seat in filter(None, map(seat_around, traces.folders)):
-        traces.add_whole(seat)
+    recordings = read_recordings(person.files, lambda _: None)
+    person.add({Drafts(recording.start).path for recording in recordings})
+    for seat in filter(None, map(seat_around, person.folders)):
+        person.add_whole(seat)
 
 
 def _progress_folder(study_file: Path) -> Path:

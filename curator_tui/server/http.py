@@ -1,6 +1,6 @@
-"""Who may talk to the server: the token, and no web page from another origin.
+"""The server's HTTP side: the access checks, and `/reset`, `/step` and `/state`.
 
-`/reset`, `/step` and `/state`, in OpenEnv's dialect and the earlier environment's at once.
+The routes answer in OpenEnv's dialect and the earlier environment's at once.
 """
 
 import base64
@@ -24,27 +24,27 @@ from curator_tui.server.protocol import (
     step_answer,
     valid_move,
 )
-from curator_tui.server.sessions import Seat, Seats
+from curator_tui.server.sessions import SessionPool, Slot
 
 
-def episode_routes(seats: Seats) -> APIRouter:
+def episode_routes(pool: SessionPool) -> APIRouter:
     router = APIRouter()
 
-    def seat_of(fields: Json) -> Seat | None:
-        return seats.named(fields["episode_id"]) if fields.get("episode_id") else seats.shared()
+    def slot_of(fields: Json) -> Slot | None:
+        return pool.named(fields["episode_id"]) if fields.get("episode_id") else pool.shared()
 
     @router.post("/reset")
     async def reset(request: Request) -> Response:
         """Start an episode. The body may give `task_id`, `seed` and `episode_id`."""
-        wanted = reset_request(await _fields(request, seats))
+        wanted = reset_request(await _fields(request, pool))
         key = wanted.episode_id or str(uuid4())
         is_own = bool(wanted.episode_id)
-        seat = seats.named(key) if seats.find(key) else seats.take(key, claimed=is_own)
+        slot = pool.named(key) if pool.find(key) else pool.take(key, claimed=is_own)
         try:
-            observation = await seat.reset(wanted.model_copy(update={"episode_id": key}))
+            observation = await slot.reset(wanted.model_copy(update={"episode_id": key}))
         except ProtocolError:
-            if seat.session is None:
-                seats.release(seat)
+            if slot.session is None:
+                pool.release(slot)
             raise
         openenv = {"observation": observation, "reward": None, "done": False, "episode_id": key}
         return json_response(observation | openenv)
@@ -52,13 +52,13 @@ def episode_routes(seats: Seats) -> APIRouter:
     @router.post("/step")
     async def step(request: Request) -> Response:
         """Play `{"action": {…}}`, or a flat action. An `episode_id` picks the episode."""
-        fields = await _fields(request, seats)
-        move, seat = valid_move(fields.get("action", fields)), seat_of(fields)
-        if seat is None:
+        fields = await _fields(request, pool)
+        move, slot = valid_move(fields.get("action", fields)), slot_of(fields)
+        if slot is None:
             raise ProtocolError("EXECUTION_ERROR", "No episode has started; POST /reset first.")
-        seat.shared = not seat.claimed
-        played, session = await seat.play(move)
-        answer = step_answer(played, session.done) | {"episode_id": seat.key}
+        slot.shared = not slot.claimed
+        played, session = await slot.play(move)
+        answer = step_answer(played, session.done) | {"episode_id": slot.key}
         if "action" not in fields:
             answer |= {"reward": played.reward.model_dump(), "info": session.info}
         return json_response(answer)
@@ -66,8 +66,8 @@ def episode_routes(seats: Seats) -> APIRouter:
     @router.get("/state")
     async def state(request: Request) -> Response:
         """Where the episode stands."""
-        seat = seat_of(dict(request.query_params))
-        return json_response(seat.state() if seat else DataCuratorState().model_dump())
+        slot = slot_of(dict(request.query_params))
+        return json_response(slot.state() if slot else DataCuratorState().model_dump())
 
     return router
 
@@ -89,11 +89,13 @@ def error_response(error: ProtocolError) -> Response:
     return json_response({"detail": str(error), "code": error.code}, error.http_status)
 
 
-async def _fields(request: Request, seats: Seats) -> Json:
-    return dict(request.query_params) | await read_body(request, seats.settings.max_message_bytes)
+async def _fields(request: Request, pool: SessionPool) -> Json:
+    return dict(request.query_params) | await read_body(request, pool.settings.max_message_bytes)
 
 
 class Guard:
+    """Middleware that checks the token, the host name and the origin of every request."""
+
     def __init__(self, app: ASGIApp, settings: ServerSettings) -> None:
         self._app, self._settings = app, settings
         self._on_loopback = settings.host == "::1" or is_loopback(f"//{settings.host}")

@@ -1,7 +1,4 @@
-"""What clients send and what they are answered, whichever way they are connected.
-
-How a server is set up, and how it refuses.
-"""
+"""The server's settings, its errors, and the messages that all its transports share."""
 
 import json
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""Each client's place on the server, and the limits on how many there are and for how long."""
+"""The clients' sessions, in a pool that limits their number and their idle time."""
 
 import asyncio
 import time
@@ -21,12 +21,12 @@ _Result = TypeVar("_Result")
 _CLIENT = Player(name="network", actor="model")
 
 
-class Seat:
-    """One episode at a time. Only the event loop's thread may use it."""
+class Slot:
+    """One client's slot in the pool, which holds one session. Use it only on the event loop."""
 
-    def __init__(self, seats: "Seats", key: str | None, claimed: bool) -> None:
+    def __init__(self, pool: "SessionPool", key: str | None, claimed: bool) -> None:
         self.key = key
-        """What HTTP and MCP requests name it by. A socket's own seat has none."""
+        """The id by which HTTP and MCP requests name it. A socket's own slot has none."""
         self.claimed = claimed
         """False until a caller passes its id back; until then, callers with no id share it."""
         self.shared = False
@@ -34,7 +34,7 @@ class Seat:
         self.connected = False
         self.last_used = time.monotonic()
         self.session: Session | None = None
-        self._seats, self._turn = seats, asyncio.Lock()
+        self._pool, self._lock = pool, asyncio.Lock()
 
     @property
     def done(self) -> bool:
@@ -42,7 +42,7 @@ class Seat:
 
     @property
     def in_use(self) -> bool:
-        return self.connected or self._turn.locked()
+        return self.connected or self._lock.locked()
 
     def state(self) -> Json:
         self.last_used = time.monotonic()
@@ -50,10 +50,10 @@ class Seat:
 
     async def reset(self, request: ResetRequest) -> Json:
         """Start an episode, and return its first observation."""
-        return await self._in_turn(lambda: self._start(request).observation.model_dump())
+        return await self._run_locked(lambda: self._start(request).observation.model_dump())
 
     async def play(self, move: Move, starting: ResetRequest | None = None) -> tuple[Step, Session]:
-        """Play a step. With `starting`, a seat that has no episode gets that one first."""
+        """Play a step. With `starting`, a slot that has no episode gets that one first."""
 
         def work() -> tuple[Step, Session]:
             session = self.session or (starting and self._start(starting))
@@ -61,12 +61,12 @@ class Seat:
                 raise CuratorError("No episode has started; send a reset first.")
             return session.play(move), session
 
-        return await self._in_turn(work)
+        return await self._run_locked(work)
 
     def _start(self, request: ResetRequest) -> Session:
-        settings = self._seats.settings
+        settings = self._pool.settings
         session = Session.start(
-            self._seats.catalog.by_id(request.task_id),
+            self._pool.catalog.by_id(request.task_id),
             request.seed,
             sandbox=shared_sandbox(allow_unconfined=settings.allow_unconfined),
             record_to=settings.out,
@@ -78,10 +78,10 @@ class Seat:
         self.session = session
         return session
 
-    async def _in_turn(self, work: Callable[[], _Result]) -> _Result:
-        async with self._turn:
+    async def _run_locked(self, work: Callable[[], _Result]) -> _Result:
+        async with self._lock:
             try:
-                return await asyncio.wrap_future(self._seats.threads.submit(work))
+                return await asyncio.wrap_future(self._pool.threads.submit(work))
             except UnknownTaskError as error:
                 raise ProtocolError("VALIDATION_ERROR", str(error).splitlines()[0]) from None
             except CuratorError as error:
@@ -90,62 +90,67 @@ class Seat:
                 self.last_used = time.monotonic()
 
 
-class Seats:
+class SessionPool:
+    """The slots of all clients: sockets, MCP sessions and HTTP episodes."""
+
     def __init__(self, settings: ServerSettings, catalog: Catalog) -> None:
         self.settings, self.catalog = settings, catalog
-        # A thread for each seat, so that no client's run keeps another's step waiting.
+        # A thread for each slot, so that no client's run keeps another's step waiting.
         self.threads = ThreadPoolExecutor(2 * settings.max_connections)
-        self._seats: list[Seat] = []
+        self._slots: list[Slot] = []
 
-    def take(self, key: str | None = None, *, claimed: bool = True) -> Seat:
+    def take(self, key: str | None = None, *, claimed: bool = True) -> Slot:
         self.release_idle()
-        if len(self._seats) >= self.settings.max_connections:
+        if len(self._slots) >= self.settings.max_connections:
             self.release(self._least_needed(replacing_shared=not claimed))
-        self._seats.append(Seat(self, key, claimed))
-        return self._seats[-1]
+        self._slots.append(Slot(self, key, claimed))
+        return self._slots[-1]
 
-    def find(self, key: object) -> Seat | None:
-        return next((seat for seat in self._seats if key and seat.key == key), None)
+    def find(self, key: object) -> Slot | None:
+        return next((slot for slot in self._slots if key and slot.key == key), None)
 
-    def named(self, key: object) -> Seat:
-        """The seat of a caller that passed an id back. From then on, it is that caller's alone."""
-        seat = self.find(key)
-        if seat is None:
+    def named(self, key: object) -> Slot:
+        """The slot of a caller that passed an id back. From then on, it is that caller's alone."""
+        slot = self.find(key)
+        if slot is None:
             idle = f"{self.settings.idle_seconds:g}"
             advice = f"It never began, was closed, or was idle for over {idle} seconds."
             raise ProtocolError("SESSION_ERROR", f"There is no episode {key!r:.100}. {advice}")
-        seat.claimed = seat.claimed or not seat.shared
-        return seat
+        slot.claimed = slot.claimed or not slot.shared
+        return slot
 
-    def shared(self) -> Seat | None:
-        """The seat of callers that pass no id: the latest that nobody has claimed."""
-        return next((seat for seat in reversed(self._seats) if not seat.claimed), None)
+    def shared(self) -> Slot | None:
+        """The slot of callers that pass no id: the latest that nobody has claimed."""
+        return next((slot for slot in reversed(self._slots) if not slot.claimed), None)
 
-    def release(self, seat: Seat) -> None:
-        if seat in self._seats:
-            self._seats.remove(seat)
-        if seat.session:
-            self.threads.submit(seat.session.close)  # It waits for a step that is under way.
+    def release(self, slot: Slot) -> None:
+        if slot in self._slots:
+            self._slots.remove(slot)
+        if slot.session:
+            self.threads.submit(slot.session.close)  # It waits for a step that is under way.
 
     def release_idle(self) -> None:
         oldest = time.monotonic() - self.settings.idle_seconds
-        for seat in [seat for seat in self._seats if seat.last_used < oldest and not seat.in_use]:
-            self.release(seat)
+        for slot in [slot for slot in self._slots if slot.last_used < oldest and not slot.in_use]:
+            self.release(slot)
 
     def close(self) -> None:
-        for seat in list(self._seats):
-            self.release(seat)
+        for slot in list(self._slots):
+            self.release(slot)
         self.threads.shutdown(wait=False)
 
-    def _least_needed(self, replacing_shared: bool) -> Seat:
+    def _least_needed(self, replacing_shared: bool) -> Slot:
         """A finished episode, or else one that a later reset has replaced as the shared one."""
-        free = [seat for seat in self._seats if not seat.in_use]
+        free = [slot for slot in self._slots if not slot.in_use]
         kept = None if replacing_shared else self.shared()
-        replaced = [seat for seat in free if not seat.claimed and seat is not kept]
-        spare = [seat for seat in free if seat.done] + replaced
+        replaced = [slot for slot in free if not slot.claimed and slot is not kept]
+        spare = [slot for slot in free if slot.done] + replaced
         if not spare:
             limit = self.settings.max_connections
             raise ProtocolError(
                 "CAPACITY_REACHED", f"All {limit} seats are taken; try again later."
             )
         return spare[0]
+
+
+Seat, Seats = Slot, SessionPool

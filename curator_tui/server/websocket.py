@@ -1,4 +1,4 @@
-"""`/ws`: one environment for each connection."""
+"""The `/ws` route, which gives each connection an environment of its own."""
 
 import asyncio
 from contextlib import suppress
@@ -16,15 +16,15 @@ from curator_tui.server.protocol import (
     step_answer,
     valid_move,
 )
-from curator_tui.server.sessions import Seat, Seats
+from curator_tui.server.sessions import SessionPool, Slot
 
 
-async def serve_socket(socket: WebSocket, seats: Seats) -> None:
+async def serve_socket(socket: WebSocket, pool: SessionPool) -> None:
     await socket.accept()
     # Starlette raises RuntimeError on sending to a client that has just left.
     with suppress(WebSocketDisconnect, RuntimeError):
         try:
-            await _hold_a_seat(socket, seats)
+            await _hold_a_slot(socket, pool)
         except ProtocolError as error:
             await socket.send_text(encode(_error_message(error)))
             # A client that is still sending its first request would see the close, not the cause.
@@ -33,26 +33,26 @@ async def serve_socket(socket: WebSocket, seats: Seats) -> None:
         await socket.close()
 
 
-async def _hold_a_seat(socket: WebSocket, seats: Seats) -> None:
+async def _hold_a_slot(socket: WebSocket, pool: SessionPool) -> None:
     mcp_session = socket.query_params.get("session_id")
-    seat = seats.named(mcp_session) if mcp_session else seats.take()
-    if seat.connected:
+    slot = pool.named(mcp_session) if mcp_session else pool.take()
+    if slot.connected:
         raise ProtocolError("SESSION_ERROR", "That session already has a connection.")
-    seat.connected = True
+    slot.connected = True
     try:
-        while (received := await _receive(socket, seats.settings.idle_seconds)) is not None:
+        while (received := await _receive(socket, pool.settings.idle_seconds)) is not None:
             try:
-                message = decode(received, seats.settings.max_message_bytes)
-                answer = await _answer(message, seat, seats)
+                message = decode(received, pool.settings.max_message_bytes)
+                answer = await _answer(message, slot, pool)
             except ProtocolError as error:
                 answer = _error_message(error)
             if answer is None:
                 return
             await socket.send_text(encode(answer))
     finally:
-        seat.connected = False
+        slot.connected = False
         if not mcp_session:
-            seats.release(seat)
+            pool.release(slot)
 
 
 async def _receive(socket: WebSocket, idle_seconds: float) -> str | bytes | None:
@@ -67,22 +67,22 @@ async def _receive(socket: WebSocket, idle_seconds: float) -> str | bytes | None
     return message.get("text") or message.get("bytes") or ""
 
 
-async def _answer(message: Json, seat: Seat, seats: Seats) -> Json | None:
+async def _answer(message: Json, slot: Slot, pool: SessionPool) -> Json | None:
     data = as_object(message.get("data"), "data")
     match message.get("type"):
         case "reset":
-            observation = await seat.reset(reset_request(data))
+            observation = await slot.reset(reset_request(data))
             answer = {"observation": observation, "reward": None, "done": False}
             return {"type": "observation", "data": answer}
         case "step" if "command" not in data and data.get("type") in ("list_tools", "call_tool"):
-            return {"type": "observation", "data": await mcp.answer_as_step(data, seat)}
+            return {"type": "observation", "data": await mcp.answer_as_step(data, slot)}
         case "step":
-            step, session = await seat.play(valid_move(data))
+            step, session = await slot.play(valid_move(data))
             return {"type": "observation", "data": step_answer(step, session.done)}
         case "state":
-            return {"type": "state", "data": seat.state()}
+            return {"type": "state", "data": slot.state()}
         case "mcp":
-            return {"type": "mcp", "data": await mcp.answer(data, seats, seat)}
+            return {"type": "mcp", "data": await mcp.answer(data, pool, slot)}
         case "close":
             return None
         case other:

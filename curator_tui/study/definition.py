@@ -1,9 +1,4 @@
-"""A study, as the episodes that an agent plays.
-
-Who plays what, in which order.
-
-`study.toml`: what is played, under which budgets, and what participants are told and asked.
-"""
+"""The study file: its schema, each participant's order of tasks, and an agent's episodes."""
 
 import hashlib
 import json
@@ -82,7 +77,7 @@ class Study(Strict):
 
     @property
     def content_hash(self) -> str:
-        """Of what it says, so comments and line endings do not count, nor do later defaults."""
+        """A hash of the values, which ignores comments, line endings and keys at their default."""
         said = self.model_dump(mode="json", exclude_defaults=True)
         return hashlib.sha256(json.dumps(said, sort_keys=True).encode()).hexdigest()
 
@@ -107,7 +102,7 @@ def load_study(path: Path) -> Study:
 
 
 def pinned_tasks(study: Study, catalog: Catalog, source: Source | None = None) -> dict[str, Task]:
-    """The very tasks that the study names, by id. One that is missing or changed is refused."""
+    """The study's tasks by id, each in the form that its hash pins. Raises if one is missing."""
     found = {}
     for pinned in study.pinned:
         try:

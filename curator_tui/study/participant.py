@@ -1,4 +1,4 @@
-"""What is known of a participant: `participant.json`, and the first line of the file they send."""
+"""A participant's record: `participant.json`, and the first line of the file they send."""
 
 import secrets
 from datetime import UTC, datetime

@@ -1,4 +1,4 @@
-"""One participant's way through a study. All of it is in one folder, so any stop can be resumed.
+"""One participant's progress in a study, stored in one folder so that they can stop and resume.
 
 participant.json             consent, seat and answers
 recordings/                  an episode for each task that was begun
@@ -46,7 +46,7 @@ class Item:
 
 
 class Progress:
-    """Nothing is written before `enrol`. From then until `close`, the folder is locked."""
+    """A participant's folder. Nothing is written before `enrol`, which locks it until `close`."""
 
     def __init__(self, study: Study, folder: Path, catalog: Catalog) -> None:
         self.study, self.folder, self._catalog = study, folder, catalog

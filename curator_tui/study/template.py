@@ -111,7 +111,7 @@ def study_text(
 
 
 def write_study(path: Path, text: str) -> None:
-    """Never over another file: a study that people have joined cannot be made again."""
+    """Write a new study file. An existing one is kept, since people may have joined it."""
     try:
         data = text.encode()
         validated(Study, tomllib.loads(text))

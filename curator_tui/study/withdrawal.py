@@ -1,4 +1,4 @@
-"""Find all that is kept of one participant, and delete it."""
+"""Finds every file that holds a participant's data, and deletes them."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -14,18 +14,18 @@ from curator_tui.study.progress import RECORDINGS, STATE_FILE, lock_progress
 
 
 @dataclass
-class Traces:
+class ParticipantFiles:
     """One participant's files."""
 
     id: str
     pseudonym: str
     files: list[Path] = field(default_factory=list)
     whole_folders: list[Path] = field(default_factory=list)
-    """Those in which everything is theirs."""
+    """Folders in which everything is theirs."""
 
     @property
     def folders(self) -> list[Path]:
-        """Those that hold their progress."""
+        """The folders that hold their progress."""
         return [file.parent for file in self.files if file.name == STATE_FILE]
 
     def add(self, files: Iterable[Path]) -> None:
@@ -37,10 +37,12 @@ class Traces:
         self.add(file for file in sorted(folder.rglob("*")) if file.name != LOCK_FILE)
 
 
-def find_traces(paths: Sequence[Path], on_unreadable: Callable[[Path], object]) -> list[Traces]:
+def find_participants(
+    paths: Sequence[Path], on_unreadable: Callable[[Path], object]
+) -> list[ParticipantFiles]:
     """Every participant below the paths. Only first lines are read, so damage hides few."""
     states = [state for path in paths if path.is_dir() for state in path.rglob(STATE_FILE)]
-    found: dict[str, Traces] = {}
+    found: dict[str, ParticipantFiles] = {}
     for file in {file.resolve(): file for file in [*find_recordings(paths), *states]}.values():
         try:
             owner = _owner(_first_record(file))
@@ -48,13 +50,13 @@ def find_traces(paths: Sequence[Path], on_unreadable: Callable[[Path], object]) 
             on_unreadable(file)
             continue
         if owner:
-            found.setdefault(owner[0], Traces(*owner)).files.append(file)
-    for traces in found.values():
-        traces.add(_leftovers(traces.folders))
+            found.setdefault(owner[0], ParticipantFiles(*owner)).files.append(file)
+    for person in found.values():
+        person.add(_damaged_files(person.folders))
     return list(found.values())
 
 
-def choose(everyone: Sequence[Traces], who: str | None) -> Traces:
+def choose(everyone: Sequence[ParticipantFiles], who: str | None) -> ParticipantFiles:
     """The participant of that pseudonym or id. With neither, the only one that there is."""
     if not everyone:
         raise InputError("no participant's files were found")
@@ -68,18 +70,18 @@ def choose(everyone: Sequence[Traces], who: str | None) -> Traces:
     raise InputError(f"no participant is called {who!r}. Those found: {listed}")
 
 
-def erase(traces: Traces) -> None:
-    for folder in traces.folders:
+def erase(person: ParticipantFiles) -> None:
+    for folder in person.folders:
         if (folder / LOCK_FILE).exists():
             lock_progress(folder).close()  # A study that is open would write the files again.
-    locks = [folder / LOCK_FILE for folder in traces.folders]
-    for file in [*traces.files, *locks]:
+    locks = [folder / LOCK_FILE for folder in person.folders]
+    for file in [*person.files, *locks]:
         try:
             file.unlink(missing_ok=True)
         except OSError as error:
             raise CuratorError(f"{file}: cannot be deleted: {error.strerror}") from None
-    emptied = [path for folder in traces.folders for path in (folder / RECORDINGS, folder)]
-    for folder in traces.whole_folders:
+    emptied = [path for folder in person.folders for path in (folder / RECORDINGS, folder)]
+    for folder in person.whole_folders:
         emptied += [*sorted(folder.rglob("*"), reverse=True), folder]
     for folder in emptied:
         with suppress(OSError):  # It holds other files too.
@@ -101,8 +103,8 @@ def _owner(record: Any) -> tuple[str, str] | None:
     return None
 
 
-def _leftovers(folders: Iterable[Path]) -> Iterator[Path]:
-    """What a kill or a full disk left in their folders, too broken to say whose it is."""
+def _damaged_files(folders: Iterable[Path]) -> Iterator[Path]:
+    """Files in their folders that a kill or a full disk left too damaged to name an owner."""
     for folder in folders:
         yield from folder.glob(".*.part")
         yield from (folder / RECORDINGS).glob(".*.part")

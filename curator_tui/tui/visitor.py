@@ -1,4 +1,4 @@
-"""The apps that a workshop shows in a browser, where the connection may go at any moment."""
+"""The apps that a workshop shows in a browser, whose connection may drop at any moment."""
 
 import asyncio
 import select

@@ -1,1 +1,1 @@
-"""Serve the TUI to a room's browsers."""
+"""The web server that shows the terminal app in the browsers of a workshop or a study."""

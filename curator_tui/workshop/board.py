@@ -1,4 +1,4 @@
-"""How the room is doing, worked out from its recordings. Only files that changed are read."""
+"""The leaderboard's figures, computed from the visitors' recordings."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -14,7 +14,7 @@ _MAX_TASKS_SHOWN = 10
 
 
 @dataclass(frozen=True)
-class Standing:
+class VisitorResults:
     visitor: Visitor
     online: bool
     episodes: list[Entry]
@@ -49,22 +49,22 @@ class TaskProgress:
 
 @dataclass(frozen=True)
 class Board:
-    ranking: list[tuple[int, Standing]]
+    ranking: list[tuple[int, VisitorResults]]
     """Equal points share a rank."""
     tasks: list[TaskProgress]
     """Those that the most visitors have begun, in the picker's order."""
 
 
-def read_standings(room: Room, is_online: Callable[[int], bool]) -> list[Standing]:
+def read_results(room: Room, is_online: Callable[[int], bool]) -> list[VisitorResults]:
     standings = []
     for visitor in room.visitors:
         own = room.folder_of(visitor.seat)
         folder = study_folder(own) / RECORDINGS if room.study else recordings_folder(own)
-        standings.append(Standing(visitor, is_online(visitor.seat), read_history(folder)))
+        standings.append(VisitorResults(visitor, is_online(visitor.seat), read_history(folder)))
     return standings
 
 
-def make_board(standings: list[Standing], catalog: Catalog) -> Board:
+def make_board(standings: list[VisitorResults], catalog: Catalog) -> Board:
     ordered = sorted(standings, key=lambda standing: -standing.points)
     points = [standing.points for standing in ordered]
     ranking = [(points.index(standing.points) + 1, standing) for standing in ordered]
@@ -80,6 +80,6 @@ def make_board(standings: list[Standing], catalog: Catalog) -> Board:
     return Board(ranking, tasks)
 
 
-def tasks_done(standing: Standing, room: Room) -> int:
+def tasks_done(standing: VisitorResults, room: Room) -> int:
     """How many of a study's scored tasks are behind this participant, whatever came of them."""
     return len({task.id for task in room.study.tasks} & standing.best.keys()) if room.study else 0

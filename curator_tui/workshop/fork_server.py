@@ -1,8 +1,8 @@
-"""The process that every app is forked from, so that they start at once and share its memory.
+"""The process that every app is forked from, so that apps start quickly and share its memory.
 
-Its standard input is a socket. A line of `Commons` arrives first, and it answers when it is ready.
-After that, each byte comes with one end of a connection, on which the new app says its process id,
-reads a line with its `Ticket`, and then speaks Textual's web protocol.
+Its standard input is a socket. It reads a line of `SharedConfig`, and answers when it is ready.
+After that, each byte comes with one end of a connection, on which the new app sends its process id,
+reads a line with its `AppConfig`, and then speaks Textual's web protocol.
 """
 
 import gc
@@ -22,10 +22,10 @@ from curator_tui.tui.launch import launch
 from curator_tui.tui.policy import Policy
 from curator_tui.tui.stages import Replay
 from curator_tui.tui.visitor import BrowserApp, ParticipantApp, ProjectorApp, VisitorApp
-from curator_tui.workshop.settings import Commons, Ticket, recordings_folder, study_folder
+from curator_tui.workshop.settings import AppConfig, SharedConfig, recordings_folder, study_folder
 
-_LAST_CALL_SECONDS = 10
-_NEEDED_LATER = (
+_EXIT_SECONDS = 10
+_PRELOADED_MODULES = (
     "black",
     "curator_tui.sandbox.canaries",
     "curator_tui.sandbox.confined",
@@ -42,22 +42,22 @@ _NEEDED_LATER = (
 
 def main() -> None:
     host = socket.socket(fileno=os.dup(0))
-    commons = Commons.model_validate_json(_read_line(0))
-    catalog = Catalog(commons.task_paths)
-    _load_what_apps_share(catalog)
+    shared = SharedConfig.model_validate_json(_read_line(0))
+    catalog = Catalog(shared.task_paths)
+    _preload(catalog)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # The kernel reaps them.
     with suppress(ConnectionError):
         host.sendall(b"\n")
         while descriptors := socket.recv_fds(host, 1, 1)[1]:
             if _is_child():
                 host.close()
-                _become_app(descriptors[0], commons, catalog)
+                _become_app(descriptors[0], shared, catalog)
             os.close(descriptors[0])
-    _see_apps_out()
+    _wait_for_apps()
 
 
-def _load_what_apps_share(catalog: Catalog) -> None:
-    for module in _NEEDED_LATER:
+def _preload(catalog: Catalog) -> None:
+    for module in _PRELOADED_MODULES:
         import_module(module)
     _ = catalog.tasks
     models = Strict.__subclasses__()
@@ -77,45 +77,45 @@ def _is_child() -> bool:
         return False
 
 
-def _become_app(connection: int, commons: Commons, catalog: Catalog) -> NoReturn:
+def _become_app(connection: int, shared: SharedConfig, catalog: Catalog) -> NoReturn:
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     os.set_blocking(connection, True)
     os.dup2(connection, 0)
     os.dup2(connection, 1)
     os.close(connection)
     os.write(1, b"%d\n" % os.getpid())
-    ticket = Ticket.model_validate_json(_read_line(0))
+    config = AppConfig.model_validate_json(_read_line(0))
     os.environ["COLUMNS"], os.environ["ROWS"] = _read_line(0).decode().split()
-    os.environ["HOME"] = os.environ["CURATOR_HOME"] = str(ticket.folder)
-    ticket.folder.mkdir(parents=True, exist_ok=True)
-    os.chdir(ticket.folder)
-    with ticket.log.open("ab") as log:
+    os.environ["HOME"] = os.environ["CURATOR_HOME"] = str(config.folder)
+    config.folder.mkdir(parents=True, exist_ok=True)
+    os.chdir(config.folder)
+    with config.log.open("ab") as log:
         os.dup2(log.fileno(), 2)
     try:
-        _run(_app_for(ticket, commons), catalog)
+        _run(_app_for(config, shared), catalog)
     except CuratorError as error:
         sys.exit(str(error))
     sys.exit()
 
 
-def _app_for(ticket: Ticket, commons: Commons) -> BrowserApp:
-    paths = commons.task_paths
-    if ticket.replay:
+def _app_for(config: AppConfig, shared: SharedConfig) -> BrowserApp:
+    paths = shared.task_paths
+    if config.replay:
         app = ProjectorApp(policy=Policy(host_access=False, branching=False), theme="projector")
-        app.stage = Replay(read_recording(ticket.replay))
+        app.stage = Replay(read_recording(config.replay))
         return app
     policy = Policy(
         host_access=False,
-        solutions_unlocked=commons.solutions_flag.exists,
-        player_name=ticket.name,
+        solutions_unlocked=shared.solutions_flag.exists,
+        player_name=config.name,
     )
-    if commons.study is None:
-        return VisitorApp(task_paths=paths, out=recordings_folder(ticket.folder), policy=policy)
+    if shared.study is None:
+        return VisitorApp(task_paths=paths, out=recordings_folder(config.folder), policy=policy)
     return ParticipantApp(
-        commons.study,
-        study_folder(ticket.folder),
-        pseudonym=ticket.name,
-        seat=ticket.seat,
+        shared.study,
+        study_folder(config.folder),
+        pseudonym=config.name,
+        seat=config.seat,
         task_paths=paths,
         policy=policy,
     )
@@ -133,10 +133,10 @@ def _run(app: BrowserApp, catalog: Catalog) -> None:
             app.leave()
 
 
-def _see_apps_out() -> None:
+def _wait_for_apps() -> None:
     """The host has gone, however it went. Apps end by themselves; one that is stuck is killed."""
     signal.signal(signal.SIGALRM, lambda *_: os.killpg(os.getpid(), signal.SIGKILL))
-    signal.alarm(_LAST_CALL_SECONDS)
+    signal.alarm(_EXIT_SECONDS)
     with suppress(ChildProcessError):
         os.wait()  # With SIGCHLD ignored, this waits for all of them.
 

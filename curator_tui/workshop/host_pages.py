@@ -1,4 +1,4 @@
-"""The leaderboard, and the controls that need the host's key."""
+"""The routes of the leaderboard, and of the controls that need the host's key."""
 
 import time
 
@@ -6,10 +6,10 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from curator_tui.tui.picker.history import Entry
-from curator_tui.workshop.board import Standing, make_board, read_standings, tasks_done
-from curator_tui.workshop.settings import Ticket
+from curator_tui.workshop.board import VisitorResults, make_board, read_results, tasks_done
+from curator_tui.workshop.settings import AppConfig
 from curator_tui.workshop.site import Site, form_of, redirect
-from curator_tui.workshop.terminals import Parting
+from curator_tui.workshop.terminals import CloseCode
 
 _FRESH_SECONDS = 1
 
@@ -81,7 +81,7 @@ class HostPages:
         for visitor in self._room.visitors:
             if str(visitor.seat) == seat:
                 self._room.remove(visitor)
-                self._site.terminals.dismiss(visitor.seat, Parting.REMOVED)
+                self._site.terminals.dismiss(visitor.seat, CloseCode.REMOVED)
         self._made_board = None
         return redirect("/host")
 
@@ -90,8 +90,8 @@ class HostPages:
         return self._site.page("terminal.html", name=name, is_replay=True, socket=socket)
 
     async def _replay_socket(self, request: web.Request) -> web.StreamResponse:
-        ticket = Ticket(folder=self._room.folder / "host", replay=self._episode(request).path)
-        return await self._site.terminals.serve(request, ticket)
+        config = AppConfig(folder=self._room.folder / "host", replay=self._episode(request).path)
+        return await self._site.terminals.serve(request, config)
 
     def _episode(self, request: web.Request) -> Entry:
         """Looked up among those that are listed, so that no path is made from a request."""
@@ -102,5 +102,5 @@ class HostPages:
                     return entry
         raise web.HTTPNotFound
 
-    def _standings(self) -> list[Standing]:
-        return read_standings(self._room, self._site.terminals.is_online)
+    def _standings(self) -> list[VisitorResults]:
+        return read_results(self._room, self._site.terminals.is_online)

@@ -1,4 +1,4 @@
-"""All that a workshop remembers, kept in its folder so that a restart loses nothing.
+"""A workshop's keys and visitors, stored in its folder so that a restart loses nothing.
 
 workshop.json               the join code and the host's key
 solutions-open              there while the host allows solutions
@@ -54,7 +54,7 @@ class Visitor(Strict):
 
 
 class Room:
-    """Holds its folder locked until `close`."""
+    """The state of one workshop. Its folder is locked until `close`."""
 
     def __init__(self, settings: WorkshopSettings) -> None:
         self.folder, self.seats = settings.out.absolute(), settings.seats
@@ -104,7 +104,7 @@ class Room:
         if any(_folded(name) == _folded(other.name) for other in self.visitors):
             raise InputError("Somebody here has that name already. Add a letter or a number.")
         seat = max(self._everyone, default=0) + 1
-        while self.folder_of(seat).exists():  # What is left of someone is never handed on.
+        while self.folder_of(seat).exists():  # Never reuse a former visitor's folder.
             seat += 1
         self._save(Visitor(format=1, seat=seat, name=name, token_digest=_digest(token)))
         return token

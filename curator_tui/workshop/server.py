@@ -1,4 +1,4 @@
-"""Wires the workshop together, and runs it until it is told to stop."""
+"""Builds the workshop's web application, and runs it until a signal stops it."""
 
 import asyncio
 import signal
@@ -20,9 +20,9 @@ from curator_tui.core.config import load_config
 from curator_tui.sandbox import why_unconfined
 from curator_tui.workshop.host_pages import HostPages
 from curator_tui.workshop.room import Room
-from curator_tui.workshop.settings import Commons, WorkshopSettings
+from curator_tui.workshop.settings import SharedConfig, WorkshopSettings
 from curator_tui.workshop.site import Site, add_headers
-from curator_tui.workshop.terminals import Launcher, Terminals
+from curator_tui.workshop.terminals import ForkServer, Terminals
 from curator_tui.workshop.visitor_pages import VisitorPages
 
 _MAX_FORM_BYTES = 8192
@@ -56,12 +56,14 @@ def serve(
         urls = public or own
         invitation = Invitation(urls, room.keys.code, f"{urls[0]}/host?key={room.keys.host_key}")
         paths = tuple(path.absolute() for path in (*catalog.paths, *load_config().tasks))
-        commons = Commons(task_paths=paths, solutions_flag=room.solutions_flag, study=room.study)
-        launcher = Launcher(commons, room.folder / "host")
-        site = Site(
-            room, catalog, Terminals(launcher, warn), urls[0], addresses.is_loopback(own[0])
+        shared = SharedConfig(
+            task_paths=paths, solutions_flag=room.solutions_flag, study=room.study
         )
-        asyncio.run(_run(site, launcher, listener, lambda: announce(invitation)))
+        fork_server = ForkServer(shared, room.folder / "host")
+        site = Site(
+            room, catalog, Terminals(fork_server, warn), urls[0], addresses.is_loopback(own[0])
+        )
+        asyncio.run(_run(site, fork_server, listener, lambda: announce(invitation)))
 
 
 def _make_app(site: Site) -> web.Application:
@@ -79,7 +81,7 @@ def _make_app(site: Site) -> web.Application:
 
 
 async def _run(
-    site: Site, launcher: Launcher, listener: socket.socket, on_ready: Callable[[], None]
+    site: Site, fork_server: ForkServer, listener: socket.socket, on_ready: Callable[[], None]
 ) -> None:
     stop = asyncio.Event()
     if sys.platform != "win32":
@@ -88,10 +90,10 @@ async def _run(
     runner = web.AppRunner(_make_app(site), access_log=None, shutdown_timeout=3)
     await runner.setup()
     try:
-        await launcher.ready()
+        await fork_server.ready()
         await web.SockSite(runner, listener).start()
         on_ready()
         await stop.wait()
     finally:
         await runner.cleanup()
-        await launcher.close()
+        await fork_server.close()

@@ -1,4 +1,4 @@
-"""What the host chose, and what each app is told."""
+"""The workshop's options, and the configuration that visitors' apps are started with."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,7 +20,7 @@ class WorkshopSettings:
     study: Study | None = None
 
 
-class Commons(Strict):
+class SharedConfig(Strict):
     """What all of a workshop's apps share."""
 
     task_paths: tuple[Path, ...]
@@ -29,7 +29,7 @@ class Commons(Strict):
     study: Study | None
 
 
-class Ticket(Strict):
+class AppConfig(Strict):
     """What one app is started with."""
 
     folder: Path

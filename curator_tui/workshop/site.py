@@ -1,4 +1,4 @@
-"""What every page shares: who is asking, who is refused, and how an answer is made."""
+"""What all routes share: cookies, origin checks, templates and response headers."""
 
 from dataclasses import dataclass
 from pathlib import Path

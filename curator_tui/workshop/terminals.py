@@ -1,6 +1,6 @@
-"""Joins each browser's socket to an app. A seat has one app at a time: the newest tab's.
+"""Connects each browser's WebSocket to an app process. A seat has one app at a time.
 
-Starts apps for textual-serve: with no shell, and with none of the host's environment.
+Apps are forked with no shell, and with almost none of the host's environment.
 """
 
 import asyncio
@@ -22,17 +22,17 @@ from textual_serve.app_service import AppService
 from textual_serve.download_manager import DownloadManager
 
 from curator_tui.base.errors import CuratorError
-from curator_tui.workshop.settings import Commons, Ticket
+from curator_tui.workshop.settings import AppConfig, SharedConfig
 
-_PARTING_SECONDS = 8
-_KEPT = ("PATH", "LANG", "LC_ALL", "LD_LIBRARY_PATH", "TMPDIR", "TZ")
+_EXIT_SECONDS = 8
+_KEPT_VARIABLES = ("PATH", "LANG", "LC_ALL", "LD_LIBRARY_PATH", "TMPDIR", "TZ")
 _MAX_MESSAGE_BYTES = 1024 * 1024
 _MAX_COLUMNS, _MAX_ROWS = 500, 200
 _CLOSING_SECONDS = 2
 
 
 def _scrubbed_environment(home: Path) -> dict[str, str]:
-    return {name: os.environ[name] for name in _KEPT if name in os.environ} | {
+    return {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ} | {
         "HOME": str(home),
         "CURATOR_HOME": str(home),
         # With another home, Python would not find what `pip install --user` put in the host's.
@@ -55,13 +55,13 @@ class Forked:
     stderr: asyncio.StreamReader
 
 
-class Launcher:
+class ForkServer:
     """The host's end of the fork server, which is started again if it dies."""
 
-    def __init__(self, commons: Commons, home: Path) -> None:
-        self._commons, self._home = commons, home
+    def __init__(self, shared: SharedConfig, home: Path) -> None:
+        self._shared, self._home = shared, home
         self._server: tuple[asyncio.subprocess.Process, socket.socket] | None = None
-        self._turn = asyncio.Lock()
+        self._lock = asyncio.Lock()
 
     async def ready(self) -> socket.socket:
         if self._server is None or _has_hung_up(self._server[1]):
@@ -78,28 +78,28 @@ class Launcher:
             self._server = process, ours
             ours.setblocking(False)
             loop = asyncio.get_running_loop()
-            await loop.sock_sendall(ours, self._commons.model_dump_json().encode() + b"\n")
+            await loop.sock_sendall(ours, self._shared.model_dump_json().encode() + b"\n")
             if not await loop.sock_recv(ours, 1):
                 raise CuratorError("The process that starts visitors' apps has failed.")
         return self._server[1]
 
-    async def fork(self, ticket: Ticket, width: int, height: int) -> Forked:
+    async def fork(self, config: AppConfig, width: int, height: int) -> Forked:
         """Raises `CuratorError` or `OSError`."""
         with suppress(CuratorError, ConnectionError):  # It may have been dying just then.
-            return await self._fork(ticket, width, height)
-        return await self._fork(ticket, width, height)
+            return await self._fork(config, width, height)
+        return await self._fork(config, width, height)
 
-    async def _fork(self, ticket: Ticket, width: int, height: int) -> Forked:
+    async def _fork(self, config: AppConfig, width: int, height: int) -> Forked:
         ours, theirs = socket.socketpair()
         with theirs:
             reader, writer = await asyncio.open_unix_connection(sock=ours)
-            async with self._turn:
+            async with self._lock:
                 socket.send_fds(await self.ready(), [b"+"], [theirs.fileno()])
-        writer.write(f"{ticket.model_dump_json()}\n{width} {height}\n".encode())
+        writer.write(f"{config.model_dump_json()}\n{width} {height}\n".encode())
         if not (pid := await reader.readline()):
             writer.close()
             raise CuratorError("no process could be made for it")
-        no_errors = asyncio.StreamReader()  # They go to the ticket's log.
+        no_errors = asyncio.StreamReader()  # They go to the app's log.
         no_errors.feed_eof()
         return Forked(int(pid), writer, reader, no_errors)
 
@@ -132,7 +132,7 @@ class ForkedService(AppService):
     async def stop(self) -> None:
         with suppress(OSError):
             self.stdin.write_eof()
-        await asyncio.wait([self.running], timeout=_PARTING_SECONDS)
+        await asyncio.wait([self.running], timeout=_EXIT_SECONDS)
         if not self.running.done():
             with suppress(ProcessLookupError):
                 os.kill(self._app.pid, signal.SIGKILL)
@@ -152,7 +152,7 @@ async def _ignore(*_: object) -> None:
     pass
 
 
-class Parting(IntEnum):
+class CloseCode(IntEnum):
     """Why a socket was closed. terminal.js reconnects by itself after any code below 4000."""
 
     HOST_STOPPED = 1012
@@ -165,11 +165,11 @@ class _Tab:
     def __init__(self, request: web.Request) -> None:
         self.socket = web.WebSocketResponse(heartbeat=20, max_msg_size=_MAX_MESSAGE_BYTES)
         self.request = request
-        self.parting: asyncio.Future[Parting] = asyncio.get_running_loop().create_future()
+        self.close_code: asyncio.Future[CloseCode] = asyncio.get_running_loop().create_future()
 
-    def dismiss(self, reason: Parting) -> None:
-        if not self.parting.done():
-            self.parting.set_result(reason)
+    def dismiss(self, reason: CloseCode) -> None:
+        if not self.close_code.done():
+            self.close_code.set_result(reason)
 
     async def show(self, data: bytes) -> None:
         if not self.socket.closed:
@@ -177,7 +177,7 @@ class _Tab:
                 await self.socket.send_bytes(data)
 
     async def close(self) -> None:
-        reason = self.parting.result() if self.parting.done() else Parting.APP_ENDED
+        reason = self.close_code.result() if self.close_code.done() else CloseCode.APP_ENDED
         closing = asyncio.ensure_future(self.socket.close(code=reason))
         await asyncio.wait([closing], timeout=_CLOSING_SECONDS)
         if not closing.done() and self.request.transport:  # A laptop whose lid was shut.
@@ -185,66 +185,66 @@ class _Tab:
 
 
 class Terminals:
-    def __init__(self, launcher: Launcher, warn: Callable[[str], None]) -> None:
-        self._launcher, self.warn = launcher, warn
+    def __init__(self, fork_server: ForkServer, warn: Callable[[str], None]) -> None:
+        self._fork_server, self.warn = fork_server, warn
         self._tabs: dict[int, _Tab] = {}
-        self._turns: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._seat_locks: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     def is_online(self, seat: int) -> bool:
         return seat in self._tabs
 
-    def dismiss(self, seat: int, reason: Parting) -> None:
+    def dismiss(self, seat: int, reason: CloseCode) -> None:
         if tab := self._tabs.get(seat):
             tab.dismiss(reason)
 
-    async def serve(self, request: web.Request, ticket: Ticket) -> web.WebSocketResponse:
+    async def serve(self, request: web.Request, config: AppConfig) -> web.WebSocketResponse:
         tab = _Tab(request)
         await tab.socket.prepare(request)
-        self.dismiss(ticket.seat, Parting.OTHER_TAB)
-        self._tabs[ticket.seat] = tab
+        self.dismiss(config.seat, CloseCode.OTHER_TAB)
+        self._tabs[config.seat] = tab
         try:
-            async with self._turns[ticket.seat]:
-                if not tab.parting.done():
-                    await self._run_app(tab, ticket)
+            async with self._seat_locks[config.seat]:
+                if not tab.close_code.done():
+                    await self._run_app(tab, config)
         except (CuratorError, OSError) as error:
-            self.warn(f"the app for {ticket.name} did not start: {error}")
+            self.warn(f"the app for {config.name} did not start: {error}")
         finally:
-            if self._tabs.get(ticket.seat) is tab:
-                del self._tabs[ticket.seat]
+            if self._tabs.get(config.seat) is tab:
+                del self._tabs[config.seat]
         await tab.close()
         return tab.socket
 
     async def close(self) -> None:
         for tab in self._tabs.values():
-            tab.dismiss(Parting.HOST_STOPPED)
-        for turn in list(self._turns.values()):
-            async with turn:
+            tab.dismiss(CloseCode.HOST_STOPPED)
+        for lock in list(self._seat_locks.values()):
+            async with lock:
                 pass
 
-    async def _run_app(self, tab: _Tab, ticket: Ticket) -> None:
-        query, logged = tab.request.query, _logged_bytes(ticket)
+    async def _run_app(self, tab: _Tab, config: AppConfig) -> None:
+        query, logged = tab.request.query, _logged_bytes(config)
         size = _size(query.get("width"), query.get("height"))
-        app = ForkedService(await self._launcher.fork(ticket, *size), tab.show)
-        listening = asyncio.create_task(_pass_on(tab.socket, app))
+        app = ForkedService(await self._fork_server.fork(config, *size), tab.show)
+        listening = asyncio.create_task(_forward_input(tab.socket, app))
         try:
-            endings = (listening, app.running, tab.parting)
+            endings = (listening, app.running, tab.close_code)
             await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
             await tab.close()
         finally:
             await app.stop()
             listening.cancel()
-        if _logged_bytes(ticket) > logged:
-            self.warn(f"the app for {ticket.name} reported an error; see {ticket.log}")
+        if _logged_bytes(config) > logged:
+            self.warn(f"the app for {config.name} reported an error; see {config.log}")
 
 
-async def _pass_on(socket: web.WebSocketResponse, app: ForkedService) -> None:
+async def _forward_input(socket: web.WebSocketResponse, app: ForkedService) -> None:
     async for message in socket:
         if message.type == WSMsgType.TEXT:
             with suppress(ValueError, RecursionError, ConnectionError):
-                await _obey(json.loads(message.data), socket, app)
+                await _handle(json.loads(message.data), socket, app)
 
 
-async def _obey(message: object, socket: web.WebSocketResponse, app: ForkedService) -> None:
+async def _handle(message: object, socket: web.WebSocketResponse, app: ForkedService) -> None:
     match message:
         case ["stdin", str(keys)]:
             await app.send_bytes(keys.encode(errors="replace"))
@@ -261,8 +261,8 @@ def _size(width: object, height: object) -> tuple[int, int]:
         return 80, 24
 
 
-def _logged_bytes(ticket: Ticket) -> int:
+def _logged_bytes(config: AppConfig) -> int:
     try:
-        return ticket.log.stat().st_size
+        return config.log.stat().st_size
     except OSError:
         return 0

@@ -1,11 +1,4 @@
-"""Joining, and a visitor's terminal.
-
-Slows down guessing at the code, in a room where everyone may share one address.
-
-Each browser has a small allowance of wrong tries, and each address a large one that comes back
-quickly. A try that is turned away costs nothing, so one person who keeps guessing uses up only
-their own. A script that poses as many browsers holds up the address only while it runs.
-"""
+"""The visitors' routes: the join form with its rate limit, the terminal page and its socket."""
 
 import math
 import secrets
@@ -18,7 +11,7 @@ from aiohttp import web
 from curator_tui.base.errors import InputError
 from curator_tui.study.participant import suggested_pseudonym
 from curator_tui.workshop.room import MAX_CODE, MAX_NAME, RoomFullError
-from curator_tui.workshop.settings import Ticket
+from curator_tui.workshop.settings import AppConfig
 from curator_tui.workshop.site import Site, form_of, redirect
 
 _PRUNE_ABOVE = 10_000
@@ -35,6 +28,12 @@ ADDRESS = Allowance(60, 1)
 
 
 class Throttle:
+    """Limits guesses at the join code, in a room where everyone may share one address.
+
+    Each browser has a small allowance of wrong tries, and each address a large one that refills
+    quickly. A refused try costs nothing, so a person who keeps guessing uses up only their own.
+    """
+
     def __init__(self, now: Callable[[], float] = time.monotonic) -> None:
         self._now = now
         self._whole_at: dict[tuple[str, ...], float] = {}
@@ -109,8 +108,8 @@ class VisitorPages:
         if not (visitor := site.visitor(request)):
             return site.notice(403, "Join first", "This needs the workshop's code and a name.")
         folder = site.room.folder_of(visitor.seat)
-        ticket = Ticket(folder=folder, name=visitor.name, seat=visitor.seat)
-        return await site.terminals.serve(request, ticket)
+        config = AppConfig(folder=folder, name=visitor.name, seat=visitor.seat)
+        return await site.terminals.serve(request, config)
 
     def _form(self, status: int, problem: str = "", code: str = "", name: str = "") -> web.Response:
         limits = {"max_code": MAX_CODE, "max_name": MAX_NAME}

@@ -15,7 +15,7 @@ from benchmarks.room import (
     REPAIR_TUTORIAL,
 )
 from curator_tui.core.recording_files import read_recordings
-from curator_tui.workshop.terminals import Parting
+from curator_tui.workshop.terminals import CloseCode
 
 F4, F8 = "\x1bOS", "\x1b[19~"
 
@@ -56,20 +56,20 @@ async def test_an_episode_outlasts_a_drop_a_second_tab_and_a_restart(open_worksh
 
     second = await guest(host, like=first)
     await second.connect()
-    assert await first.parting() == Parting.OTHER_TAB
+    assert await first.close_code() == CloseCode.OTHER_TAB
     await second.see("# unsaved")
     assert len(host.apps()) == 1
 
     processes = host.descendants()
     assert await asyncio.to_thread(host.stop) == 0
-    assert await second.parting() == Parting.HOST_STOPPED
+    assert await second.close_code() == CloseCode.HOST_STOPPED
     assert not any(map(is_running, processes))
 
     assert open_workshop(port=port).code == host.code
     await second.connect()
     await second.see("# unsaved")
     await second.press(CTRL_Q)
-    assert await second.parting() == Parting.APP_ENDED
+    assert await second.close_code() == CloseCode.APP_ENDED
     [recording] = recordings(host.out)
     assert [step.command for step in recording.steps] == ["read_file", "execute_pipeline"]
     assert (recording.start.player.name, recording.start.confinement) == ("owl", "confined")
@@ -98,7 +98,7 @@ async def test_solutions_wait_for_the_host_who_can_replay_an_episode(open_worksh
     await lark.see("model that shouts")
     await lark.press("e", until="No episodes yet")
     await boss.post("/host/remove", seat="2")
-    assert await lark.parting() == Parting.REMOVED
+    assert await lark.close_code() == CloseCode.REMOVED
 
 
 async def test_an_app_has_nothing_of_the_hosts(open_workshop, guest, monkeypatch, tmp_path):
@@ -126,7 +126,7 @@ async def test_killed_processes_are_replaced_and_a_killed_host_leaves_none(open_
     owl = await in_tutorial(await guest(host, "owl"))
     for pid in (*host.apps(), host.fork_server()):
         os.kill(pid, signal.SIGKILL)
-    assert await owl.parting() == Parting.APP_ENDED
+    assert await owl.close_code() == CloseCode.APP_ENDED
     await owl.connect()
     await owl.see("read pipeline.py")
 
@@ -163,7 +163,7 @@ async def test_a_study_is_collected_and_shows_nobodys_results(open_workshop, gue
     await owl.connect()
     await owl.see("Go on with")
     await owl.press(DOWN + ENTER)
-    assert await owl.parting() == Parting.APP_ENDED
+    assert await owl.close_code() == CloseCode.APP_ENDED
 
     await boss.get(host.host_url)
     for viewer in (owl, boss):

@@ -9,7 +9,7 @@ from curator_tui.base import addresses
 from curator_tui.base.errors import InputError
 from curator_tui.core.catalog import Catalog
 from curator_tui.tui.picker.history import Entry
-from curator_tui.workshop.board import Standing, make_board
+from curator_tui.workshop.board import VisitorResults, make_board
 from curator_tui.workshop.room import Room, RoomFullError, Visitor
 from curator_tui.workshop.settings import WorkshopSettings
 from curator_tui.workshop.visitor_pages import ADDRESS, BROWSER, Throttle
@@ -117,7 +117,7 @@ def standing(seat, *results):
         Entry(Path(), task, 0, "", None, True, False, False, outcome, score)
         for task, outcome, score in results
     ]
-    return Standing(visitor, True, episodes)
+    return VisitorResults(visitor, True, episodes)
 
 
 def test_the_board_counts_the_best_score_of_each_task_and_shares_ranks():

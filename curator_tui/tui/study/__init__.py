@@ -1,1 +1,1 @@
-"""The screens that lead a participant through a study. `app.StudyApp` is the way in."""
+"""The screens that lead a participant through a study."""

@@ -1,4 +1,4 @@
-"""Consent, a pseudonym, questions, practice, the tasks, and a file to send in."""
+"""The app that leads a participant through a study: consent, questions, practice and tasks."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -16,7 +16,7 @@ from curator_tui.tui.app import CuratorApp
 from curator_tui.tui.dialogs import plain
 from curator_tui.tui.episode.play import PlayScreen
 from curator_tui.tui.stages import Play, Stage
-from curator_tui.tui.study import wording
+from curator_tui.tui.study import pages
 from curator_tui.tui.study.pages import ChoicePage, LinePage
 from curator_tui.tui.themes import palette
 from curator_tui.tui.threads import in_thread, started
@@ -99,7 +99,7 @@ class StudyApp(CuratorApp):
 
     async def _enrol(self) -> bool:
         study = self.study
-        text = f"{wording.effort(study)}\n\n{study.consent}"
+        text = f"{pages.effort(study)}\n\n{study.consent}"
         if await self._choose("Consent", text, "I agree to take part", "I do not agree"):
             return False
         choices = ("No, use them for this study only", "Yes, they may be used for training too")
@@ -107,7 +107,7 @@ class StudyApp(CuratorApp):
         name = self._pseudonym or await self.push_screen_wait(
             LinePage(
                 self._heading("Pseudonym"),
-                Prose(wording.PSEUDONYM),
+                Prose(pages.PSEUDONYM),
                 value=suggested_pseudonym(),
                 read=checked_pseudonym,
             )
@@ -129,12 +129,12 @@ class StudyApp(CuratorApp):
 
     async def _offer(self, item: Item, items: list[Item]) -> bool:
         verb = "Go on with" if item.status == "begun" else "Start"
-        briefing = wording.briefing(item, self.progress.budgets_of(item), self.keymap)
+        briefing = pages.briefing(item, self.progress.budgets_of(item), self.keymap)
         page = ChoicePage(
             self._heading(self.progress.person.pseudonym),
             Prose(briefing),
             self._checklist(items),
-            choices=(f"{verb} {wording.name_of(item)}", "Stop for now, and come back later"),
+            choices=(f"{verb} {pages.name_of(item)}", "Stop for now, and come back later"),
             suggested=0,
         )
         return await self.push_screen_wait(page) == 0
@@ -161,7 +161,7 @@ class StudyApp(CuratorApp):
         return f"{self.study.name} · {title}"
 
     def _checklist(self, items: list[Item]) -> Static:
-        checklist = Static(wording.checklist(items, palette(self.current_theme)))
+        checklist = Static(pages.checklist(items, palette(self.current_theme)))
         checklist.styles.margin = (1, 0, 0, 0)
         return checklist
 
