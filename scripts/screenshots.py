@@ -12,11 +12,10 @@ from pathlib import Path
 from textual.pilot import Pilot
 
 from curator_tui.agents.driver import agent_steps
-from curator_tui.tui.app import CuratorApp, EpisodeApp
+from curator_tui.tui.app import CuratorApp, EpisodeApp, PickerApp
 from curator_tui.tui.episode.replay import ReplayScreen
 from curator_tui.tui.episode.result import ResultScreen
-from curator_tui.tui.picker.app import PickerApp
-from curator_tui.tui.stages import Replay
+from curator_tui.tui.playground import Replay
 
 IMAGES = Path(__file__).parent.parent / "docs" / "images"
 SIZE = (140, 42)

@@ -38,7 +38,7 @@ from curator_tui.runner.batch import Batch, plan_jobs, play_batch
 from curator_tui.study.definition import load_study, study_jobs
 from curator_tui.study.progress import read_participant
 from curator_tui.study.withdrawal import find_traces
-from curator_tui.tui.themes.files import load_validated
+from curator_tui.tui.themes import load_validated
 
 ROUNDS = int(os.environ.get("DAMAGE_ROUNDS", "20"))
 FIXTURES = Path(__file__).parent / "fixtures"

@@ -23,7 +23,7 @@ def open_picker(
     # Starting up makes little garbage, and looking for it would delay the first frame by a tenth.
     gc.disable()
     try:
-        from curator_tui.tui.picker.app import PickerApp
+        from curator_tui.tui.app import PickerApp
 
         show(PickerApp(task_paths=task_paths, out=out, theme=theme))
     finally:

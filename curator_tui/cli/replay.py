@@ -17,7 +17,7 @@ from curator_tui.cli.output import warn
 from curator_tui.cli.picker import show
 from curator_tui.core.catalog import Catalog
 from curator_tui.core.recording_files import read_recording
-from curator_tui.tui.stages import Replay
+from curator_tui.tui.playground import Replay
 
 
 @with_model_options

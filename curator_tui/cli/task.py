@@ -180,7 +180,7 @@ def debug(
     if not isinstance(task, CurationTask):
         raise InputError(f"{name} is not a curation task, so it has no faults or case classes")
     check_out_folder(out)
-    from curator_tui.tui.debug.app import DebugApp
+    from curator_tui.tui.debug.screen import DebugApp
 
     app = DebugApp(Workbench(task.folder), seed, out=out, theme=theme)
     require_terminal(instead="curator-tui task check")

@@ -109,9 +109,11 @@ class Prompt(Dialog[Answer]):
         try:
             self.answer(await in_thread(self._read, text) if text else None)
         except CuratorError as error:
-            is_about_option = isinstance(error, InputError) and str(error).startswith("--")
+            cause = str(error)
+            if isinstance(error, InputError) and str(error.source).startswith("--"):
+                cause = error.cause  # It names a flag of the command line, which is not in use.
             problem = self.query_one("#problem", Static)
-            problem.update(plain(str(error).partition(": ")[2] if is_about_option else str(error)))
+            problem.update(plain(cause))
             problem.display = True
 
 
@@ -135,6 +137,10 @@ class Reader(Dialog[None]):
         if event.key in self._closers:
             event.stop()
             self.answer(None)
+
+
+class HelpDialog(Reader):
+    """A screen's help, which the help key also closes."""
 
 
 def whole_number(text: str) -> int:

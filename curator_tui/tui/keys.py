@@ -1,6 +1,6 @@
 """Every command, named once. The bindings, key bar, palette and help all come from this table.
 
-A command's id is also the name of its action, and what `[keys]` in `config.toml` remaps.
+A command's id names its `action_` method, and is what `[keys]` in `config.toml` remaps.
 """
 
 from collections.abc import Mapping
@@ -103,19 +103,23 @@ DEBUG_PLAY = (Command("debugger", "ctrl+b", "Debugger", "Save, and inspect this 
 _SCREENS = (TASKS, EPISODES, PANES + PLAY + DEBUG_PLAY, PANES + REPLAY, RESULT, DEBUG)
 COMMANDS = {command.id: command for group in (EVERYWHERE, *_SCREENS) for command in group}
 
+APP_BINDINGS: list[BindingType] = [
+    Binding(one.keys, one.id, one.label, show=False, priority=True, id=one.id) for one in EVERYWHERE
+]
+
 _NO_KEY = "unbound_"
 _MODIFIERS = {"ctrl", "alt", "shift", "super", "meta"}
 _KEY_NAMES = {key.value for key in Keys} | set(KEY_DISPLAY_ALIASES)
 
 
-def bindings(*commands: Command, priority: bool = False) -> list[BindingType]:
+def bindings(*commands: Command) -> list[BindingType]:
+    """For a `CommandScreen`."""
     return [
         Binding(
             command.keys or _NO_KEY + command.id,
-            command.id,
+            f"command({command.id!r})",
             command.label,
             show=command.in_key_bar,
-            priority=priority,
             id=command.id,
         )
         for command in commands

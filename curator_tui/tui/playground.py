@@ -1,10 +1,9 @@
-"""Starts, resumes and branches the episodes of one run of the app. Its methods block."""
+"""Starts, resumes and branches episodes. Each comes as a stage, which names a screen to show."""
 
 from collections.abc import Sequence
 from concurrent.futures import wait
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from curator_tui.agents.agent import AgentSpec
 from curator_tui.agents.model_settings import ModelOptions
@@ -13,20 +12,38 @@ from curator_tui.core import replay
 from curator_tui.core.catalog import Catalog
 from curator_tui.core.recording import Budgets, Player, Recording
 from curator_tui.core.session import Session
+from curator_tui.core.task import Task
 from curator_tui.sandbox import Sandbox, shared_sandbox
-from curator_tui.tui.stages import Play, Watch
+from curator_tui.tui.policy import Policy
 from curator_tui.tui.threads import started
-
-if TYPE_CHECKING:
-    from curator_tui.core.task import Task
-    from curator_tui.tui.policy import Policy
 
 _CLOSING_SECONDS = 2
 
 
+@dataclass(frozen=True)
+class Play:
+    session: Session
+
+
+@dataclass(frozen=True)
+class Watch:
+    session: Session
+    agent: AgentSpec
+
+
+@dataclass(frozen=True)
+class Replay:
+    recording: Recording
+
+
+Stage = Play | Watch | Replay
+
+
 class Playground:
+    """Makes the stages of one run of the app. Its methods block."""
+
     def __init__(
-        self, catalog: Catalog, out: Path, policy: "Policy", allow_unconfined: bool = False
+        self, catalog: Catalog, out: Path, policy: Policy, allow_unconfined: bool = False
     ) -> None:
         self.catalog, self.out, self.policy = catalog, out, policy
         self.allow_unconfined = allow_unconfined
@@ -44,7 +61,7 @@ class Playground:
         self.agent_spec = spec
         return agent
 
-    def play(self, task: "Task", seed: int) -> Play:
+    def play(self, task: Task, seed: int) -> Play:
         budgets = Budgets(seconds=self.policy.seconds, hints=self.policy.hints)
         sandbox = shared_sandbox(trusted=True)
         return Play(
@@ -57,7 +74,7 @@ class Playground:
         start = recording.start
         return self.play(self.catalog.by_id(start.task_id, start.task.content_hash), start.seed + 1)
 
-    def watch(self, task: "Task", seed: int, agent: AgentSpec) -> Watch:
+    def watch(self, task: Task, seed: int, agent: AgentSpec) -> Watch:
         sandbox = self._sandbox_for(agent)
         session = Session.start(
             task, seed, sandbox=sandbox, record_to=self.out, player=agent.player

@@ -16,11 +16,10 @@ from curator_tui.base.paths import state_folder
 from curator_tui.core.recording import Pause, Recording, Tick
 from curator_tui.sandbox import keep_sandbox_small, shared_sandbox
 from curator_tui.study.progress import Item
-from curator_tui.tui.app import CuratorApp, EpisodeApp
-from curator_tui.tui.episode.editing import EditingScreen
-from curator_tui.tui.picker.app import PickerApp
+from curator_tui.tui.app import CuratorApp, EpisodeApp, PickerApp
+from curator_tui.tui.episode.play import PlayScreen
 from curator_tui.tui.picker.history import read_history
-from curator_tui.tui.stages import Play, Stage
+from curator_tui.tui.playground import Play, Stage
 from curator_tui.tui.study.app import StudyApp
 from curator_tui.tui.threads import in_thread, started
 
@@ -82,7 +81,7 @@ class BrowserApp(CuratorApp):
         await self.action_quit()
 
     def _is_busy(self) -> bool:
-        editing = (screen for screen in self.screen_stack if isinstance(screen, EditingScreen))
+        editing = (screen for screen in self.screen_stack if isinstance(screen, PlayScreen))
         queues = (self, self.screen, self.focused or self)
         return any(screen.turns.waiting for screen in editing) or any(
             queue.message_queue_size for queue in queues

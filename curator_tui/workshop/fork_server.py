@@ -19,8 +19,8 @@ from curator_tui.core.catalog import Catalog
 from curator_tui.core.recording_files import read_recording
 from curator_tui.core.schema import Strict
 from curator_tui.tui.launch import launch
+from curator_tui.tui.playground import Replay
 from curator_tui.tui.policy import Policy
-from curator_tui.tui.stages import Replay
 from curator_tui.tui.visitor import BrowserApp, ParticipantApp, ProjectorApp, VisitorApp
 from curator_tui.workshop.settings import AppConfig, SharedConfig, recordings_folder, study_folder
 
@@ -30,8 +30,8 @@ _PRELOADED_MODULES = (
     "curator_tui.sandbox.canaries",
     "curator_tui.sandbox.confined",
     "curator_tui.sandbox.policy",
-    "curator_tui.tui.episode.screens",
-    "curator_tui.tui.help",
+    "curator_tui.tui.episode.play",
+    "curator_tui.tui.episode.replay",
     "curator_tui.tui.picker.episodes",
     "curator_tui.tui.playground",
     "textual.command",

@@ -11,7 +11,7 @@ ROOT = Path(__file__).parents[2]
 PLAY_ON_SCREEN = """
 import asyncio
 from curator_tui.paths import bundled
-from curator_tui.tui.picker.app import PickerApp
+from curator_tui.tui.app import PickerApp
 
 async def main():
     assert "_bundled" in bundled("themes").parts

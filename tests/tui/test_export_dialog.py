@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from curator_tui.tui.app import PickerApp
 from curator_tui.tui.dialogs import Reader
 from curator_tui.tui.export_dialog import ExportDialog
-from curator_tui.tui.picker.app import PickerApp
 from curator_tui.tui.policy import Policy
 from tests.tui.screens.driving import SMALL, running
 

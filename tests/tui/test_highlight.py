@@ -4,10 +4,10 @@ from hypothesis import strategies as st
 
 from curator_tui.base.display import visible
 from curator_tui.data.text_diff import changed_spans
-from curator_tui.tui import highlight
-from curator_tui.tui.themes import files, palette
+from curator_tui.tui import highlight, themes
+from curator_tui.tui.themes import palette
 
-THEME = files.load_bundled("dark")
+THEME = themes.load_bundled("dark")
 STYLES = palette(THEME)
 ANY_TEXT = st.text(st.sampled_from('ab -+@"\\{[/]\n\r\t\0\x1b\ud800\u200b\ufeff漢\u0301'))
 

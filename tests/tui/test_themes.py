@@ -9,11 +9,12 @@ from textual.theme import BUILTIN_THEMES
 from textual.widgets import TextArea
 
 from curator_tui.base.errors import InputError
-from curator_tui.tui.themes import apply_theme, files, palette, register_themes
-from curator_tui.tui.themes.editor import follow_app_theme
+from curator_tui.tui import themes
+from curator_tui.tui.editor.area import follow_app_theme
+from curator_tui.tui.themes import apply_theme, palette, register_themes
 from tests.tui.resting import rest
 
-BUNDLED = sorted(files.bundled_files())
+BUNDLED = sorted(themes.bundled_files())
 SAMPLE = Path(__file__).parent.parent / "fixtures" / "themes" / "format-1.toml"
 INKS = (
     *("text", "muted", "primary", "secondary", "success", "warning", "error", "special"),
@@ -57,12 +58,12 @@ def test_the_promised_themes_are_bundled():
 
 @pytest.mark.parametrize("name", BUNDLED)
 def test_a_bundled_theme_is_valid_and_loads_the_same_unvalidated(name):
-    assert files.load_validated(files.bundled_files()[name]) == files.load_bundled(name)
+    assert themes.load_validated(themes.bundled_files()[name]) == themes.load_bundled(name)
 
 
 @pytest.mark.parametrize("name", BUNDLED)
 def test_all_text_is_legible_on_all_that_it_is_drawn_on(name):
-    theme = files.load_bundled(name)
+    theme = themes.load_bundled(name)
     styles = palette(theme)
     washes = (styles.surface, styles.cursor_line, styles.added_line, styles.removed_line)
     grounds = [style.bgcolor for style in washes]
@@ -75,7 +76,7 @@ def test_all_text_is_legible_on_all_that_it_is_drawn_on(name):
 
 
 def test_marks_differ_by_more_than_colour():
-    styles = palette(files.load_bundled("dark"))
+    styles = palette(themes.load_bundled("dark"))
     plain = [style.without_color for style in (styles.text, styles.inserted, styles.deleted)]
     assert len(set(map(str, [*plain, styles.match.without_color]))) == 4
 
@@ -142,7 +143,7 @@ def test_a_remembered_theme_that_will_not_load_gives_the_default(private_home, r
 def test_a_users_theme_of_format_1_extends_a_bundled_one(private_home, encoding):
     write_theme(private_home, "My Rose.TOML", SAMPLE.read_text().replace("\n", "\r\n"), encoding)
     theme = Themed("my-rose").current_theme
-    assert (theme.primary, theme.surface) == ("#ff88cc", files.load_bundled("dark").surface)
+    assert (theme.primary, theme.surface) == ("#ff88cc", themes.load_bundled("dark").surface)
     assert palette(theme).string.color.name == "#ffe9a8"
 
 

@@ -1,42 +1,120 @@
 """The debugger. Every change of the choice or of the task's files runs the code again."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import ClassVar
 
 from rich.console import Group
+from rich.style import Style
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, Vertical
+from textual.containers import Horizontal, HorizontalGroup, Vertical
 from textual.widget import Widget
 from textual.widgets import Static
 
 from curator_tui.base.display import visible
 from curator_tui.base.errors import CuratorError
+from curator_tui.core.recording import Labels
+from curator_tui.core.session import Session
 from curator_tui.core.task import Code
-from curator_tui.curation.authoring.workbench import Workbench
+from curator_tui.curation import CurationTask
+from curator_tui.curation.authoring.workbench import Variant, Workbench
+from curator_tui.sandbox import shared_sandbox
 from curator_tui.tui import keys
-from curator_tui.tui.debug.banner import Banner
-from curator_tui.tui.debug.episode import DebugPlayScreen, start_episode
+from curator_tui.tui.app import CuratorApp
 from curator_tui.tui.debug.findings import Choice, Findings, examine
 from curator_tui.tui.debug.lists import ClassList, Switches
-from curator_tui.tui.debug.pages import Checked, checks_page, hints_page, within
-from curator_tui.tui.debug.views import Views
+from curator_tui.tui.debug.views import Checked, Views, checks_page, hints_page, within
 from curator_tui.tui.dialogs import Prompt, Reader, plain, whole_number
-from curator_tui.tui.paned_screen import PanedScreen
-from curator_tui.tui.stages import Play
+from curator_tui.tui.episode.play import PlayScreen
+from curator_tui.tui.episode.status import command_buttons
+from curator_tui.tui.keys import Keymap
+from curator_tui.tui.playground import Play
+from curator_tui.tui.policy import Policy
+from curator_tui.tui.screen import CommandScreen
 from curator_tui.tui.themes import palette
 from curator_tui.tui.threads import in_thread
 from curator_tui.tui.widgets.key_bar import KeyBar
+from curator_tui.tui.widgets.pane_group import PaneGroup
 from curator_tui.tui.widgets.prose import typeset
 
 _POLL_SECONDS = 0.4
 _SETTLE_SECONDS = 0.06  # So that a held key starts one run, not one for each repeat.
 
 
-class DebugScreen(PanedScreen[None]):
+class Banner(HorizontalGroup):
+    """The top line: what was run, its score, and buttons for the main commands."""
+
+    DEFAULT_CSS = """
+    Banner {
+        dock: top;
+        background: $panel;
+        Static { height: 1; padding: 0 1; text-wrap: nowrap; text-overflow: ellipsis; }
+        #name { width: 1fr; }
+        #facts { width: auto; }
+        Button { margin-left: 1; }
+    }
+    """
+
+    def __init__(self, keymap: Keymap) -> None:
+        super().__init__()
+        self._keymap, self._name_line, self._facts = keymap, Static(id="name"), Static(id="facts")
+
+    def compose(self) -> ComposeResult:
+        yield from (self._name_line, self._facts)
+        yield from command_buttons(("choose_seed", "check", "try_out"), self._keymap)
+
+    def show(
+        self, task: CurationTask, choice: Choice, findings: Findings | None, doing: str
+    ) -> None:
+        styles = palette(self.app.current_theme)
+        name = Text(visible(task.info.id), styles.primary + Style(bold=True))
+        if self.screen.has_class("-wide"):
+            name.append(f"  {visible(task.info.title)}", styles.text + Style(bold=False))
+        self._name_line.update(name)
+        facts = Text(f"seed {choice.seed}")
+        if doing or findings:
+            facts.append(" · ", styles.muted)
+        if doing:
+            facts.append(f"{doing}…", styles.warning)
+        elif findings:
+            score = findings.inspection.grade.score
+            style = styles.success if score == 1 else styles.warning if score else styles.error
+            facts.append(f"score {score:.2f}", style)
+        self._facts.update(facts)
+
+
+def start_episode(variant: Variant, seed: int, out: Path) -> Play:
+    sandbox, labels = shared_sandbox(trusted=True), Labels(debug=True)
+    return Play(Session.start(variant, seed, sandbox=sandbox, record_to=out, labels=labels))
+
+
+class DebugPlayScreen(PlayScreen):
+    """An author's own try at a task. It is marked, so that nothing counts it."""
+
+    OFFERS = keys.DEBUG_PLAY + PlayScreen.OFFERS
+    BINDINGS: ClassVar[list[BindingType]] = keys.bindings(*keys.DEBUG_PLAY)
+    DEFAULT_CSS = "DebugPlayScreen #marked { padding: 0 1; background: $warning 20%; }"
+
+    def compose(self) -> ComposeResult:
+        back = self.app.keymap.label("debugger")
+        words = f"A debug episode, which never counts. {back} takes your code to the debugger."
+        yield Static(plain(words), id="marked", classes="strip")
+        yield from super().compose()
+
+    def action_debugger(self) -> None:
+        self.act("saving", partial(self._save_and_leave, self.editor.unsaved()))
+
+    async def _save_and_leave(self, texts: dict[str, str]) -> None:
+        if await self.editor.save(texts):
+            self.action_leave()
+
+
+class DebugScreen(CommandScreen[None]):
     OFFERS = keys.DEBUG
     BINDINGS: ClassVar[list[BindingType]] = [
         *keys.bindings(*OFFERS),
@@ -76,6 +154,8 @@ class DebugScreen(PanedScreen[None]):
         self.running_code = False
         self.banner, self.switches = Banner(self.app.keymap), Switches()
         self.case_classes, self.views = ClassList(), Views()
+        side = Vertical(self.switches, self.case_classes, id="side")
+        self.panes = PaneGroup(Horizontal(side, self.views))
         self._problem = Static(id="problem")
         self._file_problem = self._run_problem = ""
         self._played: Code | None = None
@@ -83,8 +163,7 @@ class DebugScreen(PanedScreen[None]):
 
     def compose(self) -> ComposeResult:
         yield from (self.banner, self._problem)
-        yield Horizontal(Vertical(self.switches, self.case_classes, id="side"), self.views)
-        yield KeyBar()
+        yield from (self.panes, KeyBar())
 
     def on_mount(self) -> None:
         self.app.theme_changed_signal.subscribe(self, lambda _: self._show_findings())
@@ -94,8 +173,8 @@ class DebugScreen(PanedScreen[None]):
     def on_resize(self) -> None:
         self.call_after_refresh(self._show_state)
 
-    def ring(self) -> list[Widget]:
-        return [self.switches, self.case_classes, self.views]
+    def parts(self) -> Sequence[Widget]:
+        return [self.panes]
 
     def choose(self, choice: Choice) -> None:
         self.choice, self.running_code = choice.fitted(self.bench.task), True
@@ -112,7 +191,7 @@ class DebugScreen(PanedScreen[None]):
     def on_option_list_option_selected(self) -> None:
         self.views.turn_to("rows")
         if self.views.cases.lines.display:
-            self.focus_pane(self.views)
+            self.panes.focus_pane(self.views)
 
     def action_next_view(self) -> None:
         self.views.step(1)
@@ -166,7 +245,7 @@ class DebugScreen(PanedScreen[None]):
     def action_back_out(self) -> None:
         if self.maximized:
             self.minimize()
-        elif self.focused_pane() in (self.views, None):
+        elif self.panes.focused_pane() in (self.views, None):
             self.set_focus(self.case_classes if self.views.current == "rows" else self.switches)
 
     def _go_to_seed(self, seed: int | None) -> None:
@@ -241,3 +320,13 @@ class DebugScreen(PanedScreen[None]):
     def _show_class(self) -> None:
         if self.findings and (index := self.case_classes.highlighted) is not None:
             self.views.cases.show(self.findings, self.findings.inspection.classes[index])
+
+
+class DebugApp(CuratorApp):
+    def __init__(self, bench: Workbench, seed: int, *, out: Path, theme: str | None = None) -> None:
+        # Playing again or handing over would start an episode of the catalog's own task.
+        super().__init__(out=out, theme=theme, policy=Policy(branching=False))
+        self._bench, self._seed = bench, seed
+
+    async def tour(self) -> None:
+        await self.push_screen(DebugScreen(self._bench, self._seed))

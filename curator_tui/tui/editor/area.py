@@ -1,28 +1,46 @@
 """A text area for code: it indents, comments, and draws any character harmlessly."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import ClassVar
 
 from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
+from textual.theme import Theme
 from textual.widgets import TextArea
-from textual.widgets.text_area import EditResult, Location, Selection
+from textual.widgets.text_area import EditResult, Location, Selection, TextAreaTheme
 
 from curator_tui.base.display import visible
-from curator_tui.data.text_diff import changed_spans
-from curator_tui.tui.editor import lines
+from curator_tui.data.text_diff import Change, changed_spans
 from curator_tui.tui.highlight import syntax_marks
 from curator_tui.tui.themes import palette
-from curator_tui.tui.themes.editor import follow_app_theme
 
 # TextArea would turn each of these into a line feed, so it is given private characters instead.
 _SEPARATORS = "\r\x0b\x0c\x1c\x1d\x1e\x85\u2028\u2029"
 _STAND_INS = "".join(chr(0x10FFF0 + number) for number in range(len(_SEPARATORS)))
 _HIDE, _RESTORE = str.maketrans(_SEPARATORS, _STAND_INS), str.maketrans(_STAND_INS, _SEPARATORS)
 _UNUSUAL = re.compile(r"[^\t\n -~]")
+_INDENT = "    "
+
+_OPENS_BLOCK = re.compile(r"[:(\[{]\s*(?:#[^'\"]*)?$")
+_ENDS_BLOCK = re.compile(r"\s*(?:return|raise|pass|break|continue)\b")
+_SLASH_COMMENTS = (".js", ".mjs", ".ts", ".c", ".h", ".cc", ".cpp", ".hpp", ".cxx")
+# Each style of the palette, and the tree-sitter captures that take it.
+_CAPTURES = {
+    "keyword": "keyword keyword.function keyword.return keyword.operator conditional repeat "
+    "exception include",
+    "string": "string string.documentation",
+    "number": "number float boolean none constant constant.builtin json.null",
+    "comment": "comment preproc",
+    "function": "function function.call function.builtin method method.call attribute "
+    "attribute.builtin",
+    "type": "type type.builtin type.class type.definition class constructor variable.builtin",
+    "key": "json.label",
+    "operator": "operator punctuation.bracket punctuation.delimiter punctuation.special",
+    "special": "string.escape",
+}
 
 
 class CodeArea(TextArea):
@@ -66,7 +84,7 @@ class CodeArea(TextArea):
         self.history.checkpoint()
         self.replace(new[start:new_end], self.location_of(start), self.location_of(old_end))
         self.history.checkpoint()
-        self.move_cursor(self.location_of(lines.same_place(cursor, changes)))
+        self.move_cursor(self.location_of(same_place(cursor, changes)))
 
     def offset_of(self, location: Location) -> int:
         return len(self.get_text_range((0, 0), location))
@@ -77,7 +95,7 @@ class CodeArea(TextArea):
 
     def go_to_line(self, number: int) -> None:
         row = max(0, min(number, self.document.line_count) - 1)
-        self.move_cursor((row, len(lines.indent_of(self.document[row]))))
+        self.move_cursor((row, len(indent_of(self.document[row]))))
         self.call_after_refresh(self.scroll_cursor_visible, center=True)
 
     def mark(self, pattern: re.Pattern[str] | None) -> None:
@@ -86,11 +104,11 @@ class CodeArea(TextArea):
         self.refresh()
 
     def toggle_comment(self) -> None:
-        mark = lines.comment_mark(self.path)
-        self._change_lines(lambda chosen: lines.toggled_comments(chosen, mark))
+        mark = comment_mark(self.path)
+        self._change_lines(lambda chosen: toggled_comments(chosen, mark))
 
     def action_dedent(self) -> None:
-        self._change_lines(lambda chosen: list(map(lines.dedented, chosen)))
+        self._change_lines(lambda chosen: list(map(dedented, chosen)))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return not (self.read_only and action in ("dedent", "undo", "redo"))
@@ -110,7 +128,7 @@ class CodeArea(TextArea):
 
     def get_cursor_line_start_location(self, smart_home: bool = False) -> Location:
         row, column = self.cursor_location
-        indent = len(lines.indent_of(self.document[row]))
+        indent = len(indent_of(self.document[row]))
         return row, indent if smart_home and column != indent else 0
 
     def get_line(self, line_index: int) -> Text:
@@ -142,11 +160,11 @@ class CodeArea(TextArea):
             return False
         start, end = sorted(self.selection)
         if key == "enter":
-            indent = lines.indent_after(self.document[start[0]][: start[1]])
-            spaces = len(lines.indent_of(self.document[end[0]][end[1] :])) if start[1] else 0
+            indent = indent_after(self.document[start[0]][: start[1]])
+            spaces = len(indent_of(self.document[end[0]][end[1] :])) if start[1] else 0
             self._replace_via_keyboard(f"\n{indent}", start, (end[0], end[1] + spaces))
         elif start[0] != end[0]:
-            self._change_lines(lambda chosen: list(map(lines.indented, chosen)))
+            self._change_lines(lambda chosen: list(map(indented, chosen)))
         else:
             self._replace_via_keyboard(" " * (4 - start[1] % 4), start, end)
         return True
@@ -187,3 +205,78 @@ def _pictured(text: str) -> str:
         return shown if len(shown) == 1 else "▯"
 
     return _UNUSUAL.sub(picture, text)
+
+
+def indent_of(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+def indent_after(line: str) -> str:
+    """The indentation of the line that Enter begins after this text."""
+    indent = indent_of(line)
+    if _OPENS_BLOCK.search(line) and not line.lstrip().startswith(("#", "//")):
+        return indent + ("\t" if "\t" in indent else _INDENT)
+    is_whole = sum(map(line.count, "([{")) == sum(map(line.count, ")]}"))
+    return dedented(indent) if is_whole and _ENDS_BLOCK.match(line) else indent
+
+
+def indented(line: str) -> str:
+    return _INDENT + line if line.strip() else line
+
+
+def dedented(line: str) -> str:
+    return re.sub(r"^(?:\t| {1,4})", "", line)
+
+
+def comment_mark(path: str) -> str:
+    return "//" if path.lower().endswith(_SLASH_COMMENTS) else "#"
+
+
+def toggled_comments(lines: Sequence[str], mark: str) -> list[str]:
+    """Uncomment the lines if all are comments; otherwise comment them out at one depth."""
+    written = [line for line in lines if line.strip()]
+    if all(line.lstrip().startswith(mark) for line in written):
+        return [re.sub(rf"^(\s*){mark} ?", r"\1", line) for line in lines]
+    depth = min(len(indent_of(line)) for line in written)
+    return [f"{line[:depth]}{mark} {line[depth:]}" if line.strip() else line for line in lines]
+
+
+def same_place(offset: int, changes: Sequence[Change]) -> int:
+    """Where an offset lies once these changes are made."""
+    for change in reversed(changes):
+        if offset > change.old_start:
+            if offset >= change.old_end:
+                return offset - change.old_end + change.new_end
+            return min(offset - change.old_start + change.new_start, change.new_end)
+    return offset
+
+
+def _editor_theme(theme: Theme) -> TextAreaTheme:
+    styles = palette(theme)
+    return TextAreaTheme(
+        name=f"curator-{theme.name}",
+        base_style=styles.text + styles.surface,
+        gutter_style=styles.muted + styles.surface,
+        cursor_style=Style(color=styles.surface.bgcolor, bgcolor=styles.primary.color),
+        cursor_line_style=styles.cursor_line,
+        cursor_line_gutter_style=styles.primary + styles.cursor_line + Style(bold=True),
+        bracket_matching_style=Style(bold=True, underline=True),
+        selection_style=styles.text + styles.selection,
+        syntax_styles={
+            capture: getattr(styles, role)
+            for role, captures in _CAPTURES.items()
+            for capture in captures.split()
+        },
+    )
+
+
+def follow_app_theme(area: TextArea) -> None:
+    """Colour a mounted editor like the app, now and whenever the theme changes."""
+
+    def adopt(theme: Theme) -> None:
+        colors = _editor_theme(theme)
+        area.register_theme(colors)
+        area.theme = colors.name
+
+    adopt(area.app.current_theme)
+    area.app.theme_changed_signal.subscribe(area, adopt)

@@ -1,32 +1,32 @@
 """The panes of an episode, and the commands that only look. Play, watch and replay share them."""
 
-from collections.abc import Sequence
-from typing import ClassVar
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from rich.text import Text
+from textual import getters
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.message import Message
 from textual.widget import Widget
+from textual.widgets import OptionList
+from textual.widgets.option_list import Option
 
 from curator_tui.base.display import visible
 from curator_tui.core.recording import Event, Recording, Step
 from curator_tui.core.workspace import Workspace
-from curator_tui.tui import keys
 from curator_tui.tui.dialogs import Reader
-from curator_tui.tui.editor.buffer import Buffer
 from curator_tui.tui.editor.pane import CodePane
-from curator_tui.tui.episode.files import FileTree
-from curator_tui.tui.episode.log import Log
-from curator_tui.tui.episode.narration import Place, file_of
-from curator_tui.tui.episode.status import StatusBar
-from curator_tui.tui.paned_screen import PanedScreen
+from curator_tui.tui.episode.log import Log, Place, file_of
 from curator_tui.tui.preview import DatasetPreview
-from curator_tui.tui.stages import Stage
+from curator_tui.tui.screen import BaseApp
 from curator_tui.tui.themes import palette
-from curator_tui.tui.widgets.key_bar import KeyBar
+from curator_tui.tui.widgets.pane_group import PaneGroup
 from curator_tui.tui.widgets.prose import Prose, opening, typeset
 
+BESIDE_ZOOMED = "StatusBar, KeyBar, .strip"
+"""What a screen still shows when one pane fills it."""
 DATA_KEYS = (
     ("1 2 3", "In the data: the input, the output, or the changes between them"),
     ("enter", "In the data: open a row. In the log: go to the line that it names"),
@@ -36,17 +36,79 @@ DATA_KEYS = (
 )
 
 
-class EpisodeScreen(PanedScreen[Stage | None]):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        *keys.bindings(*keys.PANES),
-        Binding("escape", "back_out", show=False),
-    ]
-    BUTTONS: ClassVar[tuple[str, ...]] = ()
-    AUTO_FOCUS = ""
-    ALLOW_IN_MAXIMIZED_VIEW = "StatusBar, KeyBar, .strip"
+class FileTree(OptionList):
+    """The workspace's files: the code first, then the data."""
+
+    ALLOW_MAXIMIZE = True
     DEFAULT_CSS = """
-    EpisodeScreen {
-        StatusBar { dock: top; }
+    FileTree {
+        padding: 0;
+        text-wrap: nowrap;
+        text-overflow: ellipsis;
+        & > .option-list--option-disabled { color: $text-muted; }
+    }
+    """
+
+    @dataclass
+    class Chosen(Message):
+        path: str
+
+    def __init__(self) -> None:
+        super().__init__(id="files", classes="pane", markup=False)
+        self.border_title = "Files"
+        self._drawn: object = None
+        self._current: str | None = None
+
+    def show(self, workspace: Workspace, modified: Collection[str], current: str | None) -> None:
+        """`●` marks a modified file, and `▸` the one in the code pane."""
+        code = sorted({*workspace.code, *modified}, key=_folders_last)
+        data = sorted({*workspace.data, *workspace.outputs} - {*code}, key=_folders_last)
+        state = (code, data, sorted(modified), current, self.app.theme)
+        if state == self._drawn:
+            return
+        chosen = self.highlighted_option
+        kept = chosen.id if chosen and current == self._current else current
+        self._drawn, self._current = state, current
+        self.set_options([*self._rows(code, workspace, modified), *self._rows(data, workspace, ())])
+        self.highlighted = self.get_option_index(kept) if kept in (*code, *data) and kept else 0
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        event.stop()
+        if event.option.id:
+            self.post_message(self.Chosen(event.option.id))
+
+    def _rows(
+        self, paths: list[str], workspace: Workspace, modified: Collection[str]
+    ) -> Iterator[Option]:
+        styles, open_folders = palette(self.app.current_theme), list[str]()
+        for path in paths:
+            *folders, name = path.split("/")
+            for depth, folder in enumerate(folders):
+                if open_folders[: depth + 1] != folders[: depth + 1]:
+                    yield Option(Text(f"{'  ' * depth} {visible(folder)}/"), disabled=True)
+            open_folders = folders
+            is_code = path in workspace.code or path in modified
+            row = Text.assemble(
+                ("▸" if path == self._current else " ", styles.primary),
+                "  " * len(folders),
+                (visible(name), styles.text if is_code else styles.secondary),
+                (" ●" if path in modified else "", styles.warning),
+                (" read-only" if path in workspace.layout.locked else "", styles.muted),
+            )
+            yield Option(row, id=path)
+
+
+def _folders_last(path: str) -> tuple[tuple[str, ...], str]:
+    return PurePosixPath(path).parent.parts, path
+
+
+class Panes(PaneGroup):
+    """The files, the objective, the code, the data and the log of one episode."""
+
+    app = getters.app(BaseApp)
+    SCOPED_CSS = False
+    DEFAULT_CSS = """
+    Panes {
         #upper { height: 5fr; }
         #lower { height: 4fr; }
         #side { width: 35%; max-width: 64; }
@@ -54,14 +116,6 @@ class EpisodeScreen(PanedScreen[Stage | None]):
         #objective { height: 1fr; padding: 0 1; }
         #code, #data, #log { width: 1fr; height: 1fr; }
         #data { width: 1.5fr; }
-        &.-narrow #side { width: 21; }
-        &.-narrow.-at-files #side { width: 32; }
-        &.-narrow #data { width: 1fr; }
-        &.-narrow #objective, &.-short #objective { display: none; }
-        &.-narrow #files, &.-short #files { height: 1fr; max-height: 100%; }
-        &.-narrow.-at-data #data, &.-narrow.-at-log #log { width: 3.5fr; }
-        &.-narrow.-at-data #log { text-wrap: nowrap; text-overflow: ellipsis; }
-        &.-short.-at-data #lower, &.-short.-at-log #lower { height: 11fr; }
         FileTree.pane, Log.pane {
             & > .option-list--option-highlighted {
                 background: transparent;
@@ -74,16 +128,29 @@ class EpisodeScreen(PanedScreen[Stage | None]):
             }
         }
     }
+    .-narrow Panes {
+        #side { width: 21; }
+        #data { width: 1fr; }
+        &.-at-files #side { width: 32; }
+        &.-at-data #data, &.-at-log #log { width: 3.5fr; }
+        &.-at-data #log { text-wrap: nowrap; text-overflow: ellipsis; }
+    }
+    .-narrow Panes, .-short Panes {
+        #objective { display: none; }
+        #files { height: 1fr; max-height: 100%; }
+    }
+    .-short Panes.-at-data #lower, .-short Panes.-at-log #lower { height: 11fr; }
     """
 
-    def __init__(self, recording: Recording, workspace: Workspace) -> None:
+    @dataclass
+    class Opened(Message):
+        path: str
+
+    def __init__(self, recording: Recording, code: CodePane, *outer_panes: Widget) -> None:
+        """The focus also goes round `outer_panes`, which the screen places."""
         super().__init__()
-        self.recording, self.workspace = recording, workspace
-        keymap = self.app.keymap
-        self.status = StatusBar(recording.start, self.buttons(), keymap)
-        bound = (key for command in self.OFFERS for key in keymap.keys(command.id))
-        shortcuts = [key for key in bound if "+" in key or key[0] == "f"]
-        self.files, self.code, self.output_log = FileTree(), CodePane(shortcuts), Log()
+        self.recording, self.code, self._outer_panes = recording, code, outer_panes
+        self.files, self.output_log, workspace = FileTree(), Log(), code.workspace
         self.data = DatasetPreview(id="data", classes="pane")
         self.data.key, self.data.border_title = workspace.layout.key, "Data"
         self.data.other_outputs = workspace.layout.other_outputs
@@ -96,21 +163,15 @@ class EpisodeScreen(PanedScreen[Stage | None]):
     def objective(self) -> str:
         return self.recording.start.observation.task_objective
 
-    def buttons(self) -> Sequence[str]:
-        return [name for name in self.BUTTONS if self.check_action(name, ())]
-
-    def strips(self) -> ComposeResult:
-        """What goes between the status bar and the panes. Give each the class `strip`."""
-        return ()
+    @property
+    def workspace(self) -> Workspace:
+        return self.code.workspace
 
     def compose(self) -> ComposeResult:
-        yield self.status
-        yield from self.strips()
         with Horizontal(id="upper"):
             yield Vertical(self.files, self._objective, id="side")
             yield self.code
         yield Horizontal(self.data, self.output_log, id="lower")
-        yield KeyBar()
 
     def on_mount(self) -> None:
         layout, muted = self.workspace.layout, palette(self.app.current_theme).muted
@@ -124,21 +185,22 @@ class EpisodeScreen(PanedScreen[Stage | None]):
 
     def show(self, workspace: Workspace, events: Sequence[Event]) -> None:
         """Bring the tree, the data and the log into line with a workspace and its history."""
-        ran, self.workspace = workspace.outputs is not self.workspace.outputs, workspace
+        ran, self.code.workspace = workspace.outputs is not self.workspace.outputs, workspace
         if ran:
             self._show_output()
         self.output_log.show(events, workspace.code)
         self.on_code_pane_changed()
 
     def open_file(self, path: str, *, focus: bool = True) -> None:
-        if path in self.workspace.code or path in self.code.buffers:
-            self.code.show(self.buffer(path))
+        if self.code.holds(path):
+            self.code.show(self.code.buffer(path))
             pane: Widget = self.code
         else:
             self.data.show_file(path, self.workspace.content(path))
             pane = self.data
         if focus:
             self.focus_pane(pane)
+        self.post_message(self.Opened(path))
 
     def open_latest_file(self, steps: Sequence[Step], *, focus: bool) -> None:
         """The code that these steps touched last; else the entry, if it can be edited."""
@@ -152,25 +214,28 @@ class EpisodeScreen(PanedScreen[Stage | None]):
         elif focus:
             self.focus_pane(self.files)
 
-    def buffer(self, path: str) -> Buffer:
-        return self.code.buffer(path, self.workspace.code.get(path), read_only=True)
-
     def go_to(self, place: Place) -> None:
-        if place.path in self.workspace.code or place.path in self.code.buffers:
+        if self.code.holds(place.path):
             self.open_file(place.path)
-            self.buffer(place.path).go_to_line(place.line)
+            self.code.buffer(place.path).go_to_line(place.line)
 
     def ring(self) -> list[Widget]:
-        has_room = self.has_class("-wide") and self.has_class("-tall")
+        has_room = self.screen.has_class("-wide") and self.screen.has_class("-tall")
         code = [self.code] if self.code.current else []
-        return [*code, self.data, self.output_log, self.files, *([self._objective] * has_room)]
+        side = [self.files, self._objective] if has_room else [self.files]
+        return [*self._outer_panes, *code, self.data, self.output_log, *side]
+
+    def on_descendant_blur(self) -> None:
+        self.on_descendant_focus()
 
     def on_descendant_focus(self) -> None:
+        if not self.screen.is_active:
+            return  # The panes keep their sizes under a dialog.
         self.set_class(self.data.has_focus_within, "-at-data")
         self.set_class(self.output_log.has_focus, "-at-log")
         self.set_class(self.files.has_focus, "-at-files")
 
-    def on_file_tree_opened(self, event: FileTree.Opened) -> None:
+    def on_file_tree_chosen(self, event: FileTree.Chosen) -> None:
         self.open_file(event.path)
 
     def on_log_followed(self, event: Log.Followed) -> None:
@@ -220,8 +285,8 @@ class EpisodeScreen(PanedScreen[Stage | None]):
         """Escape closes the innermost thing, or leaves the editor. It never ends anything."""
         if self.code.showing_diff and self.code.current:
             self.code.show(self.code.current)
-        elif self.maximized:
-            self.minimize()
+        elif self.screen.maximized:
+            self.screen.minimize()
         elif self.focused_pane() is self.code:
             self.focus_pane(self.files)
 

@@ -1,40 +1,52 @@
 """The play screen. It turns what a person does into actions of a session."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import ClassVar
 
+from rich.text import Text
 from textual.app import ComposeResult
-from textual.binding import BindingType
+from textual.binding import Binding, BindingType
+from textual.events import Key
+from textual.screen import ModalScreen
+from textual.widget import Widget
+from textual.widgets import Static
 
 from curator_tui.agents.agent import AgentSpec
 from curator_tui.core.catalog import grades_steps
 from curator_tui.core.session import Session
 from curator_tui.tui import keys
-from curator_tui.tui.agent_prompt import agent_prompt
 from curator_tui.tui.dialogs import Choose, Prompt, Reader, plain
-from curator_tui.tui.episode.editing import EditingScreen
-from curator_tui.tui.episode.panes import DATA_KEYS
-from curator_tui.tui.episode.pause import PauseScreen
+from curator_tui.tui.editor.editing import Editor
+from curator_tui.tui.episode.panes import BESIDE_ZOOMED, DATA_KEYS, Panes
 from curator_tui.tui.episode.result import ResultScreen
+from curator_tui.tui.episode.status import StatusBar, session_facts
+from curator_tui.tui.episode.tutorial import Guide, remember_played
+from curator_tui.tui.keys import Keymap
+from curator_tui.tui.playground import Stage
 from curator_tui.tui.preview import DatasetPreview
-from curator_tui.tui.stages import Stage
+from curator_tui.tui.screen import CommandScreen, Turns
+from curator_tui.tui.themes import palette
 from curator_tui.tui.threads import in_thread
-from curator_tui.tui.tutorial import Guide, remember_played
+from curator_tui.tui.widgets.key_bar import KeyBar
 
 _TICK_SECONDS = 15
 _WARNING_SECONDS = 60
 
 
-class PlayScreen(EditingScreen):
+class PlayScreen(CommandScreen[Stage | None]):
     """Push it with any session. It closes the session, and is dismissed, when the player leaves.
 
-    Its result is a stage to go on to, or None; `CuratorApp.visit` follows those.
+    Its result is a stage to go on to, or None; `BaseApp.visit` follows those.
     """
 
     OFFERS: ClassVar[tuple[keys.Command, ...]] = keys.PLAY + keys.PANES
-    BINDINGS: ClassVar[list[BindingType]] = keys.bindings(*keys.PLAY)
-    BUTTONS = ("save", "run", "submit")
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *keys.bindings(*OFFERS),
+        Binding("escape", "command('back_out')", show=False),
+    ]
+    AUTO_FOCUS = ""
+    ALLOW_IN_MAXIMIZED_VIEW = BESIDE_ZOOMED
     ABOUT = (
         "Repair the code until its output meets the objective. Run as often as you like, and "
         "look at what changed in the data. Submit once: that grades the code on hidden data."
@@ -48,16 +60,27 @@ class PlayScreen(EditingScreen):
     )
 
     def __init__(self, session: Session) -> None:
-        super().__init__(session)
+        super().__init__()
+        self.session, self.recording = session, session.recording
         start = self.recording.start
+        self.status = StatusBar(start, ("save", "run", "submit"), self.app.keymap)
+        self.editor = Editor(session, self.shortcuts())
+        self.panes = Panes(self.recording, self.editor)
+        self.turns = Turns(self, self.catch_up)
         is_tutorial = start.task.difficulty == "tutorial"
         self.guide = Guide(self.recording, self.app.keymap) if is_tutorial else None
         reads = (step.action for step in self.recording.steps if step.command == "read_file")
         self._opened = {action.get("filepath") for action in reads if "contains" not in action}
         self._ticked_at, self._warned, self._over = session.seconds, False, False
 
-    def strips(self) -> ComposeResult:
-        return [self.guide] if self.guide else []
+    def compose(self) -> ComposeResult:
+        yield self.status
+        if self.guide:
+            yield self.guide
+        yield from (self.panes, KeyBar())
+
+    def parts(self) -> Sequence[Widget]:
+        return self.panes, self.editor
 
     def on_mount(self) -> None:
         self.app.sessions.append(self.session)
@@ -65,17 +88,21 @@ class PlayScreen(EditingScreen):
 
     def _begin(self) -> None:
         if grades_steps(self.recording.start.task.kind) and not self._opened:
-            self.focus_pane(self.files)  # Its steps are graded, so none is taken for the player.
+            self.panes.action_files()  # Its steps are graded, so none is taken for the player.
         else:
-            self.open_latest_file(self.recording.steps, focus=True)
-        self.restore_drafts()
+            self.panes.open_latest_file(self.recording.steps, focus=True)
+        if restored := self.editor.restore_drafts():
+            self.panes.open_file(restored[0])
+            self.app.tell(f"Your unsaved text is back: {', '.join(restored)}.")
         self.catch_up()
         self.set_interval(0.25, self._watch_clock)
         self.call_after_refresh(self.app.warm_up)
         remember_played()
 
     def catch_up(self) -> None:
-        super().catch_up()
+        """Show the session as it now is."""
+        self.panes.show(self.session.workspace, list(self.recording.events))
+        self._show_status()
         self.refresh_bindings()
         if self.guide:
             self.guide.refresh(layout=True)
@@ -84,12 +111,38 @@ class PlayScreen(EditingScreen):
             self.keep_work()
             self.run_worker(self._show_result())
 
+    def on_unmount(self) -> None:
+        self.keep_work()
+
+    def keep_work(self) -> None:
+        self.editor.keep_drafts()
+
+    def act(self, label: str, work: Callable[[], Awaitable[object]]) -> None:
+        """Do something with the session, after all that was asked for before, if time allows."""
+
+        async def within_time() -> None:
+            if self.session.seconds_left == 0:
+                await in_thread(self.session.end_if_out_of_time)
+            elif not self.session.done:
+                await work()
+
+        self.turns.add(label, within_time)
+        self._show_status()
+
     def step(self, label: str, **action: str) -> None:
         self.act(label, partial(in_thread, self.session.step, action))
 
-    def open_file(self, path: str, *, focus: bool = True) -> None:
-        super().open_file(path, focus=focus)
-        self._read_once(path)
+    def on_panes_opened(self, event: Panes.Opened) -> None:
+        self._read_once(event.path)
+
+    def on_editor_save_wanted(self) -> None:
+        self.action_save()
+
+    def on_editor_refused(self, event: Editor.Refused) -> None:
+        self.panes.open_file(event.path)
+        if event.line:
+            self.editor.buffer(event.path).go_to_line(event.line)
+        self.editor.point_at(f"Not saved: {event.problem}")
 
     def on_dataset_preview_viewed(self, event: DatasetPreview.Viewed) -> None:
         self._read_once(event.name)
@@ -98,21 +151,37 @@ class PlayScreen(EditingScreen):
         self.step("", command="read_file", filepath=event.name, contains=event.text)
 
     def on_descendant_focus(self) -> None:
-        if self.guide and (pane := self.focused_pane()):
+        if self.guide and (pane := self.panes.focused_pane()):
             self.guide.saw(pane.id or "")
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+    def allows(self, command: str) -> bool:
         policy, start = self.app.policy, self.recording.start
-        if action == "hint":
+        if command == "hint":
             return policy.hints and start.budgets.hints and bool(self.session.instance.hints)
-        if action == "hand_back":
+        if command == "hand_back":
             return policy.host_access and policy.may_take_over and start.budgets.seconds is None
-        return action != "external_editor" or policy.host_access
+        return command != "external_editor" or policy.host_access
 
     def action_objective(self) -> None:
-        super().action_objective()
+        self.panes.action_objective()
         if self.guide:
             self.guide.saw("objective")
+
+    def action_save(self) -> None:
+        if (buffer := self.editor.current) and buffer.modified:
+            self.act("saving", partial(self.editor.save, {buffer.path: buffer.code}))
+        else:
+            self.editor.point_at(None)
+
+    def action_revert(self) -> None:
+        if not (buffer := self.editor.editable()):
+            return
+        if buffer.saved is None and not buffer.code and not self.turns.waiting:
+            self.panes.open_latest_file(self.recording.steps, focus=True)
+            self.editor.discard(buffer)
+        else:
+            buffer.put(self.recording.start.code.get(buffer.path, ""))
+            self.app.tell("This is the starting code. Save to keep it, or undo with ctrl+z.")
 
     def action_run(self) -> None:
         if "running" not in self.turns.waiting[1:]:  # A held key must not queue a hundred.
@@ -159,17 +228,12 @@ class PlayScreen(EditingScreen):
 
     def action_hand_back(self) -> None:
         async def hand_to(agent: AgentSpec) -> None:
-            if await self.save(self.code.unsaved()) and not self.session.done:
+            if await self.editor.save(self.editor.unsaved()) and not self.session.done:
                 await self._uncover_and_leave(
-                    await in_thread(playground.hand_over, self.session, agent)
+                    await in_thread(self.app.playground.hand_over, self.session, agent)
                 )
 
-        def chosen(agent: AgentSpec | None) -> None:
-            if agent:
-                self.act("saving", partial(hand_to, agent))
-
-        playground = self.app.playground
-        self.app.push_screen(agent_prompt(playground), chosen)
+        self.app.ask_for_agent(lambda agent: self.act("saving", partial(hand_to, agent)))
 
     def action_leave(self) -> None:
         async def close() -> None:
@@ -179,17 +243,17 @@ class PlayScreen(EditingScreen):
         self.act("", close)
 
     def _save_and(self, label: str, command: str) -> None:
-        texts = self.code.unsaved()
+        texts = self.editor.unsaved()
 
         async def work() -> None:
-            if await self.save(texts):
+            if await self.editor.save(texts):
                 self.catch_up()
                 await in_thread(self.session.step, {"command": command})
 
         self.act(label, work)
 
     def _read_once(self, path: str) -> None:
-        if path not in self._opened and path in self.workspace.paths():
+        if path not in self._opened and path in self.session.workspace.paths():
             self.step("", command="read_file", filepath=path)
         self._opened.add(path)
 
@@ -203,8 +267,13 @@ class PlayScreen(EditingScreen):
         closers = self.app.keymap.keys("hint")
         self.app.push_screen(Reader("Hints", plain("\n\n".join(hints)), closers))
 
+    def _show_status(self) -> None:
+        styles, doing = palette(self.app.current_theme), self.turns.doing
+        busy = Text(f"{doing}…", styles.warning) if doing else ""
+        self.status.update(busy, *session_facts(self.session, styles))
+
     def _watch_clock(self) -> None:
-        self.show_status()
+        self._show_status()
         session, left = self.session, self.session.seconds_left
         if session.done or self.turns.waiting:
             return
@@ -224,3 +293,33 @@ class PlayScreen(EditingScreen):
         self.keep_work()
         await self.uncover()
         self.dismiss(stage)
+
+
+class PauseScreen(ModalScreen[None]):
+    """Covers the panes while the clock is stopped."""
+
+    DEFAULT_CSS = """
+    PauseScreen {
+        align: center middle;
+        background: $background 100%;
+        Static { text-align: center; color: $text-muted; }
+        #word { color: $text-primary; text-style: bold; margin-bottom: 1; }
+    }
+    """
+
+    def __init__(self, keymap: Keymap) -> None:
+        super().__init__()
+        self._resumers = {"enter", "space", "escape", *keymap.keys("pause")}
+
+    def compose(self) -> ComposeResult:
+        yield Static("Paused", id="word")
+        yield Static("The clock has stopped. Press Enter to go on.")
+
+    def on_key(self, event: Key) -> None:
+        if event.key in self._resumers:
+            event.stop()
+            self.on_click()
+
+    def on_click(self) -> None:
+        if self.is_active:
+            self.dismiss()

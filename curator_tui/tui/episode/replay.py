@@ -1,33 +1,107 @@
-"""Step through a recording. That needs no task and runs no code; only taking over does."""
+"""Step through a recording, or watch an agent play. A replay needs no task and runs no code."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import ClassVar
 
+from rich.style import Style
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.binding import BindingType
+from textual.binding import Binding, BindingType
+from textual.events import Click
+from textual.message import Message
 from textual.timer import Timer
 from textual.widget import Widget
 
+from curator_tui.agents.agent import AgentSpec
+from curator_tui.agents.driver import agent_steps
+from curator_tui.base.display import visible
 from curator_tui.core.recording import Event, Excerpt, Recording, Step
+from curator_tui.core.session import Session
 from curator_tui.core.workspace import Workspace
 from curator_tui.data.content import Content
 from curator_tui.tui import keys
-from curator_tui.tui.episode.narration import file_of
-from curator_tui.tui.episode.panes import DATA_KEYS, EpisodeScreen
+from curator_tui.tui.editor.pane import CodePane
+from curator_tui.tui.episode.log import clock, file_of, has_failed, signed, verb
+from curator_tui.tui.episode.panes import BESIDE_ZOOMED, DATA_KEYS, Panes
 from curator_tui.tui.episode.result import ResultScreen
-from curator_tui.tui.episode.timeline import Timeline
+from curator_tui.tui.episode.status import StatusBar, session_facts
+from curator_tui.tui.playground import Stage
+from curator_tui.tui.screen import CommandScreen, Turns
 from curator_tui.tui.themes import palette
-from curator_tui.tui.wording import clock
+from curator_tui.tui.threads import in_thread, started
+from curator_tui.tui.widgets.key_bar import KeyBar
 
+_CELL = 13
 _SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 16)
 _SECONDS_A_STEP = 1.6
 
 
-class ReplayScreen(EpisodeScreen):
-    OFFERS = keys.REPLAY + keys.PANES
-    BINDINGS: ClassVar[list[BindingType]] = keys.bindings(*keys.REPLAY)
-    BUTTONS = ("autoplay", "take_over")
+class Timeline(Widget, can_focus=True):
+    """A strip of an episode's steps, each with its reward."""
+
+    ALLOW_SELECT = False
+    DEFAULT_CSS = "Timeline { height: 4; }"
+
+    @dataclass
+    class Picked(Message):
+        position: int
+
+    def __init__(self) -> None:
+        super().__init__(classes="pane strip")
+        self.border_title = "Timeline"
+        self._steps: Sequence[Step] = ()
+        self._position = self._first = 0
+
+    def show(self, steps: Sequence[Step], position: int) -> None:
+        self._steps, self._position = steps, position
+        total = sum(step.reward.value for step in steps[:position])
+        self.border_subtitle = f"reward so far {signed(total)}"
+        self.refresh()
+
+    def render(self) -> Text:
+        styles, count = palette(self.app.current_theme), len(self._steps) + 1
+        fitting = max(1, (self.size.width - 2) // _CELL)
+        self._first = max(0, min(self._position - fitting // 2, count - fitting))
+        rows = [Text("‹" if self._first else " "), Text(" ")]
+        for position in range(self._first, min(self._first + fitting, count)):
+            is_here = position == self._position
+            for row, cell in zip(rows, self._cell(position), strict=True):
+                cell = Text("▌" if is_here else " ", styles.primary) + cell
+                cell.truncate(_CELL, pad=True)
+                if is_here:
+                    cell.stylize(styles.selection + Style(bold=True))
+                row.append(cell)
+        rows[0].append("›" if self._first + fitting < count else "")
+        return Text("\n", no_wrap=True).join(rows)
+
+    def on_click(self, event: Click) -> None:
+        if offset := event.get_content_offset(self):
+            self.post_message(self.Picked(self._first + max(offset.x - 1, 0) // _CELL))
+
+    def _cell(self, position: int) -> tuple[Text, Text]:
+        styles = palette(self.app.current_theme)
+        if position == 0:
+            return Text("start", styles.text), Text()
+        step = self._steps[position - 1]
+        reward, failed = step.reward.value, has_failed(step)
+        ink = styles.muted if position > self._position else styles.text
+        name = Text(f"{step.number} {verb(step)}{' ✗' * failed}", styles.error if failed else ink)
+        colour = styles.success if reward > 0 else styles.error if reward < 0 else styles.muted
+        is_new_actor = position == 1 or self._steps[position - 2].actor != step.actor
+        actor = f" {step.actor}" if is_new_actor else ""
+        return name, Text.assemble((signed(reward), colour), (actor, styles.secondary))
+
+
+class ReplayScreen(CommandScreen[Stage | None]):
+    OFFERS: ClassVar[tuple[keys.Command, ...]] = keys.REPLAY + keys.PANES
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *keys.bindings(*OFFERS),
+        Binding("escape", "back_out", show=False),
+    ]
+    BUTTONS: ClassVar[tuple[str, ...]] = ("autoplay", "take_over")
+    AUTO_FOCUS = ""
+    ALLOW_IN_MAXIMIZED_VIEW = BESIDE_ZOOMED
     DEFAULT_CSS = "ReplayScreen.-narrow #autoplay { display: none; }"
     ABOUT = (
         "The code, the data and the log are shown as they were after each step. Taking over "
@@ -36,9 +110,12 @@ class ReplayScreen(EpisodeScreen):
     OTHER_KEYS = (("esc", "Close what is open, or go back to the timeline"), *DATA_KEYS)
 
     def __init__(self, recording: Recording) -> None:
-        start = recording.start
-        super().__init__(recording, Workspace(start.layout, start.code, _contents(start.data)))
+        super().__init__()
+        self.recording, start = recording, recording.start
+        workspace = Workspace(start.layout, start.code, _contents(start.data))
+        self.status = StatusBar(start, list(filter(self.allows, self.BUTTONS)), self.app.keymap)
         self.timeline = Timeline()
+        self.panes = Panes(recording, CodePane(workspace, self.shortcuts()), self.timeline)
         self.position = 0
         """How many steps have been taken in what is shown."""
         self.speed, self.playing = 1.0, False
@@ -46,11 +123,11 @@ class ReplayScreen(EpisodeScreen):
         self._taking_over = False
         self._outputs: Mapping[str, Excerpt] = {}
 
-    def strips(self) -> ComposeResult:
-        return [self.timeline]
+    def compose(self) -> ComposeResult:
+        yield from (self.status, self.timeline, self.panes, KeyBar())
 
-    def ring(self) -> list[Widget]:
-        return [self.timeline, *super().ring()]
+    def parts(self) -> Sequence[Widget]:
+        return [self.panes]
 
     def on_mount(self) -> None:
         self.call_later(self.begin)
@@ -59,16 +136,16 @@ class ReplayScreen(EpisodeScreen):
         self.move_to(0)
         self.set_focus(self.timeline)
         if any(excerpt.truncated for excerpt in self.recording.start.data.values()):
-            self.data.border_subtitle = "a recording holds only the first rows"
+            self.panes.data.border_subtitle = "a recording holds only the first rows"
 
     def move_to(self, position: int) -> None:
-        steps, before = self.recording.steps, self.workspace
+        steps, before = self.recording.steps, self.panes.workspace
         self.position = max(0, min(position, len(steps)))
         outputs = self.recording.outputs_at(self.position)
         same_run, self._outputs = outputs == self._outputs, outputs
         code = self.recording.code_at(self.position)
         files = before.outputs if same_run else _contents(outputs)
-        self.show(Workspace(before.layout, code, before.data, files), self._events_so_far())
+        self.panes.show(Workspace(before.layout, code, before.data, files), self._events_so_far())
         self._show_code(steps[: self.position])
         self.timeline.show(steps, self.position)
         self.show_status()
@@ -102,10 +179,10 @@ class ReplayScreen(EpisodeScreen):
             self._timer = self.set_timer(_SECONDS_A_STEP / self.speed, self._on_time)
         self.show_status()
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action == "result":
+    def allows(self, command: str) -> bool:
+        if command == "result":
             return self.recording.end is not None
-        return action != "take_over" or self.app.policy.may_take_over
+        return command != "take_over" or self.app.policy.may_take_over
 
     def on_timeline_picked(self, event: Timeline.Picked) -> None:
         self._stop_at(event.position)
@@ -159,8 +236,8 @@ class ReplayScreen(EpisodeScreen):
         self.leave(None)
 
     def action_back_out(self) -> None:
-        if self.code.showing_diff or self.maximized:
-            super().action_back_out()
+        if self.panes.code.showing_diff or self.maximized:
+            self.panes.action_back_out()
         else:
             self.set_focus(self.timeline)
 
@@ -181,19 +258,80 @@ class ReplayScreen(EpisodeScreen):
 
     def _show_code(self, taken: list[Step]) -> None:
         """Show the file that the player last touched, as it was; an edit, as its diff."""
-        code = self.workspace.code
-        for buffer in list(self.code.buffers.values()):
+        code = self.panes.workspace.code
+        for buffer in list(self.panes.code.buffers.values()):
             if buffer.path in code:
                 buffer.accept(buffer.code, code[buffer.path])
             else:
-                self.code.discard(buffer)
-        self.open_latest_file(taken, focus=False)
+                self.panes.code.discard(buffer)
+        self.panes.open_latest_file(taken, focus=False)
         if taken and taken[-1].edit:
             title = f"The edit of step {len(taken)}"
-            self.code.show_diff(title, self.recording.code_at(len(taken) - 1), dict(code))
-        elif taken and (path := file_of(taken[-1])) and path in self.workspace.paths():
-            self.open_file(path, focus=False)
+            self.panes.code.show_diff(title, self.recording.code_at(len(taken) - 1), dict(code))
+        elif taken and (path := file_of(taken[-1])) and path in self.panes.workspace.paths():
+            self.panes.open_file(path, focus=False)
 
 
 def _contents(excerpts: Mapping[str, Excerpt]) -> dict[str, Content]:
     return {path: excerpt.as_content() for path, excerpt in excerpts.items()}
+
+
+class WatchScreen(ReplayScreen):
+    """A replay whose next step is played by an agent when it is asked for."""
+
+    ABOUT = (
+        "An agent is playing. Pause it, let it take one step at a time, or look back. Taking "
+        "over starts a new recording from the step that you see; you can hand back from there."
+    )
+
+    def __init__(self, session: Session, agent: AgentSpec) -> None:
+        super().__init__(session.recording)
+        self.session, self._agent = session, agent
+        self._steps = agent_steps(session, agent)
+        self.turns = Turns(self, self._after_turn)
+        self._asked_at, self._has_stopped = 0, False
+
+    def begin(self) -> None:
+        self.app.sessions.append(self.session)
+        super().begin()
+        self.timeline.border_title = Text(f"{visible(self._agent.player.name)} is playing")
+        self.move_to(len(self.recording.steps))
+        self.set_playing(True)
+        self.set_interval(0.5, self.show_status)
+        self.app.warm_up()
+
+    def advance(self) -> None:
+        if self.position < len(self.recording.steps):
+            self.move_to(self.position + 1)
+            self.set_playing(self.playing)
+        elif self.session.done:
+            self.action_result()
+        elif self._has_stopped:
+            self.set_playing(False)
+            self.app.tell("The agent has used its steps. Take over to go on.")
+        elif not self.turns.waiting:
+            self._asked_at = self.position
+            self.turns.add("thinking", self._play_step)
+            self.show_status()
+
+    def show_status(self) -> None:
+        styles = palette(self.app.current_theme)
+        state = Text("thinking…", styles.warning) if self.turns.waiting else self.pace()
+        self.status.update(state, *session_facts(self.session, styles))
+
+    def action_result(self) -> None:
+        self.set_playing(False)
+        self.app.push_screen(ResultScreen(self.recording, self.session.reference_code), self.leave)
+
+    def leave(self, result: Stage | None) -> None:
+        started(self.session.close)  # It waits for a step that is under way; the screen need not.
+        super().leave(result)
+
+    async def _play_step(self) -> None:
+        self._has_stopped = await in_thread(lambda: next(self._steps, None)) is None
+
+    def _after_turn(self) -> None:
+        is_following = self.position == self._asked_at
+        self.move_to(len(self.recording.steps) if is_following else self.position)
+        self.set_playing(self.playing)
+        self.refresh_bindings()

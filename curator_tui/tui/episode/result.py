@@ -18,13 +18,13 @@ from curator_tui.core.recording import Recording
 from curator_tui.core.schema import Verdict
 from curator_tui.core.task import Code
 from curator_tui.tui import keys
+from curator_tui.tui.episode.log import OUTCOMES, clock
+from curator_tui.tui.playground import Replay, Stage
 from curator_tui.tui.screen import CommandScreen
-from curator_tui.tui.stages import Replay, Stage
 from curator_tui.tui.themes import palette
 from curator_tui.tui.threads import in_thread
 from curator_tui.tui.widgets.diff import Diff
 from curator_tui.tui.widgets.key_bar import KeyBar
-from curator_tui.tui.wording import OUTCOMES, clock
 
 
 class _Verdicts(Widget):
@@ -110,9 +110,9 @@ class ResultScreen(CommandScreen[Stage | None]):
         self._unlocking = self.set_interval(1, self._show_fix)
         self.call_later(self._show_fix)
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+    def allows(self, command: str) -> bool:
         leads_on = self.app.policy.branching and self._reference is not None
-        return leads_on or action not in ("play_again", "replay")
+        return leads_on or command not in ("play_again", "replay")
 
     def action_done(self) -> None:
         self.leave(None)

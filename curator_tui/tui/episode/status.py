@@ -1,4 +1,4 @@
-"""The top line: the task, how the episode stands, and buttons for the main commands."""
+"""The status bar: the task, how the episode stands, and buttons for the main commands."""
 
 from collections.abc import Sequence
 
@@ -9,10 +9,14 @@ from textual.containers import HorizontalGroup
 from textual.widget import Widget
 from textual.widgets import Button
 
-from curator_tui.base.display import visible
+from curator_tui.base.display import counted, visible
 from curator_tui.core.recording import Start
+from curator_tui.core.session import Session
+from curator_tui.tui.episode.log import clock
 from curator_tui.tui.keys import COMMANDS, Keymap, key_label
-from curator_tui.tui.themes import palette
+from curator_tui.tui.themes import Palette, palette
+
+_LITTLE_TIME = 60
 
 
 class _Summary(Widget):
@@ -38,7 +42,7 @@ class _Summary(Widget):
 
 
 class StatusBar(HorizontalGroup):
-    DEFAULT_CSS = "StatusBar { background: $panel; Button { margin-left: 1; } }"
+    DEFAULT_CSS = "StatusBar { dock: top; background: $panel; Button { margin-left: 1; } }"
 
     def __init__(self, start: Start, buttons: Sequence[str], keymap: Keymap) -> None:
         super().__init__()
@@ -65,6 +69,22 @@ def command_buttons(names: Sequence[str], keymap: Keymap) -> ComposeResult:
     for name in names:
         keys = [key_label(key, short=True) for key in keymap.keys(name)[:1]]
         label = Text(" ".join([*keys, COMMANDS[name].label]))
-        button = Button(label, id=name, action=f"screen.{name}", compact=True)
+        button = Button(label, id=name, action=f"screen.command({name!r})", compact=True)
         button.can_focus, button.active_effect_duration = False, 0
         yield button.set_class(name == names[-1], "-main")
+
+
+def session_facts(session: Session, styles: Palette) -> list[Text | str]:
+    """Steps, the clock and confinement, for the status bar."""
+    start, steps = session.recording.start, len(session.recording.steps)
+    budget, left = start.budgets.steps, session.seconds_left
+    if left is None:
+        time = Text(clock(session.seconds))
+    else:
+        time = Text(f"{clock(left + 0.999)} left", styles.error if left < _LITTLE_TIME else "")
+    is_confined = start.confinement == "confined"
+    return [
+        f"{steps}/{budget} steps" if budget else counted(steps, "step"),
+        time,
+        Text(start.confinement, styles.muted if is_confined else styles.warning),
+    ]

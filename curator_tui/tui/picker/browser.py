@@ -1,23 +1,184 @@
-"""What the two lists share: a list beside the details of its current row."""
+"""A screen with a filtered list of any length, and the details of its current row beside it."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Generic, TypeVar
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.containers import Container, VerticalScroll
-from textual.events import ScreenResume
-from textual.widgets import Static
+from textual.binding import Binding, BindingType
+from textual.containers import Container, Vertical, VerticalScroll
+from textual.events import Click, ScreenResume
+from textual.message import Message
+from textual.widgets import Input, OptionList, Static
 
 from curator_tui.tui.screen import CommandScreen
 from curator_tui.tui.themes import Palette, palette
-from curator_tui.tui.widgets.filter_list import FilterList
 from curator_tui.tui.widgets.key_bar import KeyBar
 
+_PAGE = 200
 if TYPE_CHECKING:
-    from curator_tui.tui.stages import Stage
+    from curator_tui.tui.playground import Stage
 
 Item = TypeVar("Item")
+
+
+class _Rows(OptionList):
+    async def _on_click(self, event: Click) -> None:
+        """One click shows a row's details; only a second opens it."""
+        index = event.style.meta.get("option")
+        if index is not None and index != self.highlighted:
+            event.prevent_default()
+            self.highlighted = index
+
+
+class FilterList(Vertical, Generic[Item]):
+    """Only the rows that have been scrolled to are built."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down,up", "to_list", show=False),
+        Binding("escape", "clear", show=False),
+    ]
+    DEFAULT_CSS = """
+    FilterList {
+        & > Input.-textual-compact { padding: 0 1; background: $panel; }
+        & > #heading { padding: 0 1; height: 1; color: $text-muted; text-wrap: nowrap; }
+        & > #empty { padding: 1; color: $text-muted; }
+        & > OptionList.-textual-compact {
+            height: 1fr;
+            max-height: 100%;
+            background: $surface;
+            text-wrap: nowrap;
+            text-overflow: ellipsis;
+            &:focus { background-tint: transparent; }
+            & > .option-list--option { padding: 0 1; }
+            & > .option-list--option-highlighted {
+                background: $primary 25%;
+                color: $foreground;
+                text-style: bold;
+            }
+        }
+    }
+    """
+
+    class Moved(Message):
+        """`current` has changed."""
+
+    class Chosen(Message):
+        """The player wants `current`."""
+
+    def __init__(
+        self,
+        title: str,
+        draw: Callable[[Item, int], Text],
+        words: Callable[[Item], str],
+        heading: Callable[[int], str],
+    ) -> None:
+        """`draw` and `heading` are given the width. The filter searches `words`."""
+        super().__init__(classes="pane")
+        self.border_title = title
+        self._draw, self._words, self._heading = draw, words, heading
+        self._items: Sequence[Item] = ()
+        self._when_empty = "Loading…"
+        self.matches: list[Item] = []
+        self._filter = Input(placeholder="/ to filter", compact=True, select_on_focus=False)
+        self._list = _Rows(compact=True, markup=False)
+        self._empty = Static(self._when_empty, id="empty", markup=False)
+
+    def compose(self) -> ComposeResult:
+        yield from (self._filter, Static(id="heading", markup=False), self._empty, self._list)
+
+    @property
+    def current(self) -> Item | None:
+        index = self._list.highlighted
+        return None if index is None else self.matches[index]
+
+    @property
+    def is_filtering(self) -> bool:
+        return self._filter.has_focus
+
+    def fill(self, items: Sequence[Item], when_empty: str) -> None:
+        self._items, self._when_empty = items, when_empty
+        self.redraw()
+
+    def redraw(self) -> None:
+        wanted, kept = self._filter.value.casefold().split(), self.current
+        self.matches = [item for item in self._items if _has_all(self._words(item), wanted)]
+        index = self.matches.index(kept) if kept in self.matches else 0
+        self._list.clear_options()
+        self._build_until(index + _PAGE)
+        self._list.highlighted = index if self.matches else None
+        self._empty.display = not self.matches
+        self._empty.update(
+            "Nothing matches. Escape clears it." if self._items else self._when_empty
+        )
+        self.query_one("#heading", Static).update(self._heading(self._width))
+        total = f"{len(self._items):,}"
+        self.border_subtitle = f"{len(self.matches):,} of {total}" if wanted else total
+        self.post_message(self.Moved())
+
+    def on_mount(self) -> None:
+        self.app.theme_changed_signal.subscribe(self, lambda _: self.redraw())
+        self.watch(self._list, "scroll_y", self._build_ahead, init=False)
+
+    def on_resize(self) -> None:
+        if self._items:
+            self.redraw()
+
+    def start_filtering(self) -> None:
+        self.screen.set_focus(self._filter)
+
+    def action_to_list(self) -> None:
+        self.screen.set_focus(self._list)
+
+    def action_clear(self) -> None:
+        self._filter.clear()
+        self.action_to_list()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "clear" or bool(self._filter.value) or self._filter.has_focus
+
+    def on_input_changed(self) -> None:
+        if self._items:
+            self.redraw()
+
+    def on_input_submitted(self) -> None:
+        self.action_to_list()
+        self.on_option_list_option_selected()
+
+    def on_option_list_option_highlighted(self) -> None:
+        self.post_message(self.Moved())
+
+    def on_option_list_option_selected(self) -> None:
+        if self.current is not None:
+            self.post_message(self.Chosen())
+
+    @property
+    def _width(self) -> int:
+        return self.size.width - 3  # Padding and the scroll bar.
+
+    def _build_ahead(self, top: float) -> None:
+        if top + self.size.height + _PAGE // 4 > self._list.option_count:
+            self._build_until(self._list.option_count + _PAGE)
+
+    def _build_until(self, count: int) -> None:
+        items = self.matches[self._list.option_count : count]
+        self._list.add_options(self._draw(item, self._width) for item in items)
+
+
+def columns(widths: Sequence[int], *cells: Text | str) -> Text:
+    """Cells cut or padded to their widths. A width of 0 leaves its cell out."""
+    fitted = []
+    for width, cell in zip(widths, cells, strict=True):
+        if width > 0:
+            text = Text.assemble(cell)
+            text.truncate(width, overflow="ellipsis", pad=True)
+            fitted.append(text)
+    return Text("  ").join(fitted)
+
+
+def _has_all(text: str, words: Sequence[str]) -> bool:
+    folded = text.casefold()
+    return all(word in folded for word in words)
 
 
 class Browser(CommandScreen[None], Generic[Item]):

@@ -12,13 +12,11 @@ from curator_tui.base.errors import CuratorError
 from curator_tui.core.recording import Recording
 from curator_tui.core.recording_files import read_recording
 from curator_tui.tui import keys
-from curator_tui.tui.episode.narration import step_heading
-from curator_tui.tui.picker.browser import Browser, score_text
+from curator_tui.tui.episode.log import OUTCOMES, clock, step_heading
+from curator_tui.tui.picker.browser import Browser, FilterList, columns, score_text
 from curator_tui.tui.picker.history import Entry, read_history
-from curator_tui.tui.stages import Replay
+from curator_tui.tui.playground import Replay
 from curator_tui.tui.threads import in_thread
-from curator_tui.tui.widgets.filter_list import FilterList, columns
-from curator_tui.tui.wording import OUTCOMES, clock
 
 _STEPS_SHOWN = 200
 
@@ -93,13 +91,13 @@ class EpisodeBrowser(Browser[Entry]):
         lines += [Text(visible(end.summary) if end else "Unfinished."), Text()]
         return Group(*lines, *(step_heading(step, styles) for step in steps[:_STEPS_SHOWN]))
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+    def allows(self, command: str) -> bool:
         entry = self.rows.current
-        if action == "export":
+        if command == "export":
             return self.app.policy.host_access
-        if action == "resume":
+        if command == "resume":
             return entry is not None and entry.outcome is None
-        return action != "replay" or not self.rows.is_filtering
+        return command != "replay" or not self.rows.is_filtering
 
     def on_filter_list_chosen(self) -> None:
         self.action_replay()

@@ -10,12 +10,10 @@ from textual.binding import Binding, BindingType
 from curator_tui.base.display import counted, visible
 from curator_tui.base.errors import CuratorError
 from curator_tui.tui import keys
-from curator_tui.tui.picker.browser import Browser, score_text
+from curator_tui.tui.picker.browser import Browser, FilterList, columns, score_text
 from curator_tui.tui.threads import in_thread
-from curator_tui.tui.widgets.filter_list import FilterList, columns
 
 if TYPE_CHECKING:
-    from curator_tui.agents.agent import AgentSpec
     from curator_tui.core.task import Task
     from curator_tui.tui.picker.history import Standing
 
@@ -70,8 +68,8 @@ class TaskPicker(Browser["Task"]):
         return tasks, list(catalog.problems)
 
     def _read_history(self) -> "tuple[dict[str, Standing], bool]":
+        from curator_tui.tui.episode.tutorial import has_played
         from curator_tui.tui.picker.history import read_history, standings
-        from curator_tui.tui.tutorial import has_played
 
         found = standings(read_history(self.app.out), self.app.policy.player_name)
         return found, not (found or has_played())
@@ -123,10 +121,10 @@ class TaskPicker(Browser["Task"]):
         body = typeset(objective, self.app.current_theme)
         self.details.update(Group(Text(" · ".join(facts), styles.muted), body))
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action == "play":
+    def allows(self, command: str) -> bool:
+        if command == "play":
             return not self.rows.is_filtering
-        return action not in ("watch_agent", "export") or self.app.policy.host_access
+        return command not in ("watch_agent", "export") or self.app.policy.host_access
 
     def on_filter_list_chosen(self) -> None:
         self.action_play()
@@ -150,14 +148,9 @@ class TaskPicker(Browser["Task"]):
         self.app.push_screen(Choose(task.info.title, question, "Resume", "Start anew"), chosen)
 
     def action_watch_agent(self) -> None:
-        from curator_tui.tui.agent_prompt import agent_prompt
-
-        def chosen(agent: "AgentSpec | None") -> None:
-            if agent and task:
-                self.go(partial(self.app.playground.watch, task, self.seed, agent))
-
         if task := self.rows.current:
-            self.app.push_screen(agent_prompt(self.app.playground), chosen)
+            watch = partial(self.app.playground.watch, task, self.seed)
+            self.app.ask_for_agent(lambda agent: self.go(partial(watch, agent)))
 
     def action_seed(self) -> None:
         from curator_tui.tui.dialogs import Prompt, whole_number

@@ -15,7 +15,7 @@ from curator_tui.study.progress import Item, Progress
 from curator_tui.tui.app import CuratorApp
 from curator_tui.tui.dialogs import plain
 from curator_tui.tui.episode.play import PlayScreen
-from curator_tui.tui.stages import Play, Stage
+from curator_tui.tui.playground import Play, Stage
 from curator_tui.tui.study import pages
 from curator_tui.tui.study.pages import ChoicePage, LinePage
 from curator_tui.tui.themes import palette

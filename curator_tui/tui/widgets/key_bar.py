@@ -38,7 +38,9 @@ class KeyBar(Widget):
         for key, (_, binding, enabled, _) in self.screen.active_bindings.items():
             if enabled and is_bound(key) and (binding.show or binding.id in always):
                 entries = pinned if binding.id in always else own
-                entries.setdefault(binding.action, self._entry(key, binding.description))
+                entries.setdefault(
+                    binding.id or binding.action, self._entry(key, binding.description)
+                )
         right = Text().join(pinned[c.id] for c in EVERYWHERE if c.id in pinned)
         if sum(entry.cell_len for entry in own.values()) + right.cell_len > self.size.width:
             right = Text().join(pinned[name] for name in ("help", "quit") if name in pinned)

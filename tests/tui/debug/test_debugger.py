@@ -9,11 +9,9 @@ from curator_tui.core.replay import resume
 from curator_tui.curation.authoring.scaffold import new_task
 from curator_tui.curation.authoring.workbench import Workbench
 from curator_tui.curation.spec import choose_faults
-from curator_tui.tui.debug.app import DebugApp
-from curator_tui.tui.debug.episode import DebugPlayScreen
-from curator_tui.tui.debug.screen import DebugScreen
+from curator_tui.tui.debug.screen import DebugApp, DebugPlayScreen, DebugScreen
+from curator_tui.tui.dialogs import HelpDialog
 from curator_tui.tui.episode.result import ResultScreen
-from curator_tui.tui.help import HelpDialog
 from curator_tui.tui.picker.history import read_history, standings
 from tests.tui.screens.driving import SMALL, WIDE, running
 

@@ -30,8 +30,8 @@ class Person:
     @property
     def buffer(self):
         """The open file, whichever dialog happens to be over it just now."""
-        *_, screen = (screen for screen in self.app.screen_stack if hasattr(screen, "code"))
-        return screen.code.current
+        *_, screen = (screen for screen in self.app.screen_stack if hasattr(screen, "panes"))
+        return screen.panes.code.current
 
     @property
     def recording(self):

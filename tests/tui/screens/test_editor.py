@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from textual import events
 
 from curator_tui.tui.app import EpisodeApp
-from curator_tui.tui.editor import lines
+from curator_tui.tui.editor import area
 from curator_tui.tui.editor.drafts import Drafts
 from curator_tui.tui.episode.play import PlayScreen
 from tests.tui.screens.driving import SMALL, playing, record_agent, running
@@ -29,14 +29,14 @@ FIXTURES = Path(__file__).parents[2] / "fixtures"
     ],
 )
 def test_enter_indents(line, indent):
-    assert lines.indent_after(line) == " " * indent
+    assert area.indent_after(line) == " " * indent
 
 
 @given(st.lists(st.from_regex(r" {0,8}([a-z][a-z #]{0,5})?", fullmatch=True), max_size=5))
 def test_toggling_comments_twice_changes_nothing(chosen):
-    once = lines.toggled_comments(chosen, "#")
+    once = area.toggled_comments(chosen, "#")
     assert all(line.lstrip().startswith("#") for line in once if line.strip())
-    assert lines.toggled_comments(once, "#") == chosen
+    assert area.toggled_comments(once, "#") == chosen
 
 
 async def test_keys_that_arrive_together_indent_and_comment_in_order(tmp_path):

@@ -5,11 +5,10 @@ import subprocess
 import sys
 
 from curator_tui.base.paths import bundled
+from curator_tui.tui.app import PickerApp
 from curator_tui.tui.episode.play import PlayScreen
-from curator_tui.tui.episode.replay import ReplayScreen
+from curator_tui.tui.episode.replay import ReplayScreen, WatchScreen
 from curator_tui.tui.episode.result import ResultScreen
-from curator_tui.tui.episode.watch import WatchScreen
-from curator_tui.tui.picker.app import PickerApp
 from curator_tui.tui.picker.episodes import EpisodeBrowser
 from curator_tui.tui.picker.history import read_history, standings
 from curator_tui.tui.picker.tasks import TaskPicker
@@ -143,7 +142,7 @@ def test_the_first_frame_waits_for_nothing_slow():
     program = """
 import sys
 import curator_tui.cli.picker
-from curator_tui.tui.picker.app import PickerApp
+from curator_tui.tui.app import PickerApp
 
 class FirstFrame(PickerApp):
     async def tour(self):

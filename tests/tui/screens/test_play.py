@@ -61,7 +61,7 @@ async def test_escape_ends_nothing_and_cancels_a_submit(tmp_path):
     async with playing(tmp_path) as person:
         screen = person.screen
         await person.press("ctrl+g", "escape", *["escape"] * 4, "ctrl+c")
-        assert person.screen is screen and screen.focused is screen.files
+        assert person.screen is screen and screen.focused is screen.panes.files
         assert person.commands == [READ] and not person.recording.end
 
 
@@ -101,7 +101,7 @@ async def test_a_traceback_leads_to_the_code(tmp_path):
         await person.sees("KeyError")
         await person.press("pagedown", "f12")
         assert 'row["key"]' in person.buffer.document[person.buffer.cursor_location[0]]
-        log = person.screen.output_log
+        log = person.screen.panes.output_log
         index, line = next((i, o) for i, o in enumerate(log.options) if o.place)
         await person.press("f6", "f6")
         log.highlighted = index

@@ -12,11 +12,10 @@ from curator_tui.core.schema import Call, Reply
 from curator_tui.core.session import Session
 from curator_tui.tui.app import EpisodeApp
 from curator_tui.tui.episode.play import PlayScreen
-from curator_tui.tui.episode.replay import ReplayScreen
+from curator_tui.tui.episode.replay import ReplayScreen, WatchScreen
 from curator_tui.tui.episode.result import ResultScreen
-from curator_tui.tui.episode.watch import WatchScreen
+from curator_tui.tui.playground import Replay
 from curator_tui.tui.policy import Policy
-from curator_tui.tui.stages import Replay
 from tests.tui.screens.driving import SMALL, playing, record_agent, running
 
 
@@ -63,10 +62,10 @@ async def test_a_replay_shows_each_step_as_it_was_without_its_task(tmp_path, mon
         await person.sees("The edit of step 2")
         await person.press("right")
         await person.sees("12 → 10 rows")
-        assert "upper" not in person.buffer.code and "kept 10" in screen.output_log.text
+        assert "upper" not in person.buffer.code and "kept 10" in screen.panes.output_log.text
         await person.press("left", "left")
-        assert "upper" in person.buffer.code and "kept 10" not in screen.output_log.text
-        assert not screen.workspace.outputs
+        assert "upper" in person.buffer.code and "kept 10" not in screen.panes.output_log.text
+        assert not screen.panes.workspace.outputs
         await person.click(screen.timeline, offset=(60, 1))
         await person.sees("step 4 of 4")
         assert "+1.00" in person.view()
@@ -90,7 +89,7 @@ async def test_a_file_made_later_is_gone_on_stepping_back(tmp_path):
         await person.reaches(ReplayScreen)
         await person.press("end")
         assert person.buffer.path == "a/b.py"
-        assert "✗ 3 read [/y]␛" in person.screen.output_log.text
+        assert "✗ 3 read [/y]␛" in person.screen.panes.output_log.text
         await person.press("home")
         assert person.buffer.path == "pipeline.py" and "b.py" not in person.view()
         await person.press("right", "right")

@@ -3,11 +3,10 @@
 import pytest
 
 from curator_tui.core.session import Clock
-from curator_tui.tui.app import EpisodeApp
+from curator_tui.tui.app import EpisodeApp, PickerApp
 from curator_tui.tui.episode.play import PlayScreen
 from curator_tui.tui.episode.replay import ReplayScreen
-from curator_tui.tui.picker.app import PickerApp
-from curator_tui.tui.stages import Replay
+from curator_tui.tui.playground import Replay
 from tests.tui.screens.driving import SMALL, Person, episode_app, record_agent
 
 

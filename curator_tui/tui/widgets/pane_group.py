@@ -1,9 +1,7 @@
-"""A screen of panes: the focus goes round them, and any one can fill the screen."""
+"""A group of panes: the focus goes round them, and any one can fill the screen."""
 
 from textual.containers import Vertical
 from textual.widget import Widget
-
-from curator_tui.tui.screen import CommandScreen, Result
 
 
 class MainPane(Vertical):
@@ -15,29 +13,32 @@ class MainPane(Vertical):
         raise NotImplementedError
 
 
-class PanedScreen(CommandScreen[Result]):
+class PaneGroup(Vertical):
+    SCOPED_CSS = False
     DEFAULT_CSS = """
-    PanedScreen {
-        &.-maximized-view { hatch: none; }
-        .-maximized { width: 100% !important; height: 1fr !important; max-height: 100% !important; }
+    Screen.-maximized-view { hatch: none; }
+    PaneGroup .-maximized {
+        width: 100% !important;
+        height: 1fr !important;
+        max-height: 100% !important;
     }
     """
 
     def ring(self) -> list[Widget]:
         """The panes, in the order in which the focus goes round them."""
-        raise NotImplementedError
+        return list(self.query(".pane"))
 
     def focused_pane(self) -> Widget | None:
-        around = self.focused.ancestors_with_self if self.focused else []
+        around = self.screen.focused.ancestors_with_self if self.screen.focused else []
         return next((pane for pane in self.ring() if pane in around), None)
 
     def focus_pane(self, pane: Widget) -> None:
-        if self.maximized:
-            self.maximize(pane, container=False)
+        if self.screen.maximized:
+            self.screen.maximize(pane, container=False)
         if isinstance(pane, MainPane):
             pane.take_focus()
         else:
-            self.set_focus(pane)
+            self.screen.set_focus(pane)
 
     def action_next_pane(self, direction: int = 1) -> None:
         ring, pane = self.ring(), self.focused_pane()
@@ -47,7 +48,7 @@ class PanedScreen(CommandScreen[Result]):
         self.action_next_pane(-1)
 
     def action_maximise(self) -> None:
-        if self.maximized:
-            self.minimize()
+        if self.screen.maximized:
+            self.screen.minimize()
         else:
-            self.maximize(self.focused_pane() or self.query_one(MainPane), container=False)
+            self.screen.maximize(self.focused_pane() or self.query_one(MainPane), container=False)
