@@ -16,11 +16,11 @@ from curator_tui.base.errors import InputError
 from curator_tui.core.recording import Budgets
 from curator_tui.study.definition import Study
 from curator_tui.study.progress import Item
+from curator_tui.tui.episode.log import clock
 from curator_tui.tui.keys import Keymap
 from curator_tui.tui.screen import CommandScreen, Result
 from curator_tui.tui.themes import Palette
 from curator_tui.tui.widgets.key_bar import KeyBar
-from curator_tui.tui.wording import clock
 
 _LONGEST_ANSWER = 500
 PSEUDONYM = (

@@ -15,14 +15,14 @@ from curator_tui.data.row_index import RowIndex
 from curator_tui.tui.preview import DatasetPreview
 from curator_tui.tui.preview.document import Document, Line
 from curator_tui.tui.preview.marked import Look, Marked
-from curator_tui.tui.themes import apply_theme, files, palette, register_themes
+from curator_tui.tui.themes import apply_theme, load_bundled, palette, register_themes
 from tests.tui.resting import drawn, rest
 from tests.tui.screens.driving import Person
 
 SMALL, TALL = (56, 8), (65, 22)
 ROWS = [{"id": n, "text": f"row {n} says hello"} for n in range(1, 41)]
 CLEANED = [{"id": 1, "text": "row 1 says [REDACTED]"}, *ROWS[2:], {"id": 99, "text": "new"}]
-STYLES = palette(files.load_bundled("dark"))
+STYLES = palette(load_bundled("dark"))
 
 
 def lines(rows):
