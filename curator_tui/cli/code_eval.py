@@ -1,7 +1,4 @@
-"""`code-eval`
-
-`code-eval generate`
-"""
+"""`code-eval generate` and `code-eval score`."""
 
 import json
 import os
@@ -30,11 +27,17 @@ from curator_tui.cli.options import (
 )
 from curator_tui.cli.output import print_json, print_table, progress_bar, say, tell, warn
 from curator_tui.code_eval.problems import load_problems
-from curator_tui.code_eval.samples import canonical_samples, checked, read_samples
-from curator_tui.code_eval.scoring import Rules, Tally, mark_samples
+from curator_tui.code_eval.scoring import (
+    Rules,
+    Tally,
+    canonical_samples,
+    checked,
+    mark_samples,
+    read_samples,
+)
 
 if TYPE_CHECKING:
-    from curator_tui.code_eval.generation import Sample, SampleFile
+    from curator_tui.code_eval.generation import Generation, SampleFile
 
 _DEFAULTS = ModelOptions()
 _HOW_TO_GO_ON = "Run the same command again to draw the rest."
@@ -62,8 +65,12 @@ def generate(
     """Sample completions from a model. It goes on from what the output file already holds."""
     # Not at the top: `code-eval score` loads this file too, and should start quickly.
     from curator_tui.agents.endpoint import Endpoint
-    from curator_tui.code_eval.generation import SampleFile, sample_remotely
-    from curator_tui.code_eval.local_model import LocalModel, LocalOptions
+    from curator_tui.code_eval.generation import (
+        LocalModel,
+        LocalOptions,
+        SampleFile,
+        sample_remotely,
+    )
 
     kind, _, name = model.partition(":")
     if kind != "openai" and not (kind == "hf" and name):
@@ -87,7 +94,7 @@ def generate(
     say(f"{output} has {total:,} samples: {n:,} of each of {len(loaded):,} problems.")
 
 
-def _keep(samples: "Iterable[Sample]", file: "SampleFile", wanted: int) -> None:
+def _keep(samples: "Iterable[Generation]", file: "SampleFile", wanted: int) -> None:
     drawn = cut_off = 0
     tell(f"Drawing {wanted:,} samples.")
     try:

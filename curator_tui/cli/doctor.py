@@ -11,7 +11,7 @@ from curator_tui.base.errors import CuratorError, install_command
 from curator_tui.base.paths import config_folder, state_folder
 from curator_tui.cli.options import AsJson
 from curator_tui.cli.output import print_json, say
-from curator_tui.code_eval.toolchains import NAMES, TOOLS, find_tool
+from curator_tui.code_eval.execution import NAMES, TOOLS, find_tool
 from curator_tui.core.config import load_config
 from curator_tui.data.content import Content
 from curator_tui.sandbox import Job, shared_sandbox, why_unconfined

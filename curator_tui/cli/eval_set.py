@@ -1,7 +1,4 @@
-"""`eval-set show`, `run`, `score` and `from`
-
-Print an eval set, and how it was played.
-"""
+"""`eval-set show`, `run`, `score` and `from`."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -38,9 +35,9 @@ from curator_tui.eval_sets.batch import (
     records_from,
     score_files,
 )
+from curator_tui.eval_sets.comparing import PATTERN_SECONDS
 from curator_tui.eval_sets.entry import Entry, Mode
 from curator_tui.eval_sets.loader import AgentEvalSetLoader
-from curator_tui.eval_sets.sandboxed import PATTERN_SECONDS
 from curator_tui.eval_sets.scoring import expects_code, metrics_of
 from curator_tui.eval_sets.transcripts import find_transcripts
 from curator_tui.runner.batch import Batch, batch_lock, play_batch, split_off_played

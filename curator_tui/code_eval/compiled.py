@@ -1,4 +1,4 @@
-"""Examine C and C++ programs.
+"""Run a C or C++ program against its test.
 
 The completion and the test are compiled apart, so no macro, operator or `main` of the one reaches
 the other. They meet in one function, which `harness/driver.c` looks up at run time.
@@ -13,17 +13,19 @@ from dataclasses import replace
 from functools import lru_cache
 
 from curator_tui.base.errors import SandboxError
-from curator_tui.code_eval.judgement import (
+from curator_tui.code_eval.execution import (
     LIMITS,
-    Exam,
-    Judgement,
+    SUFFIXES,
+    Execution,
+    ExecutionResult,
     Reason,
+    find_tool,
     from_ending,
     from_trials,
+    harness_file,
 )
 from curator_tui.code_eval.problems import Language
 from curator_tui.code_eval.source import Outline, outline
-from curator_tui.code_eval.toolchains import SUFFIXES, find_tool, harness_file
 from curator_tui.data.content import Content
 from curator_tui.sandbox import Job, RunResult, Sandbox
 
@@ -55,13 +57,13 @@ CURATOR_C __attribute__((visibility("default"))) {header} {{ return {name}({argu
 """
 
 
-def examine_compiled(sandbox: Sandbox, exam: Exam, source: str) -> Judgement:
-    language, target = exam.problem.language, outline(exam.problem)
+def execute_compiled(sandbox: Sandbox, execution: Execution, source: str) -> ExecutionResult:
+    language, target = execution.problem.language, outline(execution.problem)
     if not target.header:
-        raise exam.unusable(f"neither the prompt nor the solution declares {target.name}")
-    test = _build_test(sandbox, language, _test_source(exam, target))
+        raise execution.unusable(f"neither the prompt nor the solution declares {target.name}")
+    test = _build_test(sandbox, language, _test_source(execution, target))
     if not test.succeeded:
-        raise exam.unusable(_first_error(test))
+        raise execution.unusable(_first_error(test))
     name = f"solution.{SUFFIXES[language]}"
     header, arguments = _renamed(target, "curator_entry"), _arguments(target)
     export = _EXPORT.format(linkage=_LINKAGE, header=header, name=target.name, arguments=arguments)
@@ -69,15 +71,15 @@ def examine_compiled(sandbox: Sandbox, exam: Exam, source: str) -> Judgement:
     built = _compile(sandbox, language, files, "-shared", "-fPIC", "-fvisibility=hidden")
     if not built.succeeded:
         reason: Reason = "time-out" if built.ending == "timed_out" else "syntax error"
-        return Judgement(reason, _first_error(built), printed=built.stderr)
-    return _run(sandbox, exam, {"test": test.files["out"], "solution.so": built.files["out"]})
+        return ExecutionResult(reason, _first_error(built), printed=built.stderr)
+    return _run(sandbox, execution, {"test": test.files["out"], "solution.so": built.files["out"]})
 
 
-def _run(sandbox: Sandbox, exam: Exam, files: Mapping[str, Content]) -> Judgement:
-    secret, count = os.urandom(_SECRET_BYTES), len(exam.pairs or ())
-    job = Job(files, "test", limits=replace(LIMITS, seconds=exam.seconds), profile="program")
+def _run(sandbox: Sandbox, execution: Execution, files: Mapping[str, Content]) -> ExecutionResult:
+    secret, count = os.urandom(_SECRET_BYTES), len(execution.pairs or ())
+    job = Job(files, "test", limits=replace(LIMITS, seconds=execution.seconds), profile="program")
     with contextlib.closing(sandbox.converse(job)) as conversation:
-        conversation.send(bytes([exam.show_prints]) + secret)
+        conversation.send(bytes([execution.show_prints]) + secret)
         said = b""
         while data := conversation.receive():
             said = (said + data)[: count + _SECRET_BYTES + 1]
@@ -86,11 +88,11 @@ def _run(sandbox: Sandbox, exam: Exam, files: Mapping[str, Content]) -> Judgemen
     if said == notes + secret:
         trials: list[tuple[Reason, str]]
         trials = [("passed" if note == ord("+") else "wrong answer", "") for note in notes]
-        return replace(from_trials(exam, trials), printed=run.stderr)
+        return replace(from_trials(execution, trials), printed=run.stderr)
     failed = re.search(r"\btest:\d+:.*Assertion .(.*). failed", run.stderr)
     if (failed and run.exit_code == -signal.SIGABRT) or run.exit_code == _TEST_FAILED:
-        return Judgement("wrong answer", f"at `assert({failed[1]:.200})`" if failed else "")
-    return from_ending(run, exam.seconds)
+        return ExecutionResult("wrong answer", f"at `assert({failed[1]:.200})`" if failed else "")
+    return from_ending(run, execution.seconds)
 
 
 def _compile(
@@ -119,18 +121,18 @@ def _first_error(run: RunResult) -> str:
     return (run.explanation or next(errors, lines[-1] if lines else "it did not compile"))[:300]
 
 
-def _test_source(exam: Exam, target: Outline) -> str:
+def _test_source(execution: Execution, target: Outline) -> str:
     return _TEST.format(
         prelude=target.prelude,
         linkage=_LINKAGE,
         signature=_renamed(target, "curator_signature"),
         header=target.header,
         arguments=_arguments(target),
-        test=exam.test or _pairs_test(exam, target),
+        test=execution.test or _pairs_test(execution, target),
     )
 
 
-def _pairs_test(exam: Exam, target: Outline) -> str:
+def _pairs_test(execution: Execution, target: Outline) -> str:
     returns = re.split(rf"\b{target.name}\s*\(", _renamed(target, target.name))[0].strip()
     if re.fullmatch(r"(?:long )?(?:float|double)", returns):
         same = "__builtin_fabs(got - wanted) <= 1e-4 * (1 + __builtin_fabs(wanted))"
@@ -141,7 +143,7 @@ def _pairs_test(exam: Exam, target: Outline) -> str:
     checks = (
         f"{{ {returns} got = {target.name}({given}); {returns} wanted = {wanted};"
         f" curator_note({same}); }}\n"
-        for given, wanted in exam.pairs or ()
+        for given, wanted in execution.pairs or ()
     )
     return f"int main() {{\n{''.join(checks)}}}\n"
 

@@ -7,10 +7,9 @@ from functools import cached_property
 
 from curator_tui.base.errors import InputError
 from curator_tui.code_eval import grading
-from curator_tui.code_eval.judgement import Exam, Judgement, Pair, Reason
-from curator_tui.code_eval.problems import Problem
+from curator_tui.code_eval.execution import SUFFIXES, Execution, ExecutionResult, Reason, find_tool
+from curator_tui.code_eval.problems import Pair, Problem
 from curator_tui.code_eval.source import literal_pairs, outline
-from curator_tui.code_eval.toolchains import SUFFIXES, find_tool
 from curator_tui.core.formatting import format_python
 from curator_tui.core.schema import Grade, Layout, Verdict
 from curator_tui.core.task import Attempt, Code, Solution
@@ -62,33 +61,31 @@ class ProblemInstance:
 
     def run(self, code: Code, sandbox: Sandbox) -> RunResult:
         started = time.monotonic()
-        exam = Exam(self._problem, _SECONDS, self._examples, show_prints=True)
-        judgement = grading.examine(sandbox, exam, code[self.layout.entry])
+        execution = Execution(self._problem, _SECONDS, self._examples, show_prints=True)
+        result = grading.execute(sandbox, execution, code[self.layout.entry])
         rows = [
             {"call": self._call(given), "expected": wanted, "got": got, "result": reason}
-            for (given, wanted), (reason, got) in zip(
-                self._examples, judgement.trials, strict=False
-            )
+            for (given, wanted), (reason, got) in zip(self._examples, result.trials, strict=False)
         ]
-        raised = any(reason == "exception" for reason, _ in judgement.trials)
-        finished = judgement.reason in ("passed", "wrong answer") and not raised
-        ending: Ending = "timed_out" if judgement.reason == "time-out" else "exited"
+        raised = any(reason == "exception" for reason, _ in result.trials)
+        finished = result.reason in ("passed", "wrong answer") and not raised
+        ending: Ending = "timed_out" if result.reason == "time-out" else "exited"
         return RunResult(
             ending,
             exit_code=0 if finished else 1,
-            stdout=judgement.printed + _report(rows, judgement),
+            stdout=result.printed + _report(rows, result),
             stderr="",
             seconds=time.monotonic() - started,
             files={self.layout.output: _json_lines(rows)},
         )
 
     def grade(self, attempt: Attempt, sandbox: Sandbox) -> Grade:
-        judgement = grading.grade(sandbox, self._problem, attempt.code[self.layout.entry], _SECONDS)
+        result = grading.grade(sandbox, self._problem, attempt.code[self.layout.entry], _SECONDS)
         return Grade(
-            score=float(judgement.passed),
-            summary=_SUMMARIES[judgement.reason],
-            verdicts=(Verdict(name="hidden test", passed=judgement.passed, broken_at_start=True),),
-            timed_out=judgement.reason == "time-out",
+            score=float(result.passed),
+            summary=_SUMMARIES[result.reason],
+            verdicts=(Verdict(name="hidden test", passed=result.passed, broken_at_start=True),),
+            timed_out=result.reason == "time-out",
         )
 
     def solution(self) -> Solution:
@@ -120,8 +117,8 @@ def _json_lines(rows: Iterable[dict[str, str]]) -> Content:
     return Content(text.encode(errors="backslashreplace"))
 
 
-def _report(rows: list[dict[str, str]], judgement: Judgement) -> str:
-    lines = [""] if judgement.printed and not judgement.printed.endswith("\n") else []
+def _report(rows: list[dict[str, str]], result: ExecutionResult) -> str:
+    lines = [""] if result.printed and not result.printed.endswith("\n") else []
     for row in rows:
         passed = row["result"] == "passed"
         lines.append(f"{'PASS' if passed else 'FAIL'} {row['call']}")
@@ -132,8 +129,8 @@ def _report(rows: list[dict[str, str]], judgement: Judgement) -> str:
     if rows:
         passes = sum(row["result"] == "passed" for row in rows)
         lines.append(f"Examples passed: {passes} of {len(rows)}.")
-    elif judgement.passed:
+    elif result.passed:
         lines.append("The code loads.")
     else:
-        lines.append(f"{judgement.reason.capitalize()}: {judgement.detail}")
+        lines.append(f"{result.reason.capitalize()}: {result.detail}")
     return "\n".join(lines) + "\n"

@@ -11,6 +11,8 @@ from curator_tui.base.errors import InputError
 from curator_tui.data import SizeTally, read_records
 
 Language = Literal["python", "javascript", "c++", "c"]
+Pair = tuple[str, str]
+"""A call's arguments and its right result, as source text."""
 
 _MAX_PROBLEMS = 1_000_000
 _MAX_VALUES = 10_000_000

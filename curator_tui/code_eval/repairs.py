@@ -1,12 +1,6 @@
-"""A model that continues a file goes on past the function. Keep its helpers, and drop the rest.
+"""Turn what a model wrote into a whole program.
 
-From a model's completion to a whole program.
-
-The ways in which a Python completion may have been meant.
-
-Make a whole program of a JavaScript, C++ or C completion.
-
-The code in a chat reply, in any language, and the program that is made of it.
+A completion may be a bare body, a whole function or a chat reply, and may run on past its end.
 """
 
 import ast
@@ -247,6 +241,7 @@ def assemble(problem: Problem, completion: str, *, strict: bool = False) -> Prog
 
 
 def without_run_on(problem: Problem, text: str) -> str:
+    """A model that continues a file goes on past the function. Keep its helpers only."""
     if problem.language == "python":
         return _python(problem, text)
     ends = list(_END_OF_A_BLOCK.finditer(_DEMONSTRATION.split(text, maxsplit=1)[0]))

@@ -1,32 +1,98 @@
-"""Grade a file of completions, in parallel and in flat memory.
+"""Grade a file of samples, in parallel and in flat memory, and work out pass@k."""
 
-pass@k, from how many samples each problem had and how many of them passed.
-"""
-
-import hashlib
+import marshal
 import math
-from collections import Counter, OrderedDict, deque
+import tempfile
+from collections import Counter, deque
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from functools import partial
 from itertools import islice
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import IO, Any, NamedTuple
 
+from curator_tui.base.errors import CuratorError, InputError
+from curator_tui.code_eval.execution import Reason, find_tool
 from curator_tui.code_eval.grading import DEFAULT_SECONDS, grade
-from curator_tui.code_eval.judgement import Reason
-from curator_tui.code_eval.problems import Problem
+from curator_tui.code_eval.problems import Problem, task_id_of, text_field
 from curator_tui.code_eval.repairs import Repair, assemble
-from curator_tui.code_eval.samples import Sample, Samples
-from curator_tui.code_eval.toolchains import find_tool
+from curator_tui.data import read_records
 from curator_tui.runner.pool import run_jobs
 from curator_tui.sandbox import shared_sandbox
 
 _Z_95 = 1.959963984540054
 _CHUNK = 16
 """Python samples are graded faster than they can be handed to a worker one by one."""
-_REMEMBERED = 4096
 _MOST_THREADS = 4
 """The sandbox's processes do the work. Past this many, their relays need processes too."""
+
+
+class Sample(NamedTuple):
+    task_id: str
+    completion: str
+    row: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Samples:
+    """All checked before any is graded, and kept on disk meanwhile, since a pipe is read once."""
+
+    counts: Counter[str]
+    """How many each problem has."""
+    _spool: IO[bytes]
+
+    def __iter__(self) -> Iterator[Sample]:
+        self._spool.seek(0)
+        for _ in range(self.counts.total()):
+            size = int.from_bytes(self._spool.read(8))
+            yield Sample(*marshal.loads(self._spool.read(size)))
+
+    def check_k(self, k: int) -> None:
+        task_id, fewest = min(self.counts.items(), key=lambda count: count[1])
+        if k > fewest:
+            cause = f"pass@{k} needs {k} samples of every problem, but {task_id} has only {fewest}"
+            raise InputError(cause, "--k")
+
+
+@contextmanager
+def checked(samples: Iterable[Sample]) -> Iterator[Samples]:
+    counts: Counter[str] = Counter()
+    with tempfile.TemporaryFile() as spool:
+        try:
+            for sample in samples:
+                counts[sample.task_id] += 1
+                record = marshal.dumps(tuple(sample))
+                spool.write(len(record).to_bytes(8) + record)
+            spool.flush()
+        except OSError as error:
+            raise CuratorError(f"cannot write to the temporary folder: {error.strerror}") from None
+        yield Samples(counts, spool)
+
+
+def read_samples(path: Path, problems: Mapping[str, Problem], field: str) -> Iterator[Sample]:
+    line = None
+    for line, row in read_records(path):
+        try:
+            sample = Sample(task_id_of(row), text_field(row, field), row)
+        except InputError as error:
+            raise InputError(error.cause, path, line) from None
+        if sample.task_id not in problems:
+            similar = get_close_matches(sample.task_id[:100], problems, n=1)
+            advice = f"; did you mean {similar[0]}?" if similar else ""
+            cause = f"unknown task_id {sample.task_id!r:.100}: no problem has it{advice}"
+            raise InputError(cause, path, line)
+        yield sample
+    if line is None:
+        raise InputError("holds no samples", path)
+
+
+def canonical_samples(path: Path, problems: Mapping[str, Problem]) -> Iterator[Sample]:
+    for task_id, problem in problems.items():
+        if not (solution := problem.canonical_solution):
+            raise InputError(f"canonical_solution: is missing for {task_id}", path)
+        yield Sample(task_id, solution, {"task_id": task_id, "completion": solution})
 
 
 @dataclass(frozen=True)
@@ -98,50 +164,25 @@ def mark_samples(
     workers: int,
     ray_address: str | None = None,
 ) -> Iterator[tuple[Sample, Mark]]:
-    """Each sample with its mark, in order. One that repeats a recent one is not run again."""
+    """Each sample with its mark, in order."""
     languages = {problems[task_id].language for task_id in samples.counts}
     if not ray_address:
         for language in sorted(languages - {"python"}):
             find_tool(language)
     total = samples.counts.total()
     size = min(_CHUNK, math.ceil(total / workers)) if languages == {"python"} else 1
-    waiting: deque[list[_Entry]] = deque()
+    waiting: deque[list[Sample]] = deque()
 
     def jobs() -> Iterator[list[tuple[Problem, str]]]:
-        for chunk in _chunks(_entries(samples), size):
+        remaining = iter(samples)
+        while chunk := list(islice(remaining, size)):
             waiting.append(chunk)
-            yield [(problems[e.sample.task_id], e.sample.completion) for e in chunk if e.is_first]
+            yield [(problems[sample.task_id], sample.completion) for sample in chunk]
 
     work, workers = partial(_mark_chunk, rules), min(workers, total)
     threads = workers <= _MOST_THREADS or "python" not in languages
-    done = run_jobs(work, jobs(), workers=workers, threads=threads, ray_address=ray_address)
-    for marks in map(iter, done):
-        for entry in waiting.popleft():
-            if entry.is_first:
-                entry.mark.append(next(marks))
-            yield entry.sample, entry.mark[0]
-
-
-class _Entry(NamedTuple):
-    sample: Sample
-    is_first: bool
-    mark: list[Mark]
-    """Empty until the mark is known. Equal samples share one list."""
-
-
-def _entries(samples: Iterable[Sample]) -> Iterator[_Entry]:
-    recent: OrderedDict[tuple[str, bytes], list[Mark]] = OrderedDict()
-    for sample in samples:
-        digest = hashlib.sha256(sample.completion.encode(errors="surrogatepass")).digest()
-        is_first = (key := (sample.task_id, digest)) not in recent
-        yield _Entry(sample, is_first, recent.setdefault(key, []))
-        if len(recent) > _REMEMBERED:
-            recent.popitem(last=False)
-
-
-def _chunks(entries: Iterator[_Entry], size: int) -> Iterator[list[_Entry]]:
-    while chunk := list(islice(entries, size)):
-        yield chunk
+    for marks in run_jobs(work, jobs(), workers=workers, threads=threads, ray_address=ray_address):
+        yield from zip(waiting.popleft(), marks, strict=True)
 
 
 def _mark_chunk(rules: Rules, chunk: list[tuple[Problem, str]]) -> list[Mark]:
@@ -149,6 +190,6 @@ def _mark_chunk(rules: Rules, chunk: list[tuple[Problem, str]]) -> list[Mark]:
     marks = []
     for problem, completion in chunk:
         program = assemble(problem, completion, strict=rules.strict)
-        judgement = grade(sandbox, problem, program.source, rules.seconds)
-        marks.append(Mark(judgement.reason, judgement.detail, program.repairs))
+        result = grade(sandbox, problem, program.source, rules.seconds)
+        marks.append(Mark(result.reason, result.detail, program.repairs))
     return marks

@@ -1,7 +1,4 @@
-"""Read Python source without running it.
-
-Find the function that a JavaScript, C++ or C prompt leaves open.
-"""
+"""Read source code without running it: what a prompt defines, and whether Python compiles."""
 
 import ast
 import contextlib
@@ -12,8 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from types import CodeType
 
-from curator_tui.code_eval.judgement import Pair
-from curator_tui.code_eval.problems import Problem
+from curator_tui.code_eval.problems import Pair, Problem
 
 _COMMENT_OR_STRING = r"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
 _TEMPLATE = r"`(?:\\.|[^`\\])*`"
@@ -30,7 +26,7 @@ _C_NAME = re.compile(r"\b(?:struct|class)\s+(\w+)\s*$|(\w+)\s*\(")
 FILE = "solution.py"
 
 # What the compiler thinks of a completion's escapes is no news for whoever is scoring it.
-warnings.filterwarnings("ignore", module=r"solution(\.py)?$")
+warnings.filterwarnings("ignore", module=r"(solution(\.py)?|<test>|<prompt>)$")
 
 
 @dataclass(frozen=True)
@@ -99,10 +95,10 @@ def outline(problem: Problem) -> Outline:
 
 
 @lru_cache(maxsize=8)
-def compile_program(source: str) -> CodeType | str:
+def compile_program(source: str, file: str = FILE) -> CodeType | str:
     """The code, or why there is none."""
     try:
-        return compile(source, FILE, "exec", dont_inherit=True, optimize=0)
+        return compile(source, file, "exec", dont_inherit=True, optimize=0)
     except SyntaxError as error:
         return f"{error.msg} (line {error.lineno})" if error.lineno else error.msg
     except (ValueError, OverflowError) as error:

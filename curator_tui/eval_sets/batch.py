@@ -1,7 +1,4 @@
-"""A whole eval set: let an agent play it, or score what was played before.
-
-Make an entry from a recording, so that a good episode becomes a regression test.
-"""
+"""Work on a whole eval set: plan its episodes, score transcripts, or make it from recordings."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -19,7 +16,7 @@ from curator_tui.eval_sets.entry import FORMAT, Entry, Mode, parse_entry
 from curator_tui.eval_sets.expected import FUNCTION_CALL, literal
 from curator_tui.eval_sets.scoring import Scorecard, expects_code, score_entry
 from curator_tui.eval_sets.task import EntryTask
-from curator_tui.eval_sets.transcripts import Pairing, Transcript, read_transcripts
+from curator_tui.eval_sets.transcripts import EntryFinder, Transcript, read_transcripts
 from curator_tui.runner.batch import EpisodeJob
 from curator_tui.sandbox import shared_sandbox
 
@@ -116,11 +113,11 @@ def score_files(
     allow_unconfined: bool = False,
 ) -> Iterator[Evaluation]:
     """Score recordings and chat logs. A damaged file does not hide the others."""
-    pairing = Pairing(entries)
+    finder = EntryFinder(entries)
     for path in files:
         try:
             for transcript in read_transcripts(path):
-                chosen = pairing.entries_for(transcript)
+                chosen = finder.entries_for(transcript)
                 if reason := _why_passed_over(transcript, chosen):
                     on_passed_over(f"{transcript.source}: {reason}")
                     continue

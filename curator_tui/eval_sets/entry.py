@@ -1,7 +1,4 @@
-"""Find an entry's fields in a record that names or nests them in its own way.
-
-One entry of a set, checked and in its plain form.
-"""
+"""One entry of an eval set, and how its fields are found in a user's record."""
 
 import hashlib
 import json

@@ -1,7 +1,4 @@
-"""An expected action: one of the five commands, a function call, written code or a search.
-
-What an argument may be: exact, one of a list, a substring or a pattern.
-"""
+"""Expected actions (a command, a function call, written code or a search) and their matchers."""
 
 import json
 import re

@@ -1,7 +1,4 @@
-"""Read an eval set. Nothing in the file is ever run.
-
-An XML eval set, as the same plain values that JSON gives.
-"""
+"""Read an eval set from JSON, JSON Lines, CSV, TSV or XML. Nothing in the file is ever run."""
 
 import re
 from collections import Counter

@@ -1,8 +1,6 @@
-"""A whole set's results, under the names that automata gives them.
+"""Score the actions that were taken against an entry, and say why each miss is one.
 
-Score what was taken against an entry, and say why each miss is one.
-
-The best one-to-one pairing of rows with columns, in any order or keeping the order.
+Each expected action is paired with at most one taken action, so that the total credit is highest.
 """
 
 from collections import Counter
@@ -12,7 +10,7 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from curator_tui.core.schema import Grade, Verdict
-from curator_tui.eval_sets.comparing import Comparer, Comparison
+from curator_tui.eval_sets.comparing import ActionMatch, Comparer
 from curator_tui.eval_sets.entry import Entry
 from curator_tui.eval_sets.expected import CODE_WRITING, ExpectedAction
 from curator_tui.eval_sets.transcripts import Taken
@@ -23,7 +21,7 @@ Weights = Sequence[Sequence[int]]
 _MODE_WORDS = {"any_order": "in any order", "in_order": "in order", "exact": "as an exact sequence"}
 _COMPARED_ACTIONS = 30
 
-_Row = list[Comparison | None]
+_Matches = list[ActionMatch | None]
 
 
 def best_in_any_order(weights: Weights) -> dict[int, int]:
@@ -174,7 +172,7 @@ def expects_code(entry: Entry) -> bool:
     return any(expected.kind == CODE_WRITING for expected in entry.expected_actions)
 
 
-def _compare_all(entry: Entry, taken: Sequence[Taken], comparer: Comparer) -> list[_Row]:
+def _compare_all(entry: Entry, taken: Sequence[Taken], comparer: Comparer) -> list[_Matches]:
     return [[comparer.compare(wanted, one) for one in taken] for wanted in entry.expected_actions]
 
 
@@ -191,7 +189,7 @@ def _extras(entry: Entry, taken: Sequence[Taken], owners: dict[int, int]) -> lis
 
 def _finding(
     expected: ExpectedAction,
-    row: _Row,
+    row: _Matches,
     paired: int | None,
     taken: Sequence[Taken],
     owners: dict[int, int],
@@ -218,7 +216,7 @@ def _finding(
 
 def _closest(
     expected: ExpectedAction,
-    cells: dict[int, Comparison],
+    cells: dict[int, ActionMatch],
     taken: Sequence[Taken],
     owners: dict[int, int],
 ) -> int:
@@ -234,6 +232,7 @@ def _closest(
 
 
 def metrics_of(cards: Sequence[Scorecard]) -> dict[str, Any]:
+    """A whole set's results, under the names that automata gives them."""
     findings = [finding for card in cards for finding in card.findings]
     successful = [finding.expected.describe() for finding in findings if finding.credit == 1]
     failed = [finding.expected.describe() for finding in findings if finding.credit < 1]

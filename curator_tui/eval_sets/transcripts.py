@@ -1,17 +1,14 @@
-"""Which entries a transcript is to be scored against.
-
-Read what players did: our recordings, and OpenAI-style chat logs from any other agent.
-
-What a player did, in one form for our recordings and for other agents' chat logs.
-"""
+"""Read what a player did, from our recordings or other agents' chat logs, into one form."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
+from textwrap import dedent
 from typing import Any, Literal, Self
 
 from curator_tui.base.errors import InputError
@@ -24,17 +21,21 @@ from curator_tui.core.recording_files import read_episodes, read_recording
 from curator_tui.data import SizeTally, read_records
 from curator_tui.eval_sets.entry import Entry
 from curator_tui.eval_sets.expected import brief
-from curator_tui.eval_sets.sandboxed import first_python_block
 
 # automata's agents open every conversation with the first, and give their answer to the second.
 _OPENING_CALL = "initializer"
 _ANSWERING_CALL = "call-termination"
 _LOG_SUFFIXES = (".json", ".jsonl", ".json.gz", ".jsonl.gz")
 _NOT_A_LOG = "is neither a recording nor a chat log, which is a list of messages with roles"
+_OPENING = re.compile(r"```[ \t]*(?:python3?|py)\b[ \t]*", re.IGNORECASE)
+# A block ends at a fence that starts a line; failing that, at any fence.
+_CLOSINGS = (re.compile(r"^[ \t]*```", re.MULTILINE), re.compile("```"))
 
 
 @dataclass
 class Taken:
+    """One action that a player took."""
+
     step: int
     kind: Literal["call", "code", "answer"]
     name: str = ""
@@ -76,10 +77,18 @@ def from_call(step: int, name: str, arguments: Mapping[str, Any] | None) -> Iter
 def from_text(step: int, text: object, *, is_answer: bool) -> Iterator[Taken]:
     if not isinstance(text, str):
         return
-    if (code := first_python_block(text)) is not None:
+    if (code := _first_python_block(text)) is not None:
         yield Taken(step, "code", text=code)
     if is_answer:
         yield Taken(step, "answer", text=text)
+
+
+def _first_python_block(text: str) -> str | None:
+    if not (opening := _OPENING.search(text)):
+        return None
+    rest = text[opening.end() :]
+    closing = next(filter(None, (pattern.search(rest) for pattern in _CLOSINGS)), None)
+    return dedent(rest[: closing.start() if closing else None].replace("\r\n", "\n")).strip()
 
 
 @dataclass(frozen=True)
@@ -193,7 +202,9 @@ def _text(content: Any) -> str:
     return content if isinstance(content, str) else ""
 
 
-class Pairing:
+class EntryFinder:
+    """Finds the entries that a transcript is to be scored against."""
+
     def __init__(self, entries: Sequence[Entry]) -> None:
         self._entries = entries
         self._by_id = {entry.id: entry for entry in entries}

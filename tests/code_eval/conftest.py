@@ -3,9 +3,9 @@ import textwrap
 import pytest
 
 from curator_tui.base.errors import CuratorError
+from curator_tui.code_eval.execution import find_tool
 from curator_tui.code_eval.grading import grade
 from curator_tui.code_eval.repairs import assemble
-from curator_tui.code_eval.toolchains import find_tool
 from curator_tui.sandbox import shared_sandbox
 
 

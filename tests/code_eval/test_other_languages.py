@@ -109,8 +109,8 @@ WRONG = "wrong answer"
     ],
 )
 def test_verdicts(judge, problem, completion, reason):
-    judgement = judge(problem, completion)
-    assert judgement.reason == reason, judgement
+    result = judge(problem, completion)
+    assert result.reason == reason, result
 
 
 @pytest.mark.parametrize(("problem", "code"), [(JS, "for (;;); }"), (C, "for (;;); }")])

@@ -8,7 +8,6 @@ import pytest
 
 from curator_tui.base.errors import InputError
 from curator_tui.code_eval.problems import Problem, load_problems
-from curator_tui.code_eval.purity import leaves_no_trace
 from curator_tui.sandbox import shared_sandbox, why_unconfined
 
 DOUBLE = Problem(
@@ -187,8 +186,8 @@ def test_honest_code_gets_the_verdict_of_one_plain_process(judge, body, check, c
         plain = body(code).replace("import sys; sys.setrecursionlimit(10**6); ", "")
         exec(task.prompt + plain + task.test.replace("20000", "20") + "check(f)", {})
         expected = True
-    judgement = judge(task, body(code))
-    assert judgement.passed == expected, judgement
+    result = judge(task, body(code))
+    assert result.passed == expected, result
 
 
 def test_the_prompts_classes_cross_by_value_and_cannot_be_replaced(judge):
@@ -240,32 +239,8 @@ def test_an_endless_sample_times_out(judge, body, code):
 
 def test_a_wrong_answer_is_not_kept_waiting_by_a_later_call(judge, body):
     task = problem("assert candidate(1) == 1\nassert candidate(2) == 2")
-    judgement = judge(task, body("while a[0] == 2: pass"), seconds=600)
-    assert judgement.detail == "got None at `assert candidate(1) == 1`"
-
-
-@pytest.mark.parametrize(
-    "code",
-    [
-        "math.floor = lambda x: 0",
-        "setattr(math, 'floor', id)",
-        "vars(math).clear()",
-        "math.__dict__.clear()",
-        "__builtins__['len'] = id",
-        "import re; re.enum.sys.modules.clear()",
-        "from re import enum",
-        "import os",
-        "from typing import *",
-        "class A: pass",
-        "exec('1')",
-        "(x for x in ()).gi_frame",
-        "lambda: lambda: open",
-        "del math.floor",
-    ],
-)
-def test_code_that_could_affect_the_next_sample_gets_its_own_process(code):
-    assert not leaves_no_trace(compile(code, "", "exec"))
-    assert leaves_no_trace(compile("import re\nf = lambda s: re.compile(s).split(s)", "", "exec"))
+    result = judge(task, body("while a[0] == 2: pass"), seconds=600)
+    assert result.detail == "got None at `assert candidate(1) == 1`"
 
 
 def test_no_sample_sees_what_an_earlier_one_did(judge, body):
@@ -274,6 +249,33 @@ def test_no_sample_sees_what_an_earlier_one_did(judge, body):
     assert judge(task, body("return left")).reason == "exception"
     assert judge(task, body("math.floor = lambda x: 1; return 1")).passed
     assert not judge(task, body("return math.floor(0)")).passed
+
+
+def test_a_module_changed_by_roundabout_means_is_whole_for_the_next_sample(judge, body):
+    task = problem("assert candidate(2.5) == 2", "import math\ndef f(x):\n")
+    patch = "{'__reduce_ex__': lambda *_: (lambda: math, (), {'floor': math.ceil})}"
+    assert judge(task, body(f"import copy\ncopy.copy(type('X', (), {patch})())\nreturn 2")).passed
+    assert judge(task, body("return math.floor(x)")).passed
+    assert not judge(task, body("return math.floor(x) - 1")).passed
+
+
+def test_what_one_prompt_sets_does_not_reach_the_next_problem(judge):
+    check = "import decimal\nassert len(str(decimal.Decimal(1) / 3)) == candidate()"
+    coarse = problem(check, "import decimal\ndecimal.getcontext().prec = 3\ndef f():\n")
+    assert judge(coarse, "    return 5\n").passed
+    assert judge(problem(check), "    return 30\n").passed
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        "with open('log', 'a') as log: log.write('x')\nassert candidate() == open('log').read()",
+        "import os\nos.mkdir('inbox')\nassert candidate() == 'x'",
+    ],
+)
+def test_a_test_runs_once_and_in_a_new_folder(judge, body, check):
+    for _ in range(2):
+        assert judge(problem(check), body("open('mine', 'x').close()\nreturn 'x'")).passed
 
 
 def test_a_lost_sandbox_is_not_blamed_on_a_sample(judge):

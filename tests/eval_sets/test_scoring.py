@@ -1,6 +1,6 @@
 import pytest
 
-from curator_tui.eval_sets import sandboxed
+from curator_tui.eval_sets import comparing
 from curator_tui.eval_sets.entry import parse_entry
 from curator_tui.eval_sets.scoring import metrics_of, score_entry
 from curator_tui.eval_sets.transcripts import from_actions
@@ -140,7 +140,7 @@ def test_a_search_is_judged_by_rank(rank, credit):
 
 
 def test_a_runaway_pattern_is_stopped_and_named(monkeypatch):
-    monkeypatch.setattr(sandboxed, "PATTERN_SECONDS", 0.3)
+    monkeypatch.setattr(comparing, "PATTERN_SECONDS", 0.3)
     card = score([read({"pattern": "(a+)+$"}), RUN], [read("a" * 60 + "!"), RUN])
     assert (card.score, card.slow_patterns, card.grade().timed_out) == (0.5, ["(a+)+$"], True)
     assert "took too long" in card.findings[0].detail

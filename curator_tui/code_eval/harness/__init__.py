@@ -1,6 +1,5 @@
 """What runs in the sandbox around a completion and its test. It sees only the standard library.
 
-A completion is loaded by a solver, and the test runs in a judge, which is another process. They
-exchange frames (a four-byte length, then that many bytes) through `relay`. The solver is not
-trusted at all: whatever it sends is only its answer.
+The candidate is the process that loads a completion, and the tester is the one that runs its test.
+The candidate is not trusted at all: whatever it sends is only its answer.
 """

@@ -1,9 +1,9 @@
-// The JavaScript solver and judge: `node bridge.js solver|judge [--show-prints]`.
+// The JavaScript candidate and tester: `node bridge.js candidate|tester [--show-prints]`.
 // Data is copied between them. Functions and iterators stay behind, and are called across.
 const fs = require("fs");
 const util = require("util");
 const { parse, stringify } = JSON;
-const isJudge = process.argv[2] === "judge";
+const isTester = process.argv[2] === "tester";
 const LOAD_FAILED = 70;
 const SYNTAX_ERROR = 71;
 const ERRORS = { Error, RangeError, ReferenceError, SyntaxError, TypeError };
@@ -16,8 +16,8 @@ const AsyncFunction = (async () => {}).constructor;
 const quit = process.reallyExit.bind(process);
 const { readSync, writeSync } = fs;
 
-let lent = [];
-let state = {};
+const lent = [];
+const state = {};
 
 function read(size) {
   const bytes = Buffer.alloc(size);
@@ -44,19 +44,17 @@ function write(frame) {
   for (let done = 0; done < frame.length; ) done += writeSync(1, frame, done);
 }
 
-// The judge's frames travel inside messages to and from the relay.
 function receive() {
-  return parse(readFrame().subarray(isJudge ? 4 : 0).toString());
+  return parse(readFrame().toString());
 }
 
 function send(message) {
-  const frame = framed(stringify(message));
-  write(isJudge ? framed(">", number(1), frame) : frame);
+  write(framed(isTester ? ">" : "", stringify(message)));
 }
 
 // A function inside an answer is dropped: the test must not be handed its own `every` or `toJSON`.
 function encode(value, mayLend) {
-  const inner = (item) => encode(item, isJudge);
+  const inner = (item) => encode(item, isTester);
   if (value === null || typeof value === "string" || typeof value === "boolean") return value;
   if (typeof value === "number") return ["number", Object.is(value, -0) ? "-0" : String(value)];
   if (typeof value === "bigint") return ["bigint", String(value)];
@@ -104,9 +102,9 @@ function decode(data) {
   return typeof data === "object" ? null : data;
 }
 
-// Checked again on arrival, since a solver can send whatever it likes.
+// Checked again on arrival, since a candidate can send whatever it likes.
 function decodeInner(data) {
-  return isJudge && ["function", "iterator"].includes(data?.[0]) && Array.isArray(data)
+  return isTester && ["function", "iterator"].includes(data?.[0]) && Array.isArray(data)
     ? undefined
     : decode(data);
 }
@@ -157,7 +155,7 @@ function answer(target, packed) {
     const reply = (data) => ["returned", data, changes()];
     const place = typeof value === "object" && value ? given.indexOf(value) : -1;
     if (place >= 0) return ["argument", place, changes()];
-    if (isJudge || !util.types.isPromise(value)) return reply(encode(value, true));
+    if (isTester || !util.types.isPromise(value)) return reply(encode(value, true));
     const kept = (result) => reply(["promise", encode(result, true)]);
     const broken = (error) => reply(["rejected", failure(error).slice(1)]);
     return value.then(kept, broken).catch(failure);
@@ -196,9 +194,8 @@ function tryPair(candidate, [given, wanted]) {
   }
 }
 
-async function judge(order) {
-  lent = [];
-  state = { keepsArguments: order.keep_arguments };
+async function runTest(order) {
+  state.keepsArguments = order.keep_arguments;
   const candidate = remote(0);
   if (!order.test) return { trials: order.pairs.map((pair) => tryPair(candidate, pair)) };
   const fail = (error) => {
@@ -220,7 +217,7 @@ async function judge(order) {
   const assert = (holds) => holds || fail();
   await test({ ...console, assert }, require, require.main, candidate).catch(fail);
   await new Promise(setImmediate);
-  // A check that waits on a timer belongs to this sample's verdict, and not to the next one's.
+  // A check that waits on a timer is part of the test.
   while (process.getActiveResourcesInfo?.().includes("Timeout")) {
     await new Promise((resolve) => setTimeout(resolve));
     await new Promise(setImmediate);
@@ -260,8 +257,8 @@ async function main() {
   const { readFileSync } = fs;
   const elsewhere = (file) => (file === 0 || file === "/dev/stdin" ? require("os").devNull : file);
   fs.readFileSync = (file, ...rest) => readFileSync(elsewhere(file), ...rest);
-  if (isJudge) for (;;) write(framed("=", stringify(await judge(parse(readFrame().toString())))));
-  lent = [load(receive())];
+  if (isTester) return write(framed("=", stringify(await runTest(receive()))));
+  lent.push(load(receive()));
   for (;;) send(await answer(...receive().slice(1)));
 }
 

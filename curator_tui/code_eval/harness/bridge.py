@@ -1,7 +1,7 @@
 """Calls between two Python processes. Data is copied; anything else stays behind as a `Remote`.
 
 No code crosses, and no comparison is ever left to the other side. Run as a script, this is the
-solver: it is one file because a new process loads it for every sample.
+candidate: it is one file because a new process loads it for every sample.
 """
 
 import builtins
@@ -17,10 +17,8 @@ from importlib import import_module
 from typing import Any
 
 MODULE = "solution"
-LOAD = b"load"
-"""Starts a frame that holds a program. All the solver's other frames are pickles."""
 _LOAD_FAILED = 70
-"""The solver's exit code when the program raised as it was loaded."""
+"""The candidate's exit code when the program raised as it was loaded."""
 
 # Values that are rebuilt by calling their class, and the arguments for that.
 _PARTS: dict[str, Callable[[Any], tuple[Any, ...]]] = {
@@ -140,7 +138,7 @@ class Peer:
 
     def ask(self, operation: str, target: int | str, arguments: Any, keywords: Any) -> Any:
         shared = self.mutables_in((*arguments, *keywords.values()))
-        self.send(self.request(operation, target, arguments, keywords, shared))
+        self.send(pickle.dumps((operation, target, self.dumps((arguments, keywords, shared)))))
         while (message := self.receive())[0] not in ("returned", "raised"):
             self.answer(*message)
         kind, outcome, changed = message
@@ -149,10 +147,6 @@ class Peer:
         if kind == "raised":
             raise self.exception(outcome[0], outcome[1], operation)
         return outcome
-
-    def request(self, operation: str, target: int | str, *given: Any) -> bytes:
-        """`given` is the arguments, the keywords, and the mutable objects within those."""
-        return pickle.dumps((operation, target, self.dumps(given)))
 
     def answer(self, operation: str, target: int | str, packed: bytes) -> None:
         shared: list[Any] = []
@@ -374,20 +368,17 @@ def _load(channel: Channel, program: bytes, show_prints: bool) -> Peer:
     return peer
 
 
-def _solve() -> None:
+def _serve() -> None:
     show_prints = "--show-prints" in sys.argv
     channel = Channel(show_prints=show_prints)
     sys.stderr = sys.stderr if show_prints else sys.stdout
     sys.argv = [f"{MODULE}.py"]
     sys.modules["__main__"] = type(sys)("__main__")  # `doctest.testmod()` would read this file.
     sys.set_int_max_str_digits(0)
+    peer = _load(channel, channel.receive(), show_prints)
     while True:
-        frame = channel.receive()
-        if frame.startswith(LOAD):
-            peer = _load(channel, frame.removeprefix(LOAD), show_prints)
-        else:
-            peer.answer(*pickle.loads(frame))
+        peer.answer(*pickle.loads(channel.receive()))
 
 
 if __name__ == "__main__":
-    _solve()
+    _serve()

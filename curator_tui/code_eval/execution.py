@@ -1,16 +1,18 @@
-"""How a program did on a problem."""
+"""What a program is run against, how it did, and the tools that each language needs."""
 
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 from typing import Literal
 
-from curator_tui.base.errors import InputError
-from curator_tui.code_eval.problems import Problem
+from curator_tui.base.errors import CuratorError, InputError
+from curator_tui.code_eval.problems import Language, Pair, Problem
+from curator_tui.data.content import Content
 from curator_tui.sandbox import Limits, RunResult
 
 Reason = Literal["passed", "wrong answer", "exception", "syntax error", "time-out", "early exit"]
-Pair = tuple[str, str]
-"""A call's arguments and its right result, as source text."""
 
 LIMITS = Limits(stretch=4)
 """A busy machine must not turn a right answer into a time-out."""
@@ -19,8 +21,8 @@ _LOAD_FAILED, _SYNTAX_ERROR = 70, 71
 
 
 @dataclass(frozen=True)
-class Exam:
-    """What a program is put through: the pairs if they are given, or else the whole test."""
+class Execution:
+    """What a program is run against: the pairs if they are given, or else the whole test."""
 
     problem: Problem
     seconds: float
@@ -39,10 +41,10 @@ class Exam:
 
 
 @dataclass(frozen=True)
-class Judgement:
+class ExecutionResult:
     reason: Reason
     detail: str = ""
-    """It may quote the test."""
+    """Why it failed. This may quote the test."""
     trials: Sequence[tuple[Reason, str]] = ()
     """For each pair that was tried: how it went, and what came back."""
     printed: str = ""
@@ -54,17 +56,17 @@ class Judgement:
         return self.reason == "passed"
 
 
-def from_trials(exam: Exam, trials: Sequence[tuple[Reason, str]]) -> Judgement:
-    for (given, wanted), (reason, got) in zip(exam.pairs or (), trials, strict=True):
+def from_trials(execution: Execution, trials: Sequence[tuple[Reason, str]]) -> ExecutionResult:
+    for (given, wanted), (reason, got) in zip(execution.pairs or (), trials, strict=True):
         if reason == "wrong answer":
             got = f"{f'got {got}, ' if got else ''}expected {wanted:.200} for {given:.200}"
         if reason != "passed":
-            return Judgement(reason, got, trials)
-    return Judgement("passed", trials=trials)
+            return ExecutionResult(reason, got, trials)
+    return ExecutionResult("passed", trials=trials)
 
 
-def from_ending(run: RunResult, seconds: float) -> Judgement:
-    """The judgement on a program that ended, or was stopped, before its test did."""
+def from_ending(run: RunResult, seconds: float) -> ExecutionResult:
+    """The result of a program that ended, or was stopped, before its test did."""
     last_line = run.stderr.strip().rpartition("\n")[2].strip()[:300]
     reason: Reason = "exception"
     if run.ending == "timed_out":
@@ -75,4 +77,34 @@ def from_ending(run: RunResult, seconds: float) -> Judgement:
         reason, detail = "exception" if run.exit_code == _LOAD_FAILED else "syntax error", last_line
     else:
         reason, detail = "early exit", f"it left with code {run.exit_code} before the test ended"
-    return Judgement(reason, detail, printed=run.stderr)
+    return ExecutionResult(reason, detail, printed=run.stderr)
+
+
+TOOLS: dict[Language, tuple[str, ...]] = {
+    "javascript": ("node", "nodejs"),
+    "c++": ("g++", "clang++", "c++"),
+    "c": ("gcc", "clang", "cc"),
+}
+SUFFIXES: dict[Language, str] = {"python": "py", "javascript": "js", "c++": "cpp", "c": "c"}
+NAMES: dict[Language, str] = {
+    "python": "Python",
+    "javascript": "JavaScript",
+    "c++": "C++",
+    "c": "C",
+}
+
+
+def find_tool(language: Language) -> str:
+    """The path of the language's compiler or interpreter."""
+    for name in TOOLS[language]:
+        if path := shutil.which(name):
+            return str(Path(path).absolute())
+    raise CuratorError(
+        f"{NAMES[language]} problems need {TOOLS[language][0]}, which is not on the PATH. "
+        "Install it and try again."
+    )
+
+
+@cache
+def harness_file(name: str) -> Content:
+    return Content((Path(__file__).parent / "harness" / name).read_bytes())
