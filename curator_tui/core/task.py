@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal, Protocol, runtime_checkable
@@ -41,7 +42,14 @@ class TaskInfo:
 
     @property
     def missing_packages(self) -> list[str]:
-        return [name for name in self.packages if find_spec(name) is None]
+        return [name for name in self.packages if not _is_installed(name)]
+
+
+def _is_installed(name: str) -> bool:
+    """A task may name a package as it is imported, or as it is given to pip."""
+    if name.isidentifier() and find_spec(name):
+        return True
+    return any(metadata.distributions(name=name))
 
 
 @dataclass(frozen=True)

@@ -16,28 +16,15 @@ from curator_tui.curation.outputs import Unreadable, canonical, is_document, par
 from curator_tui.curation.parts import Part, generated_part
 from curator_tui.curation.spec import BUILT_IN_CLASSES, STRAY, Spec, broken_classes
 from curator_tui.data.content import Content
-from curator_tui.sandbox.job import Job, RunResult, Sandbox
+from curator_tui.sandbox.job import RunResult, Sandbox
 from curator_tui.toolkit.cases import Dataset, Trial
 
 Grader = Callable[[Trial], Mapping[str, bool]]
 _MAX_PARTIAL_SCORE = 0.9
 
 
-def run_code(
-    part: Part,
-    code: Code,
-    sandbox: Sandbox,
-    *,
-    collect_all: bool = False,
-    meanwhile: Callable[[], object] | None = None,
-) -> RunResult:
-    spec = part.spec
-    files = {name: Content.of(text) for name, text in code.items()} | dict(part.files)
-    collect = ("*",) if collect_all else (spec.files.output, *spec.files.other_outputs)
-    limits = spec.run_limits
-    return sandbox.run(
-        Job(files, spec.files.entry, collect, limits, spec.packages, meanwhile=meanwhile)
-    )
+def run_code(part: Part, code: Code, sandbox: Sandbox, *, collect_all: bool = False) -> RunResult:
+    return sandbox.run(part.spec.job(code, part.files, collect_all=collect_all))
 
 
 @dataclass
@@ -152,7 +139,7 @@ def _failed_by_grader(grader: Grader, trial: CodeTrial) -> set[str]:
     spec = trial.part.spec
     verdicts = dict.fromkeys(BUILT_IN_CLASSES, True) | dict(grader(trial))
     failed = {name for name in spec.all_classes if not verdicts.get(name)}
-    patterns = (spec.files.output, *spec.files.other_outputs)
+    patterns = spec.files.output_patterns
     outputs = [n for n in trial.result.files if any(fnmatchcase(n, p) for p in patterns)]
     for name in outputs:
         is_json = name == spec.files.output or name.endswith((".json", ".jsonl"))

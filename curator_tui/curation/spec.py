@@ -1,7 +1,8 @@
 """The contents of `task.toml`, and the code and broken classes that its faults give."""
 
+import shlex
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Self
 
@@ -12,10 +13,11 @@ from curator_tui.core.formatting import check_syntax, format_python
 from curator_tui.core.schema import Difficulty, Layout, Strict
 from curator_tui.core.task import Code
 from curator_tui.data import read_toml, refuse_newer_format, validated
-from curator_tui.sandbox.job import Limits
+from curator_tui.data.content import Content
+from curator_tui.sandbox.job import Job, Limits
 from curator_tui.toolkit.rng import Rng
 
-FORMAT = 1
+FORMAT = 2
 ORDER = "order"
 STRAY = "stray rows"
 EVERY_CLASS = "*"
@@ -32,7 +34,19 @@ def inside_workspace(name: str) -> str:
     return name
 
 
+def _file_or_folder(name: str) -> str:
+    return inside_workspace(name.removesuffix("/")) + "/" * name.endswith("/")
+
+
+def _splittable(command: str) -> str:
+    if not shlex.split(command):
+        raise ValueError("must be a command such as: python clean.py --strict")
+    return command
+
+
 FileName = Annotated[str, AfterValidator(inside_workspace)]
+DataName = Annotated[str, AfterValidator(_file_or_folder)]
+"""A name that ends in `/` is a folder of shards, whose rows are read in the order of the names."""
 Count = Annotated[StrictInt, Field(ge=1)]
 Words = Annotated[str, Field(min_length=1)]
 
@@ -75,10 +89,25 @@ class Interaction(Strict):
 
 class Files(Strict):
     entry: FileName = "pipeline.py"
-    input: FileName = "raw_dataset.jsonl"
-    output: FileName = "processed_dataset.jsonl"
-    other_outputs: tuple[FileName, ...] = ()
+    input: DataName = "raw_dataset.jsonl"
+    output: DataName = "processed_dataset.jsonl"
+    other_outputs: tuple[DataName, ...] = ()
     locked: tuple[FileName, ...] = ()
+
+    @property
+    def output_patterns(self) -> tuple[str, ...]:
+        """`fnmatch` patterns for every file that belongs to an output."""
+        names = (self.output, *self.other_outputs)
+        return tuple(name + "*" * name.endswith("/") for name in names)
+
+
+class Run(Strict):
+    """How the pipeline is started."""
+
+    command: Annotated[str, AfterValidator(_splittable)] | None = None
+    """As typed in a shell. By default, `python` and the entry."""
+    processes: StrictBool = False
+    """Whether it may start other processes."""
 
 
 def _one_or_more(value: object) -> object:
@@ -91,6 +120,8 @@ class Rows(Strict):
     key: Annotated[tuple[Words, ...], BeforeValidator(_one_or_more)] = ()
     """The field or fields that identify an output row. Without any, rows align by sequence."""
     ordered: StrictBool = True
+    tolerance: float = Field(default=0, ge=0, lt=1)
+    """Two floats are equal when they differ by at most this, relatively or absolutely."""
 
 
 class RunLimits(Strict):
@@ -107,9 +138,13 @@ class Spec(Strict):
     version: Count = 1
     hints: tuple[str, ...] = ()
     packages: tuple[str, ...] = ()
+    """Installed packages that the pipeline may import, named as they are imported or as for pip."""
+    versions: dict[str, str] = Field(default_factory=dict)
+    """The version of each distribution with which the expected rows were made."""
     planted: tuple[Count, Count] | None = None
     """The fewest and the most faults that a seed plants. By default, all of them."""
     files: Files = Field(default_factory=Files)
+    run: Run = Field(default_factory=Run)
     rows: Rows = Field(default_factory=Rows)
     limits: RunLimits = Field(default_factory=RunLimits)
     classes: dict[str, str] = Field(min_length=1)
@@ -137,6 +172,14 @@ class Spec(Strict):
             memory_bytes=self.limits.memory_mb << 20,
             disk_bytes=self.limits.disk_mb << 20,
         )
+
+    def job(self, code: Code, data: Mapping[str, Content], *, collect_all: bool = False) -> Job:
+        """A run of this code on this data. A data file replaces code of the same name."""
+        files = {name: Content.of(text) for name, text in code.items()} | dict(data)
+        collect = ("*",) if collect_all else self.files.output_patterns
+        command = self.run.command
+        _, script, *arguments = shlex.split(command) if command else ("python", self.files.entry)
+        return Job(files, script, collect, self.run_limits, self.packages, tuple(arguments))
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
@@ -37,8 +36,6 @@ from curator_tui.toolkit.cases import Trial
 from curator_tui.toolkit.rng import Rng
 
 _PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}")
-# Where the visible data is this small, the hidden data is quick enough to make during a run.
-_SMALL_DATA_BYTES = 32 * 1024
 
 
 class Definition:
@@ -143,8 +140,7 @@ class CurationInstance:
         return self.visible.files
 
     def run(self, code: Code, sandbox: Sandbox) -> RunResult:
-        is_small = sum(content.size for content in self.data.values()) <= _SMALL_DATA_BYTES
-        return run_code(self.visible, code, sandbox, meanwhile=self._prepare if is_small else None)
+        return run_code(self.visible, code, sandbox)
 
     def judge(self, code: Code, sandbox: Sandbox, *, hidden: bool = True) -> Judgement:
         self.definition.load_grader()  # One that does not load is no fault of the player's.
@@ -164,10 +160,6 @@ class CurationInstance:
     def solution(self) -> Solution:
         left = [self.planted[repaired + 1 :] for repaired in range(len(self.planted))]
         return Solution(stages=[self.definition.code_with(faults) for faults in left or [()]])
-
-    def _prepare(self) -> None:
-        with suppress(InputError):  # Grading meets the same error, and reports it.
-            _ = self.hidden
 
     @cached_property
     def _values(self) -> dict[str, object]:
@@ -203,7 +195,13 @@ class CurationTask:
         self.definition = Definition(folder)
         spec = self.spec = self.definition.spec
         self.info = TaskInfo(
-            folder.name, "curation", spec.title, spec.difficulty, spec.version, spec.limits.steps
+            folder.name,
+            "curation",
+            spec.title,
+            spec.difficulty,
+            spec.version,
+            spec.limits.steps,
+            packages=spec.packages,
         )
 
     @cached_property

@@ -162,7 +162,7 @@ def test_tasks_in_threads_keep_their_own_modules(tmp_path):
         ("task.toml", "title", "titel", "title: is missing; titel: unknown key"),
         ("task.toml", "symptom", "symtom", "faults[0].symtom: unknown key"),
         ("task.toml", '"medium"', '"tricky"', "difficulty: should be"),
-        ("task.toml", "format = 1", "format = 2\nnew = 1", "format 2 is newer than this version"),
+        ("task.toml", "format = 1", "format = 3\nnew = 1", "format 3 is newer than this version"),
         ("task.toml", "steps = 12", "steps = ", "task.toml:21: not valid TOML"),
         ("task.toml", '["padded"]', '["paded"]', "faults[1].breaks: 'paded' is not one of"),
         ("task.toml", "[1, 3]", "[1, 4]", "planted: must be"),
