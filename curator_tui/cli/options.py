@@ -1,11 +1,4 @@
-"""The flags of the commands that open an episode on screen.
-
-The flags of `openai[:MODEL]`, for every command that takes an agent.
-
-Options that several commands share.
-
-Flags that several commands share, and that reach each of them as one value.
-"""
+"""Flags that several commands share."""
 
 import inspect
 import math
@@ -14,14 +7,20 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from curator_tui.agents.model_settings import ModelOptions
 from curator_tui.base.errors import InputError
 from curator_tui.base.paths import bundled
+from curator_tui.core.actions import COMMAND_SETS, NEWEST
 from curator_tui.core.catalog import Catalog
+
+if TYPE_CHECKING:
+    CommandSetName = str
+else:
+    CommandSetName = Literal[tuple(COMMAND_SETS)]
 
 _Command = Callable[..., None]
 DEFAULT_OUT = Path("trajectories")
@@ -46,6 +45,10 @@ Seeds = Annotated[
 Workers = Annotated[int, typer.Option("--workers", min=1, help="How many to run at once.")]
 RayAddress = Annotated[
     str | None, typer.Option("--ray", metavar="ADDRESS", help="Spread the work over a Ray cluster.")
+]
+Commands = Annotated[
+    CommandSetName,
+    typer.Option("--commands", help="basic gives only the first five."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
 AllowUnconfined = Annotated[
@@ -156,6 +159,7 @@ class ScreenOptions:
     theme: ThemeName = None
     tasks: TaskPaths = None
     allow_unconfined: AllowUnconfined = False
+    commands: Commands = NEWEST.name
 
     def episode_app(self, catalog: Catalog, model_options: ModelOptions) -> "EpisodeApp":
         from curator_tui.tui.app import EpisodeApp
@@ -168,6 +172,7 @@ class ScreenOptions:
         )
         app.catalog = catalog
         app.playground.model_options = model_options
+        app.playground.commands = self.commands
         return app
 
 

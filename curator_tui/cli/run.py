@@ -1,7 +1,4 @@
-"""`run`
-
-A batch's results: a table, JSON Lines, or the earlier environment's log lines.
-"""
+"""`run`, and a batch's results as a table, JSON Lines or OpenEnv's log lines."""
 
 import json
 from collections import defaultdict
@@ -10,7 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -22,6 +19,7 @@ from curator_tui.cli.options import (
     DEFAULT_OUT,
     AllowUnconfined,
     AsJson,
+    CommandSetName,
     Out,
     RayAddress,
     TaskPaths,
@@ -30,12 +28,16 @@ from curator_tui.cli.options import (
     with_model_options,
 )
 from curator_tui.cli.output import print_json, print_table, progress_bar, say, tell, warn
+from curator_tui.core.actions import NEWEST
+from curator_tui.core.catalog import Catalog
 from curator_tui.core.recording import Recording
 from curator_tui.core.recording_files import read_recording
+from curator_tui.core.task import Task
 from curator_tui.runner.batch import (
     Batch,
     EpisodeResult,
     batch_lock,
+    commands_played_in,
     plan_jobs,
     play_batch,
     split_off_played,
@@ -131,6 +133,17 @@ def _openenv_lines(recording: Recording, result: EpisodeResult) -> Iterator[str]
     yield f"[END] success={success} steps={result.steps} score={result.score:.3f} rewards={rewards}"
 
 
+def _playable(catalog: Catalog, split: str | None) -> list[Task]:
+    tasks = []
+    for task in catalog.tasks:
+        if split in (None, task.info.split):
+            if missing := task.info.missing_packages:
+                warn(f"passing over {task.info.id}, which needs {', '.join(missing)}")
+            else:
+                tasks.append(task)
+    return tasks
+
+
 @with_model_options
 def command(
     agent: Annotated[str, typer.Option("--agent", metavar="SPEC", help=f"{SPEC_FORMS}.")],
@@ -138,6 +151,9 @@ def command(
         list[str] | None, typer.Argument(metavar="TASK...", help="Task ids, or task folders.")
     ] = None,
     every_task: Annotated[bool, typer.Option("--all", help="Play every task.")] = False,
+    split: Annotated[
+        Literal["train", "test"] | None, typer.Option(help="Play the families' tasks of this side.")
+    ] = None,
     seeds: Annotated[
         str | None,
         typer.Option(
@@ -159,14 +175,20 @@ def command(
         LogFormat, typer.Option(help="openenv prints [START], [STEP] and [END] lines.")
     ] = LogFormat.TABLE,
     allow_unconfined: AllowUnconfined = False,
+    commands: Annotated[
+        CommandSetName | None,
+        typer.Option(help="basic gives only the first five. [default: full, or as --resume finds]"),
+    ] = None,
     *,
     model_options: ModelOptions,
 ) -> None:
     """Let an agent play each task at each seed, and record every episode."""
-    if study and (names or every_task or seeds is not None):
-        raise InputError("--study names its own tasks and seeds; give no TASK, --all or --seeds")
-    if not study and bool(names) == every_task:
-        raise InputError("name one or more tasks, or give --all or --study")
+    if study and (names or every_task or split or commands or seeds is not None):
+        raise InputError(
+            "--study names its own tasks and seeds; give no TASK, --all, --seeds or --commands"
+        )
+    if not study and bool(names) == bool(every_task or split):
+        raise InputError("name one or more tasks, or give --all, --split or --study")
     if as_json and log_format is not LogFormat.TABLE:
         raise InputError("--json and --log-format cannot be used together")
     seed_list = parse_seeds("0" if seeds is None else seeds)
@@ -175,8 +197,9 @@ def command(
         planned = study_jobs(study, catalog, attempts)
         jobs, total = iter(planned), len(planned)
     else:
-        chosen = [catalog.find(name) for name in dict.fromkeys(names)] if names else catalog.tasks
-        jobs = plan_jobs(chosen, seed_list, attempts)
+        chosen = list(map(catalog.find, dict.fromkeys(names or ()))) or _playable(catalog, split)
+        commands = commands or (resume and commands_played_in(out)) or NEWEST.name
+        jobs = plan_jobs(chosen, seed_list, attempts, commands)
         total = len(chosen) * len(seed_list) * attempts
     batch = Batch(load_agent(agent, model_options), out, catalog.paths, allow_unconfined)
     played: list[EpisodeResult] = []

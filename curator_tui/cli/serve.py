@@ -7,7 +7,7 @@ import typer
 
 from curator_tui.base.errors import require_extra
 from curator_tui.cli.catalogs import open_catalog
-from curator_tui.cli.options import AllowUnconfined, TaskPaths
+from curator_tui.cli.options import AllowUnconfined, Commands, TaskPaths
 from curator_tui.cli.output import tell
 from curator_tui.server.protocol import ServerSettings
 
@@ -35,6 +35,13 @@ def command(
         list[str] | None, typer.Option(metavar="NAME", help="A host name that clients may use.")
     ] = None,
     allow_unconfined: AllowUnconfined = False,
+    commands: Commands = _DEFAULT.commands,
+    penalize_invalid: Annotated[
+        bool,
+        typer.Option(
+            "--penalize-invalid", help="Play an invalid action as a penalised step, not an error."
+        ),
+    ] = False,
 ) -> None:
     """Serve the environment over OpenEnv's WebSocket, HTTP and MCP."""
     require_extra("server", "fastapi", "uvicorn", "websockets")
@@ -50,5 +57,7 @@ def command(
         token=token,
         allowed_hosts=tuple(allow_host or ()),
         allow_unconfined=allow_unconfined,
+        commands=commands,
+        penalize_invalid=penalize_invalid,
     )
     serve(settings, open_catalog(tasks), lambda url: tell(f"Serving on {url} (Ctrl-C stops it)"))

@@ -9,8 +9,9 @@ _FIELDS = ("id", "kind", "difficulty", "title")
 
 def command(tasks: TaskPaths = None, as_json: AsJson = False) -> None:
     """List the tasks. One that does not load is named, and hides none of the others."""
+    fields = (*_FIELDS, "family", "split", "packages") if as_json else _FIELDS
     rows = [
-        {name: getattr(task.info, name) for name in _FIELDS} for task in open_catalog(tasks).tasks
+        {name: getattr(task.info, name) for name in fields} for task in open_catalog(tasks).tasks
     ]
     if as_json:
         print_json(rows)

@@ -17,10 +17,12 @@ from curator_tui.base.errors import InputError
 from curator_tui.core import rewards
 from curator_tui.core.edits import edited_text, unified_diff
 from curator_tui.core.formatting import format_python, same_program
-from curator_tui.core.reading import head, read_page
-from curator_tui.core.task import Instance
+from curator_tui.core.python_step import closing_table, python_job
+from curator_tui.core.reading import head, read_page, search
+from curator_tui.core.schema import Table
+from curator_tui.core.task import Code, Instance
 from curator_tui.core.workspace import Workspace, workspace_path
-from curator_tui.sandbox.job import RunResult, Sandbox
+from curator_tui.sandbox.job import Job, RunResult, Sandbox
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,8 @@ class Effect:
     edited_path: str | None = None
     run: RunResult | None = None
     dataset_head: str | None = None
+    changes: str | None = None
+    table: Table | None = None
 
 
 @dataclass(frozen=True)
@@ -165,6 +169,39 @@ def _closing_line(run: RunResult, output_path: str) -> str:
     return f"[The run finished. {output_path} has {counted(lines, 'line')}.]"
 
 
+def _read_or_search(action: "DataCuratorAction", context: Context) -> Effect:
+    if action.filepath or not action.contains:
+        return _read_file(action, context)
+    workspace = context.workspace
+    found = search(workspace.code, {**workspace.data, **workspace.outputs}, action.contains)
+    return Effect(workspace, found, "searched the files")
+
+
+def _execute_and_compare(action: "DataCuratorAction", context: Context) -> Effect:
+    return _execute_pipeline(action, context)
+
+
+def _run_python(action: "DataCuratorAction", context: Context) -> Effect:
+    if action.code is None:
+        raise rewards.invalid_action("run_python needs code.")
+    workspace = context.workspace
+    run = context.sandbox.run(python_job(action.code, workspace, _own_job(context.instance)))
+    parts = (run.stdout, run.stderr, run.explanation and f"[{run.explanation}]")
+    printed = "\n".join(part.removesuffix("\n") for part in parts if part)
+    return Effect(
+        workspace,
+        printed or "[It printed nothing.]",
+        "ran Python",
+        succeeded=run.succeeded,
+        table=closing_table(run) if run.succeeded else None,
+    )
+
+
+def _own_job(instance: Instance) -> Job:
+    job: Callable[[Code], Job] | None = getattr(instance, "job", None)
+    return job(instance.code) if job else Job({}, "")
+
+
 BASIC = CommandSet(
     "basic",
     Action("list_directory", "list", "List the files.", _list_directory),
@@ -181,8 +218,31 @@ BASIC = CommandSet(
     Action("execute_pipeline", "run", "Run the code.", _execute_pipeline),
     Action("submit", "submit", "End the episode; the code is graded on hidden data.", None),
 )
-COMMAND_SETS = {commands.name: commands for commands in (BASIC,)}
-NEWEST = BASIC
+FULL = CommandSet(
+    "full",
+    BASIC.actions["list_directory"],
+    Action(
+        "read_file",
+        "read",
+        "Show a file. With contains and no filepath, search every file.",
+        _read_or_search,
+        optional=BASIC.actions["read_file"].fields,
+    ),
+    BASIC.actions["search_and_replace"],
+    replace(BASIC.actions["execute_pipeline"], perform=_execute_and_compare),
+    Action(
+        "run_python",
+        "python",
+        "Run Python in a throwaway copy of the workspace, and show what it prints and its last"
+        " value. rows(path) gives a data file's rows as dicts. sql(query) asks SQLite, where each"
+        " data file is a table named by its stem.",
+        _run_python,
+        ("code",),
+    ),
+    BASIC.actions["submit"],
+)
+COMMAND_SETS = {commands.name: commands for commands in (FULL, BASIC)}
+NEWEST = FULL
 """What a new episode gets. It has every action of the older sets."""
 
 if TYPE_CHECKING:
@@ -200,6 +260,7 @@ class DataCuratorAction(BaseModel):
     new_text: str | None = Field(default=None, description="The text to put in its place.")
     start_line: int | None = Field(default=None, description="The first line to show, from 1.")
     contains: str | None = Field(default=None, description="Show only the lines with this text.")
+    code: str | None = Field(default=None, description="The Python to run.")
 
 
 def command_set(name: str) -> CommandSet:

@@ -50,6 +50,8 @@ def observation_text(observation: DataCuratorObservation) -> str:
     text = f"{observation.last_command_status}:\n{observation.terminal_output}"
     if observation.dataset_head:
         text += f"\nThe output begins:\n{observation.dataset_head}"
+    if observation.changes:
+        text += f"\n{observation.changes}"
     return text + _steps_left(observation)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from curator_tui.core.actions import NEWEST, Context, Effect
+from curator_tui.core.actions import BASIC, NEWEST, Context, Effect
 from curator_tui.core.controls import Controls, controls_for
 from curator_tui.core.moves import Move
 from curator_tui.core.rewards import RefusalError, invalid_action
@@ -100,10 +100,13 @@ class Episode:
         return Transition(move, self, effect, observation, reward, (outcome, grade))
 
     def _observe(self, effect: Effect) -> DataCuratorObservation:
-        return DataCuratorObservation(
+        observation = DataCuratorObservation(
             task_objective=self.instance.objective,
             last_command_status="Success" if effect.succeeded else "Error",
             terminal_output=effect.printed,
             dataset_head=effect.dataset_head,
             steps_left=self.steps_left,
         )
+        if self.commands != BASIC.name:
+            observation.changes = effect.changes
+        return observation

@@ -1,6 +1,6 @@
 """`read_file`: a page of a file of any size."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
 
 from curator_tui.core.rewards import SLIP, RefusalError, invalid_action
@@ -8,6 +8,8 @@ from curator_tui.data.content import Content
 
 PAGE_CHARS = 16_000
 _HEAD_LINE_CHARS = 2_000
+_MATCHES_IN_DATA = 3
+_MATCH_CHARS = 240
 
 
 def read_page(content: Content, start_line: int | None, contains: str | None) -> str:
@@ -22,6 +24,28 @@ def read_page(content: Content, start_line: int | None, contains: str | None) ->
         return _fill_page(lines)
     matches = ((number, f"{number}: {line}") for number, line in lines if contains in line)
     return _fill_page(matches) or "No line holds that text."
+
+
+def search(code: Mapping[str, str], data: Mapping[str, Content], text: str) -> str:
+    """Lines as `path:line: text`. Code comes first, and a data file gives only its first few."""
+    files = {path: Content.of(code[path]) for path in sorted(code)} | dict(sorted(data.items()))
+    page, room = [], PAGE_CHARS
+    for path, content in files.items():
+        lines = enumerate(_lines(content), 1)
+        found = ((number, line) for number, line in lines if text in line and "\0" not in line)
+        for number, line in islice(found, None if path in code else _MATCHES_IN_DATA):
+            page.append(f"{path}:{number}: {_around(line.rstrip(), text)}")
+            if (room := room - len(page[-1])) < 0:
+                return "\n".join([*page[:-1], "[There are more. Search for a longer text.]"])
+        if next(found, None):
+            page.append(f"[{path} has more. Give it as the filepath to see them.]")
+    return "\n".join(page) or "No line holds that text."
+
+
+def _around(line: str, text: str) -> str:
+    start = max(0, min(line.find(text) - _MATCH_CHARS // 3, len(line) - _MATCH_CHARS))
+    stop = start + _MATCH_CHARS
+    return "…" * (start > 0) + line[start:stop] + "…" * (stop < len(line))
 
 
 def head(content: Content) -> str:

@@ -22,6 +22,7 @@ from curator_tui.core.schema import (
     Outcome,
     Reply,
     Strict,
+    Table,
     Verdict,
 )
 from curator_tui.data.content import Content
@@ -173,6 +174,7 @@ class Step(Timed):
     """On the first of the steps that a reply's calls became."""
     call_index: int | None = None
     """Which of that reply's calls this step is."""
+    table: Table | None = Field(default=None, exclude_if=lambda table: table is None)
 
     @property
     def command(self) -> str | None:
@@ -180,8 +182,9 @@ class Step(Timed):
 
     @property
     def refused(self) -> bool:
-        """The action did nothing. A run that crashed was not refused."""
-        return self.observation.last_command_status == "Error" and self.run is None
+        """The action did nothing. A run that crashed was not refused, nor Python that raised."""
+        ran = self.run is not None or (self.command == "run_python" and "code" in self.action)
+        return self.observation.last_command_status == "Error" and not ran
 
 
 class Note(Timed):

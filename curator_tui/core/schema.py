@@ -1,8 +1,15 @@
 """The models that players, tasks and recordings share."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    SerializerFunctionWrapHandler,
+    model_serializer,
+    model_validator,
+)
 
 Actor = Literal["human", "script", "model"]
 Outcome = Literal["submitted", "out_of_steps", "out_of_time", "gave_up", "error"]
@@ -19,6 +26,17 @@ class DataCuratorObservation(BaseModel):
         default=None, description="The output's first two lines, after a successful run."
     )
     steps_left: int | None = Field(default=None, description="None when there is no budget.")
+    changes: str | None = Field(
+        default=None, description="The rows dropped, altered and added, after a successful run."
+    )
+
+    @model_serializer(mode="wrap")
+    def _as_given(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """The basic commands never set `changes`, and their observations stay as released."""
+        fields: dict[str, Any] = dump(self)
+        if "changes" not in self.model_fields_set:
+            fields.pop("changes", None)
+        return fields
 
 
 class DataCuratorReward(BaseModel):
@@ -67,6 +85,20 @@ class Reply(Strict):
     """Why no call could be read from it, in words for the model."""
     adjustments: list[str] = Field(default_factory=list)
     """Request settings that the provider refused, and what was done about each."""
+
+
+class Table(Strict):
+    """The first rows of what a player's Python closed with, for the screen to draw."""
+
+    columns: list[str]
+    rows: list[list[Any]]
+    total: int
+
+    @model_validator(mode="after")
+    def _is_rectangular(self) -> Self:
+        if any(len(row) != len(self.columns) for row in self.rows):
+            raise ValueError("each row needs a cell for each column")
+        return self
 
 
 class Layout(Strict):

@@ -274,6 +274,7 @@ class Session:
                 run=run_of(result.effect, self.recording.start),
                 reply=reply,
                 call_index=call_index,
+                table=result.effect.table,
             )
             ending = [self._end_event(*result.ending, step.seconds)] if result.ending else []
             self._record(step, *ending)

@@ -74,7 +74,8 @@ class Solution:
 class Instance(Protocol):
     """A task at one seed. It never changes, so episodes may share it.
 
-    It may also have `faults`, the names of those that were planted in it.
+    It may also have `faults`, the names of those that were planted in it, and `job(code)`, the
+    sandbox job of a run, whose limits and packages `run_python` then shares.
     """
 
     @property

@@ -12,6 +12,7 @@ from curator_tui.agents.agent import AgentSpec
 from curator_tui.agents.driver import agent_steps
 from curator_tui.base.errors import InputError
 from curator_tui.base.file_lock import lock
+from curator_tui.core.actions import NEWEST
 from curator_tui.core.catalog import Catalog
 from curator_tui.core.recording import Budgets, Labels, Recording
 from curator_tui.core.recording_files import read_recordings
@@ -42,6 +43,7 @@ class EpisodeJob:
     budgets: Budgets | None = None
     unfinished: Path | None = None
     """A recording to go on with."""
+    commands: str = NEWEST.name
 
 
 @dataclass(frozen=True)
@@ -66,12 +68,13 @@ class EpisodeResult:
 
 
 def plan_jobs(
-    tasks: Sequence[Task], seeds: Sequence[int], attempts: int = 1
+    tasks: Sequence[Task], seeds: Sequence[int], attempts: int = 1, commands: str = NEWEST.name
 ) -> Iterator[EpisodeJob]:
     for task in tasks:
         for seed in seeds:
             for attempt in range(1, attempts + 1):
-                yield EpisodeJob(task.info.id, task.content_hash, seed, Labels(attempt=attempt))
+                labels = Labels(attempt=attempt)
+                yield EpisodeJob(task.info.id, task.content_hash, seed, labels, commands=commands)
 
 
 def play_batch(
@@ -97,6 +100,7 @@ def play_job(batch: Batch, job: EpisodeJob) -> EpisodeResult:
             player=batch.agent.player,
             budgets=job.budgets,
             labels=job.labels,
+            commands=job.commands,
         )
     with closing(session):
         for _ in agent_steps(session, batch.agent):
@@ -116,19 +120,25 @@ def split_off_played(
         start, end = recording.start, recording.end
         if start.parent or recording.players != [batch.agent.player]:
             continue
-        key = (start.task_id, start.task.content_hash, start.seed, start.labels)
+        key = (start.task_id, start.task.content_hash, start.seed, start.labels, start.commands)
         if end and end.outcome != "error":
             finished.setdefault(key, EpisodeResult.of(recording))
         elif not end and batch.agent.resumable:
             unfinished[key] = recording.path
     played, missing = [], []
     for job in jobs:
-        key = (job.task_id, job.content_hash, job.seed, job.labels)
+        key = (job.task_id, job.content_hash, job.seed, job.labels, job.commands)
         if key in finished:
             played.append(finished[key])
         else:
             missing.append(replace(job, unfinished=unfinished.get(key)))
     return played, missing
+
+
+def commands_played_in(folder: Path) -> str | None:
+    """So that a batch goes on with the commands that it began with."""
+    recordings = read_recordings([folder] if folder.is_dir() else [], lambda error: None)
+    return next((recording.start.commands for recording in recordings), None)
 
 
 @lru_cache(maxsize=1)

@@ -18,7 +18,7 @@ from starlette.requests import ClientDisconnect
 from curator_tui import __version__
 from curator_tui.base.addresses import listen, urls
 from curator_tui.base.display import visible
-from curator_tui.core.actions import NEWEST, DataCuratorAction
+from curator_tui.core.actions import CommandSet, command_set
 from curator_tui.core.catalog import Catalog
 from curator_tui.core.recording_files import check_writable
 from curator_tui.core.schema import DataCuratorObservation, DataCuratorState
@@ -27,7 +27,7 @@ from curator_tui.sandbox import Sandbox, shared_sandbox
 from curator_tui.server import mcp
 from curator_tui.server.http import Guard, episode_routes, error_response, json_response, read_body
 from curator_tui.server.protocol import Json, ProtocolError, ServerSettings
-from curator_tui.server.sessions import Seats
+from curator_tui.server.sessions import SessionPool
 from curator_tui.server.websocket import serve_socket
 
 _OPENENV_STANDARD = "1.0.0"
@@ -36,7 +36,7 @@ _DESCRIPTION = "Repair broken data-curation pipelines, graded on hidden data."
 _HARD_LIMIT_FACTOR = 8
 
 
-def home_page(tasks: Sequence[Task], base_url: str) -> str:
+def home_page(tasks: Sequence[Task], commands: CommandSet, base_url: str) -> str:
     def row(*cells: object) -> str:
         return "<tr>" + "".join(f"<td>{escape(visible(str(c)))}</td>" for c in cells) + "</tr>"
 
@@ -45,8 +45,8 @@ def home_page(tasks: Sequence[Task], base_url: str) -> str:
         row(info.id, info.title, info.kind, info.difficulty, info.step_budget) for info in infos
     )
     template = Template(files("curator_tui.server").joinpath("page.html").read_text("utf-8"))
-    commands = (row(name, action.description) for name, action in NEWEST.actions.items())
-    tables = {"rows": "\n".join(rows), "commands": "\n".join(commands)}
+    actions = (row(name, action.description) for name, action in commands.actions.items())
+    tables = {"rows": "\n".join(rows), "commands": "\n".join(actions)}
     return template.substitute(tables, url=escape(base_url), version=__version__)
 
 
@@ -80,14 +80,14 @@ class _Server(uvicorn.Server):
 
 
 def _create_app(settings: ServerSettings, catalog: Catalog) -> FastAPI:
-    seats = Seats(settings, catalog)
+    pool = SessionPool(settings, catalog)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        reaper = asyncio.create_task(_keep_releasing_idle(seats))
+        reaper = asyncio.create_task(_keep_releasing_idle(pool))
         yield
         reaper.cancel()
-        seats.close()
+        pool.close()
 
     # No /docs: FastAPI's page loads its scripts from the internet.
     app = FastAPI(
@@ -101,13 +101,13 @@ def _create_app(settings: ServerSettings, catalog: Catalog) -> FastAPI:
     app.add_middleware(Guard, settings=settings)
     app.exception_handler(ProtocolError)(lambda _, error: error_response(error))
     app.exception_handler(ClientDisconnect)(lambda *_: Response(status_code=400))
-    for router in (episode_routes(seats), _about_routes(catalog)):
+    for router in (episode_routes(pool), _about_routes(catalog, command_set(settings.commands))):
         app.include_router(router)
         app.include_router(router, prefix="/api", include_in_schema=False)
 
     @app.websocket("/ws")
     async def websocket(socket: WebSocket) -> None:
-        await serve_socket(socket, seats)
+        await serve_socket(socket, pool)
 
     @app.post("/mcp")
     async def json_rpc(request: Request) -> Response:
@@ -118,18 +118,18 @@ def _create_app(settings: ServerSettings, catalog: Catalog) -> FastAPI:
             return json_response(mcp.refusal(error))
         if str(call.get("method")).startswith("notifications/"):
             return Response(status_code=202)
-        return json_response(await mcp.answer(call, seats))
+        return json_response(await mcp.answer(call, pool))
 
     return app
 
 
-def _about_routes(catalog: Catalog) -> APIRouter:
+def _about_routes(catalog: Catalog, commands: CommandSet) -> APIRouter:
     router = APIRouter()
 
     @router.get("/", include_in_schema=False)
     @router.get("/web", include_in_schema=False)
     async def page(request: Request) -> Response:
-        return HTMLResponse(home_page(catalog.tasks, str(request.base_url).rstrip("/")))
+        return HTMLResponse(home_page(catalog.tasks, commands, str(request.base_url).rstrip("/")))
 
     @router.get("/health")
     async def health() -> Json:
@@ -142,7 +142,7 @@ def _about_routes(catalog: Catalog) -> APIRouter:
     @router.get("/schema")
     async def schema() -> Json:
         return {
-            "action": DataCuratorAction.model_json_schema(),
+            "action": commands.model.model_json_schema(),
             "observation": DataCuratorObservation.model_json_schema(),
             "state": DataCuratorState.model_json_schema(),
         }
@@ -154,7 +154,7 @@ def _about_routes(catalog: Catalog) -> APIRouter:
     return router
 
 
-async def _keep_releasing_idle(seats: Seats) -> None:
+async def _keep_releasing_idle(pool: SessionPool) -> None:
     while True:
-        await asyncio.sleep(min(seats.settings.idle_seconds / 2, 30))
-        seats.release_idle()
+        await asyncio.sleep(min(pool.settings.idle_seconds / 2, 30))
+        pool.release_idle()

@@ -20,9 +20,9 @@ from curator_tui.server.protocol import (
     ServerSettings,
     decode,
     encode,
+    read_move,
     reset_request,
     step_answer,
-    valid_move,
 )
 from curator_tui.server.sessions import SessionPool, Slot
 
@@ -53,7 +53,7 @@ def episode_routes(pool: SessionPool) -> APIRouter:
     async def step(request: Request) -> Response:
         """Play `{"action": {…}}`, or a flat action. An `episode_id` picks the episode."""
         fields = await _fields(request, pool)
-        move, slot = valid_move(fields.get("action", fields)), slot_of(fields)
+        move, slot = read_move(fields.get("action", fields), pool.settings), slot_of(fields)
         if slot is None:
             raise ProtocolError("EXECUTION_ERROR", "No episode has started; POST /reset first.")
         slot.shared = not slot.claimed

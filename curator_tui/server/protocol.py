@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, field_validator
 
 from curator_tui.base.errors import CuratorError, InputError
+from curator_tui.core.actions import NEWEST, command_set
 from curator_tui.core.moves import Move, as_move
 from curator_tui.core.recording import Step
 from curator_tui.data import parse_json, validated
@@ -50,6 +51,9 @@ class ServerSettings:
     allowed_hosts: tuple[str, ...] = ()
     """Names that a proxy in front of a loopback server passes on."""
     allow_unconfined: bool = False
+    commands: str = NEWEST.name
+    penalize_invalid: bool = False
+    """An invalid action is played as a penalised step, where otherwise it is refused."""
 
 
 class ProtocolError(CuratorError):
@@ -106,9 +110,9 @@ def reset_request(fields: Json) -> ResetRequest:
         raise ProtocolError("VALIDATION_ERROR", str(error)) from None
 
 
-def valid_move(action: object) -> Move:
-    move = as_move(action)
-    if move.problem:
+def read_move(action: object, settings: ServerSettings) -> Move:
+    move = as_move(action, command_set(settings.commands).model)
+    if move.problem and not settings.penalize_invalid:
         raise ProtocolError("VALIDATION_ERROR", f"Invalid action: {move.problem}")
     return move
 

@@ -34,7 +34,7 @@ class Slot:
         self.connected = False
         self.last_used = time.monotonic()
         self.session: Session | None = None
-        self._pool, self._lock = pool, asyncio.Lock()
+        self.pool, self._lock = pool, asyncio.Lock()
 
     @property
     def done(self) -> bool:
@@ -64,14 +64,15 @@ class Slot:
         return await self._run_locked(work)
 
     def _start(self, request: ResetRequest) -> Session:
-        settings = self._pool.settings
+        settings = self.pool.settings
         session = Session.start(
-            self._pool.catalog.by_id(request.task_id),
+            self.pool.catalog.by_id(request.task_id),
             request.seed,
             sandbox=shared_sandbox(allow_unconfined=settings.allow_unconfined),
             record_to=settings.out,
             player=_CLIENT,
             episode_id=request.episode_id,
+            commands=settings.commands,
         )
         if self.session:
             self.session.close()
@@ -81,7 +82,7 @@ class Slot:
     async def _run_locked(self, work: Callable[[], _Result]) -> _Result:
         async with self._lock:
             try:
-                return await asyncio.wrap_future(self._pool.threads.submit(work))
+                return await asyncio.wrap_future(self.pool.threads.submit(work))
             except UnknownTaskError as error:
                 raise ProtocolError("VALIDATION_ERROR", str(error).splitlines()[0]) from None
             except CuratorError as error:
@@ -151,6 +152,3 @@ class SessionPool:
                 "CAPACITY_REACHED", f"All {limit} seats are taken; try again later."
             )
         return spare[0]
-
-
-Seat, Seats = Slot, SessionPool

@@ -12,9 +12,9 @@ from curator_tui.server.protocol import (
     as_object,
     decode,
     encode,
+    read_move,
     reset_request,
     step_answer,
-    valid_move,
 )
 from curator_tui.server.sessions import SessionPool, Slot
 
@@ -77,7 +77,7 @@ async def _answer(message: Json, slot: Slot, pool: SessionPool) -> Json | None:
         case "step" if "command" not in data and data.get("type") in ("list_tools", "call_tool"):
             return {"type": "observation", "data": await mcp.answer_as_step(data, slot)}
         case "step":
-            step, session = await slot.play(valid_move(data))
+            step, session = await slot.play(read_move(data, pool.settings))
             return {"type": "observation", "data": step_answer(step, session.done)}
         case "state":
             return {"type": "state", "data": slot.state()}

@@ -9,6 +9,7 @@ from curator_tui.agents.agent import AgentSpec
 from curator_tui.agents.model_settings import ModelOptions
 from curator_tui.agents.specs import load_agent
 from curator_tui.core import replay
+from curator_tui.core.actions import NEWEST
 from curator_tui.core.catalog import Catalog
 from curator_tui.core.recording import Budgets, Player, Recording
 from curator_tui.core.session import Session
@@ -48,6 +49,7 @@ class Playground:
         self.catalog, self.out, self.policy = catalog, out, policy
         self.allow_unconfined = allow_unconfined
         self.model_options = ModelOptions()
+        self.commands = NEWEST.name
         self.agent_spec = ""
         """The agent that was named last, to offer next time."""
 
@@ -66,7 +68,13 @@ class Playground:
         sandbox = shared_sandbox(trusted=True)
         return Play(
             Session.start(
-                task, seed, sandbox=sandbox, record_to=self.out, player=self.person, budgets=budgets
+                task,
+                seed,
+                sandbox=sandbox,
+                record_to=self.out,
+                player=self.person,
+                budgets=budgets,
+                commands=self.commands,
             )
         )
 
@@ -77,7 +85,12 @@ class Playground:
     def watch(self, task: Task, seed: int, agent: AgentSpec) -> Watch:
         sandbox = self._sandbox_for(agent)
         session = Session.start(
-            task, seed, sandbox=sandbox, record_to=self.out, player=agent.player
+            task,
+            seed,
+            sandbox=sandbox,
+            record_to=self.out,
+            player=agent.player,
+            commands=self.commands,
         )
         return Watch(session, agent)
 

@@ -19,6 +19,12 @@ SURFACE = stored("surface.json")
 
 
 def assert_takes_the_same_calls(now, then, name):
+    # A parameter that gains a default, and takes None for it, still takes every earlier call.
+    required = {parameter["name"]: parameter for parameter in then if "default" not in parameter}
+    now = [
+        old if (old := required.get(new["name"])) and old["kind"] == new["kind"] else new
+        for new in now
+    ]
     positional = [parameter for parameter in then if parameter["kind"] != "KEYWORD_ONLY"]
     assert now[: len(positional)] == positional, name
     by_name = {parameter["name"]: parameter for parameter in now}

@@ -1,0 +1,76 @@
+"""`run_python`: a player's question, asked in a throwaway copy of the visible workspace."""
+
+import json
+import marshal
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache, lru_cache
+from importlib.resources import files
+from importlib.util import MAGIC_NUMBER
+from pathlib import PurePosixPath
+
+from curator_tui.base.errors import InputError
+from curator_tui.core.schema import Table
+from curator_tui.core.workspace import Workspace
+from curator_tui.data import parse_json, validated
+from curator_tui.data.content import Content
+from curator_tui.data.row_index import RowIndex
+from curator_tui.sandbox.job import Job, RunResult
+
+# Hidden names, which stay out of a player's `glob("*")`. script.py spells them too.
+_SCRIPT, _QUESTION, _TABLE = ".run_python.pyc", ".question.json", ".table.json"
+_MAX_TABLE_BYTES = 256 * 1024
+_ASKS_FOR_ROWS = re.compile(r"\b(rows|sql)\b")
+_PLAIN = (".jsonl", ".ndjson")
+
+
+def python_job(code: str, workspace: Workspace, like: Job) -> Job:
+    """A job that runs `code` with the limits and packages of the task's own job, `like`."""
+    data = {**workspace.data, **workspace.outputs}
+    given = {path: Content.of(text) for path, text in workspace.code.items()} | data
+    sources = {}
+    if _ASKS_FOR_ROWS.search(code):
+        for number, (path, content) in enumerate(data.items()):
+            if PurePosixPath(path).suffix.lower() in _PLAIN:
+                sources[path] = path
+            elif converted := _as_json_lines(path, content):
+                sources[path] = f".rows{number}"
+                given[sources[path]] = converted
+    given[_QUESTION] = Content.of(json.dumps({"code": code, "sources": sources}))
+    given[_SCRIPT] = _script()
+    return replace(like, files=given, script=_SCRIPT, arguments=(), collect=(_TABLE,))
+
+
+def closing_table(run: RunResult) -> Table | None:
+    """The player's code may have written anything there, so what is no table is passed over."""
+    content = run.files.get(_TABLE)
+    if content is None or content.size > _MAX_TABLE_BYTES:
+        return None
+    try:
+        return validated(Table, parse_json(content.read().decode(errors="replace")))
+    except InputError:
+        return None
+
+
+@lru_cache(maxsize=8)
+def _as_json_lines(path: str, content: Content) -> Content | None:
+    """The sandbox reads only JSON Lines, so that other formats keep their one reader, here."""
+
+    def lines() -> Iterator[str]:
+        index = RowIndex(path, content)
+        index.build()
+        for position in range(len(index)):
+            if (row := index.row(position)).parsed:
+                yield json.dumps(row.value, default=str) + "\n"
+
+    text = "".join(lines())
+    return Content.of(text) if text else None
+
+
+@cache
+def _script() -> Content:
+    """Compiled here once, and not in every step."""
+    source = files(__name__).joinpath("script.py").read_text("utf-8")
+    code = compile(source, "<run_python>", "exec", dont_inherit=True)
+    return Content(MAGIC_NUMBER + bytes(12) + marshal.dumps(code))
