@@ -29,6 +29,7 @@ from curator_tui.curation.authoring.mutation import list_mutants, try_mutants
 from curator_tui.curation.authoring.scaffold import new_task
 from curator_tui.curation.authoring.workbench import Workbench
 from curator_tui.curation.importing import Request, import_task
+from curator_tui.curation.released import release
 from curator_tui.tui.launch import check_out_folder, launch, require_terminal
 
 TaskId = Annotated[str, typer.Argument(metavar="ID", help="The task's id, and its folder's name.")]
@@ -128,7 +129,7 @@ def _choose(catalog: Catalog, names: Sequence[str]) -> tuple[list[CurationTask],
             unloadable.append(error)
             continue
         if not isinstance(task, CurationTask):
-            raise InputError(f"{name} is not a curation task, so these checks do not apply to it")
+            raise InputError(f"{name} is not a curation task, so this command does not apply to it")
         chosen.append(task)
     return chosen, unloadable
 
@@ -168,6 +169,18 @@ def _print_survivors(task: CurationTask, seeds: Sequence[int], workers: int) -> 
         say(f"  code/{mutant.file}:{mutant.line}: {mutant.change}")
 
 
+def release_(
+    names: Annotated[list[str], typer.Argument(metavar="TASK...", help="Task ids, or folders.")],
+    tasks: TaskPaths = None,
+) -> None:
+    """Keep tasks as they are now, so that their recordings and studies outlive later changes."""
+    chosen, unloadable = _choose(Catalog(map(or_bundled, tasks or ())), names)
+    if unloadable:
+        raise unloadable[0]
+    for task in chosen:
+        say(f"Kept {task.info.id}@{task.content_hash[:8]} in {release(task.folder)}")
+
+
 def debug(
     name: Annotated[str, typer.Argument(metavar="TASK", help="A task id, or a task folder.")],
     seed: Annotated[int, typer.Option(min=0, help="The seed to start on.")] = 0,
@@ -195,4 +208,5 @@ command = typer.Typer()
 command.command()(new)
 command.command("import")(import_)
 command.command()(check)
+command.command("release")(release_)
 command.command()(debug)

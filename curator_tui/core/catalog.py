@@ -1,8 +1,8 @@
 """From a task's id or path to the task."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from difflib import get_close_matches
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import get_args
 
@@ -11,7 +11,7 @@ from curator_tui.base.paths import bundled, require_existing
 from curator_tui.core import registry
 from curator_tui.core.config import load_config
 from curator_tui.core.schema import Difficulty
-from curator_tui.core.task import Task, TaskKind, Unbound
+from curator_tui.core.task import Task, TaskKind, Unbound, released_forms
 
 _Loaded = Task | Unbound | InputError
 
@@ -64,12 +64,36 @@ class Catalog:
         return task
 
     def by_id(self, task_id: str, content_hash: str | None = None) -> Task:
-        """Among several tasks of that id, one with `content_hash` is preferred."""
-        namesakes = self._by_id.get(task_id)
-        if not namesakes:
+        """The task or released form with `content_hash`, or else the newest task of that id.
+
+        `ID@v1` and `ID@HASH`, with the start of a hash, name a form too.
+        """
+        if task_id not in self._by_id:
+            name, _, form = str(task_id).rpartition("@")
+            if name in self._by_id and form:
+                return self._named_form(name, form)
             raise self._unknown(task_id)
-        same = (task for task in namesakes if content_hash and task.content_hash == content_hash)
-        return next(same, namesakes[0])
+        forms = self._forms(task_id) if content_hash else ()
+        same = (load() for form_hash, load in forms if form_hash == content_hash)
+        return next(same, self._by_id[task_id][0])
+
+    def _forms(self, task_id: str) -> Iterator[tuple[str, Callable[[], Task]]]:
+        for task in self._by_id[task_id]:
+            yield task.content_hash, partial(_itself, task)
+            yield from released_forms(task).items()
+
+    def _named_form(self, task_id: str, form: str) -> Task:
+        forms = {form_hash: load() for form_hash, load in self._forms(task_id)}
+        named = [
+            task
+            for form_hash, task in forms.items()
+            if form_hash.startswith(form.lower()) or form.lower() == f"v{task.info.version}"
+        ]
+        if len(named) == 1:
+            return named[0]
+        known = ", ".join(f"@{key[:8]} (v{task.info.version})" for key, task in forms.items())
+        count = "several forms" if named else "no form"
+        raise UnknownTaskError(f"{task_id} has {count} {form!r:.100}; it has {known}")
 
     @cached_property
     def _entries(self) -> list[Task | InputError]:
@@ -95,6 +119,10 @@ class Catalog:
         advice = f"did you mean {similar[0]}?" if similar else "`curator-tui tasks` lists them"
         failed = f"\nThis did not load: {self.problems[0]}" if self.problems else ""
         return UnknownTaskError(f"there is no task {task_id!r:.100}; {advice}{failed}")
+
+
+def _itself(task: Task) -> Task:
+    return task
 
 
 @cache

@@ -71,11 +71,32 @@ class Solution:
     """The exact steps to take instead, for a task that grades steps rather than code."""
 
 
+@dataclass(frozen=True)
+class BrokenRow:
+    """A row that comes out wrong. None stands for a row that is, or should be, absent."""
+
+    file: str
+    """The output that it belongs to."""
+    input: Any
+    expected: Any
+    actual: Any
+
+
+@dataclass(frozen=True)
+class Repair:
+    fault: str
+    code: Code
+    """All the code after this repair and those before it."""
+    rows: Sequence[BrokenRow]
+    """The visible rows that this fault alone breaks. None, if it crashes or is only slow."""
+
+
 class Instance(Protocol):
     """A task at one seed. It never changes, so episodes may share it.
 
-    It may also have `faults`, the names of those that were planted in it, and `job(code)`, the
-    sandbox job of a run, whose limits and packages `run_python` then shares.
+    It may also have `faults`, the names of those that were planted in it; `repairs(sandbox)`, a
+    `Repair` for each in the order of the solution's stages; and `job(code)`, the sandbox job of a
+    run, whose limits and packages `run_python` then shares.
     """
 
     @property
@@ -123,6 +144,11 @@ class Task(Protocol):
     def instance(self, seed: int) -> Instance:
         """Raises `InputError` when the task's own files are at fault."""
         ...
+
+
+def released_forms(task: Task) -> Mapping[str, Callable[[], Task]]:
+    """What loads each earlier form of a task, by its hash. A task offers them as `released`."""
+    return getattr(task, "released", {})
 
 
 @runtime_checkable

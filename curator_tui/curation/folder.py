@@ -4,6 +4,7 @@ import builtins
 import hashlib
 import itertools
 import os
+import re
 import sys
 import threading
 import traceback
@@ -16,6 +17,7 @@ from typing import Any, TextIO
 from curator_tui.base.errors import CuratorError, InputError
 from curator_tui.data import read_text
 
+RELEASED_FORM = re.compile(r"released/[0-9a-f]{64}\.zip")
 _serial = itertools.count()
 
 
@@ -42,7 +44,8 @@ def read_code(folder: Path) -> dict[str, str]:
 def hash_folder(folder: Path) -> str:
     whole = hashlib.sha256()
     for name, path in files_under(folder).items():
-        whole.update(os.fsencode(name) + b"\0" + _hash_file(path))
+        if not RELEASED_FORM.fullmatch(name):
+            whole.update(os.fsencode(name) + b"\0" + _hash_file(path))
     return whole.hexdigest()
 
 

@@ -2,14 +2,14 @@
 
 import os
 import re
-from collections.abc import Collection, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cache, cached_property, partial
 from pathlib import Path
 from types import MappingProxyType
 
 from curator_tui.base.errors import InputError
 from curator_tui.core.schema import Grade, Layout
-from curator_tui.core.task import Attempt, Code, Solution, TaskInfo
+from curator_tui.core.task import Attempt, Code, Repair, Solution, TaskInfo
 from curator_tui.curation.folder import Plugins, hash_folder, read_code
 from curator_tui.curation.grading import (
     Grader,
@@ -21,6 +21,8 @@ from curator_tui.curation.grading import (
     score_untouched,
 )
 from curator_tui.curation.parts import Part, generated_part, stored_part
+from curator_tui.curation.progress import find_repairs
+from curator_tui.curation.released import released_archives, unpack
 from curator_tui.curation.spec import (
     BUILT_IN_CLASSES,
     Fault,
@@ -128,6 +130,10 @@ class CurationInstance:
         return tuple(filter(None, filled))
 
     @property
+    def faults(self) -> tuple[str, ...]:
+        return self.planted
+
+    @property
     def layout(self) -> Layout:
         return self.definition.layout
 
@@ -160,6 +166,9 @@ class CurationInstance:
     def solution(self) -> Solution:
         left = [self.planted[repaired + 1 :] for repaired in range(len(self.planted))]
         return Solution(stages=[self.definition.code_with(faults) for faults in left or [()]])
+
+    def repairs(self, sandbox: Sandbox) -> list[Repair]:
+        return find_repairs(self.visible, self.planted, self.definition.code_with, sandbox)
 
     @cached_property
     def _values(self) -> dict[str, object]:
@@ -208,6 +217,11 @@ class CurationTask:
     def content_hash(self) -> str:
         return hash_folder(self.folder)
 
+    @cached_property
+    def released(self) -> dict[str, Callable[[], "CurationTask"]]:
+        archives = released_archives(self.folder)
+        return {key: partial(_load_released, path) for key, path in archives.items()}
+
     def instance(self, seed: int, faults: Collection[str] | None = None) -> CurationInstance:
         """With `faults`, plant those instead of the ones that the seed picks."""
         if faults is None:
@@ -216,6 +230,11 @@ class CurationTask:
         if unknown := [name for name in faults if name not in names]:
             raise InputError(f"has no fault {unknown[0]!r}", self.definition.spec_path)
         return CurationInstance(self.definition, seed, [name for name in names if name in faults])
+
+
+@cache
+def _load_released(archive: Path) -> CurationTask:
+    return CurationTask(unpack(archive))
 
 
 def load_task(folder: Path) -> CurationTask:

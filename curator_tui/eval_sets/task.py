@@ -14,7 +14,7 @@ from typing import Any
 
 from curator_tui.base.errors import InputError
 from curator_tui.core.actions import BASIC
-from curator_tui.core.task import Instance, Script, Task, TaskInfo, TaskKind
+from curator_tui.core.task import Instance, Script, Task, TaskInfo, TaskKind, released_forms
 from curator_tui.eval_sets.entry import Entry
 from curator_tui.eval_sets.expected import alternatives
 from curator_tui.eval_sets.loader import AgentEvalSetLoader, is_eval_set
@@ -117,7 +117,19 @@ class EntryTask:
 
     @cached_property
     def content_hash(self) -> str:
-        parts = [self.entry.as_record(), self._tools, self.host and self.host.content_hash]
+        return self._hash_on(self.host.content_hash if self.host else None)
+
+    @property
+    def released(self) -> dict[str, Callable[[], Task]]:
+        """The same entry on each released form of its task."""
+        hosts = released_forms(self.host) if self.host else {}
+        return {self._hash_on(key): partial(self._on, load) for key, load in hosts.items()}
+
+    def _on(self, load_host: Callable[[], Task]) -> "EntryTask":
+        return EntryTask(self.entry, load_host(), self._tools)
+
+    def _hash_on(self, host_hash: str | None) -> str:
+        parts = [self.entry.as_record(), self._tools, host_hash]
         return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
     def instance(self, seed: int) -> Instance:

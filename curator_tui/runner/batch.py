@@ -19,9 +19,12 @@ from curator_tui.core.recording_files import read_recordings
 from curator_tui.core.replay import resume
 from curator_tui.core.schema import Outcome
 from curator_tui.core.session import Session
-from curator_tui.core.task import Task
+from curator_tui.core.task import Task, released_forms
 from curator_tui.runner.pool import run_jobs
 from curator_tui.sandbox import shared_sandbox
+
+_JobKey = tuple[str, str, int, Labels, str]
+"""A task's id and hash, a seed, the labels and the commands."""
 
 
 @dataclass(frozen=True)
@@ -113,9 +116,12 @@ def play_job(batch: Batch, job: EpisodeJob) -> EpisodeResult:
 def split_off_played(
     batch: Batch, jobs: Iterable[EpisodeJob], on_damaged: Callable[[InputError], object]
 ) -> tuple[list[EpisodeResult], list[EpisodeJob]]:
-    """The results that the batch's folder already holds, and the jobs that are still to play."""
-    finished: dict[object, EpisodeResult] = {}
-    unfinished: dict[object, Path | None] = {}
+    """The results that the batch's folder already holds, and the jobs that are still to play.
+
+    A batch that was begun on a released form of a task goes on with that form.
+    """
+    finished: dict[_JobKey, EpisodeResult] = {}
+    unfinished: dict[_JobKey, Path | None] = {}
     for recording in read_recordings([batch.out] if batch.out.is_dir() else [], on_damaged):
         start, end = recording.start, recording.end
         if start.parent or recording.players != [batch.agent.player]:
@@ -126,7 +132,7 @@ def split_off_played(
         elif not end and batch.agent.resumable:
             unfinished[key] = recording.path
     played, missing = [], []
-    for job in jobs:
+    for job in _on_forms_begun(batch, list(jobs), [*finished, *unfinished]):
         key = (job.task_id, job.content_hash, job.seed, job.labels, job.commands)
         if key in finished:
             played.append(finished[key])
@@ -139,6 +145,20 @@ def commands_played_in(folder: Path) -> str | None:
     """So that a batch goes on with the commands that it began with."""
     recordings = read_recordings([folder] if folder.is_dir() else [], lambda error: None)
     return next((recording.start.commands for recording in recordings), None)
+
+
+def _on_forms_begun(batch: Batch, jobs: list[EpisodeJob], keys: list[_JobKey]) -> list[EpisodeJob]:
+    planned = {(job.task_id, job.seed, job.labels): job.content_hash for job in jobs}
+    begun: dict[tuple[str, str], set[str]] = {}
+    for task_id, content_hash, seed, labels, _ in keys:
+        if newest := planned.get((task_id, seed, labels)):
+            begun.setdefault((task_id, newest), set()).add(content_hash)
+    forms = {}
+    for (task_id, newest), hashes in begun.items():
+        if newest not in hashes:
+            released = released_forms(_catalog(batch.task_paths).by_id(task_id, newest))
+            forms[newest] = min(hashes.intersection(released), default=newest)
+    return [replace(j, content_hash=forms.get(j.content_hash, j.content_hash)) for j in jobs]
 
 
 @lru_cache(maxsize=1)

@@ -67,5 +67,8 @@ def test_the_report_is_as_released(cli, tmp_path):
 def test_every_bundled_task_is_as_released(tmp_path):
     released = stored("bundled_tasks.json")
     with DataCuratorEnvironment(tmp_path, allow_unconfined=True) as environment:
-        now = {task_id: task_at_seed_0(environment, tmp_path, task_id) for task_id in released}
+        now = {
+            task_id: task_at_seed_0(environment, tmp_path, f"{task_id}@{then['content_hash']}")
+            for task_id, then in released.items()
+        }
     assert now == released
