@@ -47,6 +47,18 @@ class CodeArea(TextArea):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("shift+tab", "dedent", show=False),
         Binding("ctrl+a", "select_all", show=False),
+        Binding("alt+left", "cursor_word_left", show=False),
+        Binding("alt+right", "cursor_word_right", show=False),
+        Binding("alt+shift+left", "cursor_word_left(True)", show=False),
+        Binding("alt+shift+right", "cursor_word_right(True)", show=False),
+        Binding("ctrl+delete,alt+d", "delete_word_right", show=False),
+        Binding("ctrl+home", "cursor_edge(-1)", show=False),
+        Binding("ctrl+end", "cursor_edge(1)", show=False),
+        Binding("ctrl+shift+home", "cursor_edge(-1, True)", show=False),
+        Binding("ctrl+shift+end", "cursor_edge(1, True)", show=False),
+        Binding("shift+pageup", "select_page(-1)", show=False),
+        Binding("shift+pagedown", "select_page(1)", show=False),
+        Binding("ctrl+shift+z", "redo", show=False),
     ]
     DEFAULT_CSS = "CodeArea, CodeArea:focus { border: none; padding: 0; height: 1fr; }"
 
@@ -97,6 +109,25 @@ class CodeArea(TextArea):
         row = max(0, min(number, self.document.line_count) - 1)
         self.move_cursor((row, len(indent_of(self.document[row]))))
         self.call_after_refresh(self.scroll_cursor_visible, center=True)
+
+    def word_at(self, location: Location) -> Selection:
+        """The word that this place is in or just after. It is empty where there is none."""
+        row, column = location
+        spans = (found.span() for found in re.finditer(r"\w+", self.document[row]))
+        start, end = next(((a, b) for a, b in spans if a <= column <= b), (column, column))
+        return Selection((row, start), (row, end))
+
+    def on_click(self, event: events.Click) -> None:
+        if event.chain == 2:
+            self.selection = self.word_at(self.get_target_document_location(event))
+        elif event.chain == 3:
+            self.action_select_line()
+
+    def action_cursor_edge(self, direction: int, select: bool = False) -> None:
+        self.move_cursor(self.document.end if direction > 0 else (0, 0), select=select)
+
+    def action_select_page(self, direction: int) -> None:
+        self.move_cursor_relative(rows=direction * self.content_size.height, select=True)
 
     def mark(self, pattern: re.Pattern[str] | None) -> None:
         self.sought = pattern

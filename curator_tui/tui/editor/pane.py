@@ -75,6 +75,11 @@ class FindBar(HorizontalGroup):
     def compose(self) -> ComposeResult:
         yield from (self._what, self._field, self._status)
 
+    @property
+    def sought(self) -> str | None:
+        """The text in the bar, while it is open for finding."""
+        return self._field.value if self._area and self._finding else None
+
     def find(self, area: CodeArea) -> None:
         chosen = area.selected_text
         self._open(area, "Find", chosen if chosen and "\n" not in chosen else self._last_sought)
@@ -165,12 +170,12 @@ class CodePane(MainPane):
         self.border_title = _NOTHING_OPEN
         self.buffers: dict[str, Buffer] = {}
         self.current: Buffer | None = None
-        self.diff, self._find_bar = Diff(), FindBar()
+        self.diff, self.find_bar = Diff(), FindBar()
         self._diff_view, self._problem = VerticalScroll(self.diff), Static(id="problem")
         self._command_keys = list(command_keys)
 
     def compose(self) -> ComposeResult:
-        yield from (self._problem, self._diff_view, self._find_bar)
+        yield from (self._problem, self._diff_view, self.find_bar)
 
     @property
     def showing_diff(self) -> bool:
@@ -178,6 +183,10 @@ class CodePane(MainPane):
 
     def unsaved(self) -> dict[str, str]:
         return {path: buffer.code for path, buffer in self.buffers.items() if buffer.modified}
+
+    def texts(self) -> dict[str, str]:
+        """All the code, with what is unsaved."""
+        return {**self.workspace.code, **self.unsaved()}
 
     def holds(self, path: str) -> bool:
         return path in self.workspace.code or path in self.buffers
@@ -228,12 +237,12 @@ class CodePane(MainPane):
     def find(self) -> None:
         if self.current:
             self.show(self.current)
-            self._find_bar.find(self.current)
+            self.find_bar.find(self.current)
 
     def go_to_line(self) -> None:
         if self.current:
             self.show(self.current)
-            self._find_bar.go_to_line(self.current)
+            self.find_bar.go_to_line(self.current)
 
     def refresh_title(self) -> None:
         if (buffer := self.current) and not self.showing_diff:

@@ -12,8 +12,10 @@ from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
 from curator_tui.base.display import visible
+from curator_tui.core.actions import NEWEST
 from curator_tui.core.edits import unified_diff
 from curator_tui.core.recording import End, Event, Handover, Hint, Note, Step
+from curator_tui.tui.editor.navigation import Place
 from curator_tui.tui.highlight import highlight_plain
 from curator_tui.tui.themes import Palette, palette
 
@@ -23,13 +25,6 @@ OUTCOMES = {
     "out_of_time": "out of time",
     "gave_up": "gave up",
     "error": "error",
-}
-_VERBS = {
-    "list_directory": "list",
-    "read_file": "read",
-    "search_and_replace": "edit",
-    "execute_pipeline": "run",
-    "submit": "submit",
 }
 # Python's tracebacks, then the `file:line` of compilers and Node.
 _PLACE = re.compile(r'File "([^"]+)", line (\d+)|([\w./-]+\.\w+):(\d+)')
@@ -50,14 +45,10 @@ def signed(reward: float) -> str:
     return f"{reward:+.2f}" if round(reward, 2) else "0"
 
 
-@dataclass(frozen=True)
-class Place:
-    path: str
-    line: int
-
-
 def verb(step: Step) -> str:
-    return _VERBS.get(step.command or "", "invalid")
+    """A command that is not one of ours is a tool of an eval set, and goes by its own name."""
+    action = NEWEST.actions.get(step.command or "")
+    return action.verb if action else visible(step.command or "invalid")[:40]
 
 
 def file_of(step: Step) -> str | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import PurePosixPath
 
 from rich.text import Text
@@ -17,8 +18,10 @@ from curator_tui.base.display import visible
 from curator_tui.core.recording import Event, Recording, Step
 from curator_tui.core.workspace import Workspace
 from curator_tui.tui.dialogs import Reader
+from curator_tui.tui.editor import navigation
+from curator_tui.tui.editor.navigation import Match, Place, PlacePicker
 from curator_tui.tui.editor.pane import CodePane
-from curator_tui.tui.episode.log import Log, Place, file_of
+from curator_tui.tui.episode.log import Log, file_of
 from curator_tui.tui.preview import DatasetPreview
 from curator_tui.tui.screen import BaseApp
 from curator_tui.tui.themes import palette
@@ -146,6 +149,12 @@ class Panes(PaneGroup):
     class Opened(Message):
         path: str
 
+    @dataclass
+    class Searched(Message):
+        """The person has seen the lines of every file that hold this text."""
+
+        text: str
+
     def __init__(self, recording: Recording, code: CodePane, *outer_panes: Widget) -> None:
         """The focus also goes round `outer_panes`, which the screen places."""
         super().__init__()
@@ -158,6 +167,8 @@ class Panes(PaneGroup):
             Prose(self.objective), id="objective", classes="pane", can_maximize=True
         )
         self._objective.border_title = "Objective"
+        self._trail: list[tuple[str, tuple[int, int]]] = []
+        """The file and the cursor before each jump."""
 
     @property
     def objective(self) -> str:
@@ -214,9 +225,15 @@ class Panes(PaneGroup):
         elif focus:
             self.focus_pane(self.files)
 
-    def go_to(self, place: Place) -> None:
-        if self.code.holds(place.path):
-            self.open_file(place.path)
+    def go_to(self, place: Place | None) -> None:
+        if place is None or not (
+            self.code.holds(place.path) or place.path in self.workspace.paths()
+        ):
+            return
+        if buffer := self.code.current:
+            self._trail.append((buffer.path, buffer.cursor_location))
+        self.open_file(place.path)
+        if place.line and self.code.holds(place.path):
             self.code.buffer(place.path).go_to_line(place.line)
 
     def ring(self) -> list[Widget]:
@@ -256,9 +273,54 @@ class Panes(PaneGroup):
     def action_find(self) -> None:
         if self.focused_pane() is self.data:
             self.data.find()
+        elif self.code.find_bar.sought is not None:
+            self.action_search()
         else:
             self.focus_pane(self.code)
             self.code.find()
+
+    def action_open_file(self) -> None:
+        code = sorted(self.code.texts())
+        paths = [*code, *(path for path in self.workspace.paths() if path not in code)]
+        find = partial(navigation.files_named, paths)
+        self.app.push_screen(PlacePicker("Open a file", "name, or name:line", find), self.go_to)
+
+    def action_search(self) -> None:
+        def closed(place: Place | None) -> None:
+            if picker.typed:
+                self.post_message(self.Searched(picker.typed))
+            self.go_to(place)
+
+        chosen = self.code.current.selected_text if self.code.current else ""
+        typed = self.code.find_bar.sought or chosen.partition("\n")[0]
+        self.code.find_bar.action_close()
+        find = partial(navigation.lines_with, self.code.texts())
+        picker = PlacePicker("Search all files", "the exact text", find, typed)
+        self.app.push_screen(picker, closed)
+
+    def action_definition(self) -> None:
+        def find(typed: str) -> list[Match]:
+            every = navigation.definitions(texts)
+            return [match for defined, match in every if typed.casefold() in defined.casefold()]
+
+        texts, buffer, name = self.code.texts(), self.code.current, ""
+        if buffer and buffer.has_focus:
+            name = buffer.get_text_range(*buffer.word_at(buffer.cursor_location))
+            here = Place(buffer.path, buffer.cursor_location[0] + 1)
+            found = navigation.definitions_of(name, texts, here)
+            if len(found) == 1 and found[0].place != here:
+                self.go_to(found[0].place)
+                return
+            name = name if len(found) > 1 else ""
+        self.app.push_screen(PlacePicker("Definitions", "a name", find, name), self.go_to)
+
+    def action_go_back(self) -> None:
+        while self._trail:
+            path, location = self._trail.pop()
+            if self.code.holds(path):
+                self.open_file(path)
+                self.code.buffer(path).move_cursor(location, center=True)
+                return
 
     def action_go_to_line(self) -> None:
         if self.focused_pane() is self.data:
@@ -277,7 +339,7 @@ class Panes(PaneGroup):
         if self.code.showing_diff and self.code.current:
             self.code.show(self.code.current)
         else:
-            now = {**self.workspace.code, **self.code.unsaved()}
+            now = self.code.texts()
             self.code.show_diff("Changes since the start", self.recording.start.code, now)
             self.focus_pane(self.code)
 

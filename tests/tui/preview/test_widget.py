@@ -16,7 +16,7 @@ from curator_tui.tui.preview import DatasetPreview
 from curator_tui.tui.preview.document import Document, Line
 from curator_tui.tui.preview.marked import Look, Marked
 from curator_tui.tui.themes import apply_theme, load_bundled, palette, register_themes
-from tests.tui.resting import drawn, rest
+from tests.tui.resting import drawn, rest, strips
 from tests.tui.screens.driving import Person
 
 SMALL, TALL = (56, 8), (65, 22)
@@ -297,7 +297,7 @@ async def test_without_colour_every_change_keeps_its_mark(monkeypatch):
     async with Host(after=CLEANED).run_test(size=TALL) as pilot:
         screen = await see(pilot)
         assert [line[1] for line in screen.splitlines()[2:5]] == ["~", "-", "+"]
-        parts = [part for strip in pilot.app.screen._compositor.render_strips() for part in strip]
+        parts = [part for strip in strips(pilot.app) for part in strip]
         assert all(len(set(part.style.color.triplet)) == 1 for part in parts if part.text.strip())
 
 

@@ -6,7 +6,8 @@ Each coroutine of `Person` returns with the app at rest, so a test may assert st
 from contextlib import asynccontextmanager, contextmanager
 
 from textual import events
-from textual.keys import _character_to_key, key_to_character
+from textual.binding import BindingsMap
+from textual.keys import key_to_character
 from textual.notifications import Notify
 
 from curator_tui.agents.driver import agent_steps
@@ -16,6 +17,13 @@ from curator_tui.tui.episode.play import PlayScreen
 from tests.tui.resting import drawn, rest
 
 WIDE, SMALL = (160, 48), (80, 24)
+
+
+def _name_of(character):
+    """Textual's name for the key that types it."""
+    if character in ", ":
+        return "comma" if character == "," else "space"
+    return next(iter(BindingsMap([(character, "")]).key_to_bindings))
 
 
 class Person:
@@ -77,13 +85,13 @@ class Person:
 
     async def resize(self, size):
         await self._pilot.resize_terminal(*size)
-        await self.settle()
+        await self.until(lambda: self.screen.size == size)
 
     def send(self, *keys):
         """All at once, as keys arrive over a slow line."""
         for key in keys:
             character = key if len(key) == 1 else key_to_character(key)
-            name = _character_to_key(key) if len(key) == 1 else key
+            name = _name_of(key) if len(key) == 1 else key
             self.app.post_message(events.Key(name, character))
 
     async def press(self, *keys):

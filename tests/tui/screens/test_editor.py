@@ -179,3 +179,17 @@ def test_a_draft_of_format_1_opens_and_a_damaged_one_is_passed_over(tmp_path):
     assert Drafts(start).read() == {"pipeline.py": "print('half typed\n"}
     path.write_text('{"format": 1, "files": {"a')
     assert Drafts(start).read() == {}
+
+
+async def test_a_double_click_selects_a_word_and_keys_reach_words_and_both_ends(tmp_path):
+    async with playing(tmp_path) as person:
+        buffer = person.buffer
+        buffer.put("first_word(x)\nlast line")
+        await person.click(buffer, offset=(buffer.gutter_width + 3, 0), times=2)
+        assert buffer.selected_text == "first_word"
+        await person.press("ctrl+end", "alt+shift+left")
+        assert buffer.selected_text == "line"
+        await person.press("ctrl+shift+home")
+        assert buffer.selected_text == buffer.text
+        await person.press("ctrl+home", "ctrl+delete")
+        assert buffer.text == "(x)\nlast line"

@@ -85,7 +85,7 @@ async def test_without_consent_nothing_is_kept(visit, tmp_path):
         assert "I agree" in person.view()
         await person.press("down", "down")
         person.send("enter")
-        await person.until(lambda: person.app._exit)
+        await person.until(lambda: person.app.return_code is not None)
     assert not (tmp_path / "own").exists()
 
 
