@@ -14,7 +14,7 @@ from curator_tui.sandbox import Limits, RunResult
 
 Reason = Literal["passed", "wrong answer", "exception", "syntax error", "time-out", "early exit"]
 
-LIMITS = Limits(stretch=4)
+LIMITS = Limits()
 """A busy machine must not turn a right answer into a time-out."""
 
 _LOAD_FAILED, _SYNTAX_ERROR = 70, 71

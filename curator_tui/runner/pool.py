@@ -19,6 +19,7 @@ from typing import Any, TextIO, TypeVar, cast
 
 from curator_tui import __version__
 from curator_tui.base.errors import CuratorError, InputError, require_extra
+from curator_tui.sandbox.scheduling import Slots, core_count, share_slots
 
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
@@ -142,7 +143,9 @@ def _processes(
 ) -> Iterator[Callable[[_Job], Future[_Result]]]:
     others = set(multiprocessing.active_children())
     # Never forked: a worker must not share this process's sandbox, locks or threads.
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _set_up_worker) as pool:
+    context = multiprocessing.get_context("spawn")
+    slots = context.Semaphore(core_count())
+    with ProcessPoolExecutor(workers, context, _set_up_worker, (slots,)) as pool:
         try:
             yield lambda job: pool.submit(function, job)
         except BrokenExecutor:
@@ -153,7 +156,8 @@ def _processes(
             raise
 
 
-def _set_up_worker() -> None:
+def _set_up_worker(slots: Slots) -> None:
+    share_slots(slots)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides what Ctrl-C means.
 
     def exit_with_parent() -> None:

@@ -1,27 +1,38 @@
 """Run untrusted code."""
 
 from curator_tui.sandbox.job import (
+    Activity,
     Conversation,
     Ending,
     Job,
     Limits,
     Profile,
+    RunInterruptedError,
     RunLostError,
     RunResult,
+    RunStarvedError,
     Sandbox,
 )
-from curator_tui.sandbox.shared import keep_sandbox_small, shared_sandbox, why_unconfined
+from curator_tui.sandbox.rules import describe_rules
+from curator_tui.sandbox.scheduling import core_count, core_slot, interrupt_on
+from curator_tui.sandbox.shared import shared_sandbox, why_unconfined
 
 __all__ = [
+    "Activity",
     "Conversation",
     "Ending",
     "Job",
     "Limits",
     "Profile",
+    "RunInterruptedError",
     "RunLostError",
     "RunResult",
+    "RunStarvedError",
     "Sandbox",
-    "keep_sandbox_small",
+    "core_count",
+    "core_slot",
+    "describe_rules",
+    "interrupt_on",
     "shared_sandbox",
     "why_unconfined",
 ]

@@ -14,6 +14,7 @@ from curator_tui.sandbox.forks import Fork, ForkServer
 from curator_tui.sandbox.inside.removal import remove_tree
 from curator_tui.sandbox.job import Job, RunLostError, RunResult
 from curator_tui.sandbox.runs import Run
+from curator_tui.sandbox.scheduling import core_slot
 
 _SPARES = 2
 _ATTEMPTS = _SPARES + 2
@@ -60,12 +61,10 @@ class ConfinedSandbox:
     def run(self, job: Job) -> RunResult:
         def attempt() -> RunResult:
             with contextlib.closing(self._start(job, talks=False)) as run:
-                if job.meanwhile:
-                    job.meanwhile()
-                    run.allow(job.limits.seconds)  # It may have been stuck on a full pipe.
                 return run.finish()
 
-        return _persist(attempt)
+        with core_slot():
+            return _persist(attempt)
 
     def converse(self, job: Job) -> Run:
         return _persist(lambda: self._start(job, talks=True))

@@ -99,7 +99,7 @@ class Fork:
         self._server, self._lease, self._control = server, lease, control
         self._code: int | None = None
         self._claimed: int | None = None
-        self._talks = self._lost = False
+        self._lost = False
         self._events = select.poll()
         self._events.register(lease, select.POLLIN)
 
@@ -118,8 +118,8 @@ class Fork:
         if not ready:
             cause = self.stderr.text(1 << 12).strip() or "it was killed"
             raise RunLostError(f"The sandbox could not prepare a process: {cause}")
-        self._talks = talks
-        self._events.register(self._control, select.POLLIN)
+        if not talks:
+            self._events.register(self._control, select.POLLIN)
 
     def wait(self, seconds: float) -> int | None:
         if self._claimed is not None or self._code is not None:
@@ -128,25 +128,28 @@ class Fork:
         if self._lease.fileno() in events:
             self._code = self._report(0)
         elif events:
-            said = b"" if self._talks else self._read()
+            said = self._read()
             if len(said) == 2 and said.startswith(DONE):
                 self._signal()  # In case that was not true.
                 self._claimed = said[1]
                 return self._claimed
             self._events.unregister(self._control)
+            return self.wait(seconds)
         return self._code
 
-    def send(self, data: memoryview, seconds: float) -> int:
+    def send(self, data: memoryview, seconds: float) -> int | None:
         try:
             return self._control.send(data, socket.MSG_DONTWAIT | socket.MSG_NOSIGNAL)
         except BlockingIOError:
-            _ready(self._control, select.POLLOUT, seconds)
-            return 0
+            return self.send(data, 0) if _ready(self._control, select.POLLOUT, seconds) else None
         except ConnectionError:
             return len(data)
 
     def receive(self, seconds: float) -> bytes | None:
-        return self._read() if self._events.poll(seconds * 1000) else None
+        events = select.poll()
+        events.register(self._lease, select.POLLIN)
+        events.register(self._control, select.POLLIN)
+        return self._read() if events.poll(seconds * 1000) else None
 
     def kill(self) -> int:
         if self._code is None:

@@ -15,6 +15,7 @@ from curator_tui.sandbox.inside.removal import remove_tree
 from curator_tui.sandbox.job import Job, RunResult
 from curator_tui.sandbox.printed import Printed
 from curator_tui.sandbox.runs import Run
+from curator_tui.sandbox.scheduling import core_slot
 
 
 class PortableSandbox:
@@ -37,7 +38,7 @@ class PortableSandbox:
         self._numbers = itertools.count()
 
     def run(self, job: Job) -> RunResult:
-        with contextlib.closing(self._start(job, talks=False)) as run:
+        with core_slot(), contextlib.closing(self._start(job, talks=False)) as run:
             return run.finish()
 
     def converse(self, job: Job) -> Run:

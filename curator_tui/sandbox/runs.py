@@ -1,26 +1,33 @@
 """Watch over one run, confined or not: hold it to its limits, and say how it ended."""
 
-import contextlib
 import os
 import re
 import signal
 import stat
 import time
-from typing import Protocol
+from collections.abc import Callable
+from functools import partial
+from typing import Protocol, TypeVar
 
 from curator_tui.base.errors import SandboxError
 from curator_tui.sandbox import folders, interpreter
 from curator_tui.sandbox.inside.launch import CANNOT_START
-from curator_tui.sandbox.job import Ending, Job, RunResult
+from curator_tui.sandbox.job import Ending, Job, RunResult, RunStarvedError
 from curator_tui.sandbox.printed import Printed
+from curator_tui.sandbox.rules import explain_refusal, size_in_words
+from curator_tui.sandbox.scheduling import check_interrupt
+from curator_tui.sandbox.usage import Usage, measure
 
 _MAX_THREADS = 256
 _TICK_SECONDS = 0.025
+_PATIENCE_SECONDS, _PATIENCE_FACTOR = 60, 30
+"""A run may wait for the machine this long, plus this many times its time limit."""
 _OUT_OF_MEMORY = re.compile(
     r"^[\w.]*MemoryError\b.*\s*\Z|std::bad_alloc|heap out of memory|out of memory allocating", re.M
 )
 
 Stop = tuple[Ending, str]
+T = TypeVar("T")
 
 
 class Process(Protocol):
@@ -37,8 +44,8 @@ class Process(Protocol):
         """The exit code (a negative one is a signal), or None if it has not ended in time."""
         ...
 
-    def send(self, data: memoryview, seconds: float) -> int:
-        """How many of the bytes were taken in time."""
+    def send(self, data: memoryview, seconds: float) -> int | None:
+        """How many of the bytes were taken, or None if none were in time."""
         ...
 
     def receive(self, seconds: float) -> bytes | None:
@@ -53,42 +60,49 @@ class Process(Protocol):
 
 
 class Run:
-    """A job that has started. It is also the `Conversation` of both sandboxes."""
+    """A job that has started. It is also the `Conversation` of both sandboxes.
+
+    Its time limit is spent by processor time and by sleep, and not by waiting for a processor or
+    for the caller. So it ends the same way on a busy machine as on an idle one.
+    """
 
     def __init__(self, process: Process, job: Job, given_bytes: int) -> None:
         self._process, self._job, self._given_bytes = process, job, given_bytes
-        self._started = time.monotonic()
-        self._next_check = self._started + _TICK_SECONDS
+        self._started = self._checked = time.monotonic()
+        self._cpu_seconds = 0.0
         self._stop: Stop | None = None
         self._closed = False
         self.allow(job.limits.seconds)
 
     def allow(self, seconds: float) -> None:
-        self._seconds, self._deadline = seconds, time.monotonic() + seconds
-        self._waited_before: float | None = None
+        self._seconds = self._seconds_left = seconds
+        self._seconds_starved = 0.0
 
     def extend(self, seconds: float) -> None:
-        self._deadline += seconds
+        self._seconds_left += seconds
 
     def send(self, data: bytes) -> None:
         rest = memoryview(data)
-        while rest and self._may_go_on():
-            rest = rest[self._process.send(rest, _TICK_SECONDS) :]
+        while rest and (sent := self._await(partial(self._process.send, rest))):
+            rest = rest[sent:]
 
     def receive(self) -> bytes:
-        while self._may_go_on():
-            if (data := self._process.receive(_TICK_SECONDS)) is not None:
-                return data
-        return b""
+        return self._await(self._process.receive) or b""
 
     def poll(self, seconds: float) -> bytes:
-        return (self._may_go_on() and self._process.receive(seconds)) or b""
+        deadline = time.monotonic() + seconds
+
+        def attempt(patience: float) -> bytes | None:
+            left = max(deadline - time.monotonic(), 0)
+            data = self._process.receive(min(patience, left))
+            return b"" if data is None and left <= patience else data
+
+        return self._await(attempt) or b""
 
     def finish(self) -> RunResult:
         process, job = self._process, self._job
-        code = None
-        while code is None:
-            code = process.wait(_TICK_SECONDS) if self._may_go_on() else process.kill()
+        if (code := self._await(process.wait)) is None:
+            code = process.kill()
         seconds = time.monotonic() - self._started
         listing, excess = self._measure(0)
         if not excess:
@@ -100,40 +114,57 @@ class Run:
             raise SandboxError(stderr.strip())
         ending, explanation = self._stop or excess or self._own_ending(code, stderr)
         files = folders.collect(process.folder, listing, job.collect, process.kill)
-        return RunResult(ending, code, stdout, stderr, seconds, files, explanation)
+        refusal = explain_refusal(job, stderr) if code else ""
+        return RunResult(ending, code, stdout, stderr, seconds, files, explanation, refusal)
 
     def close(self) -> None:
         if not self._closed:
             self._closed = True
             self._process.release()
 
-    def _may_go_on(self) -> bool:
-        if self._stop is None and (now := time.monotonic()) >= self._next_check:
-            if now < self._deadline + self._time_lost():
-                self._stop = self._check_process()
-            elif self._process.wait(0) is None:
-                unit = "second" if self._seconds == 1 else "seconds"
-                self._stop = "timed_out", f"The run timed out after {self._seconds:g} {unit}."
-            if self._stop:
+    def _await(self, attempt: Callable[[float], T | None]) -> T | None:
+        """Repeat `attempt` until it gives something, checking the limits. None after a stop."""
+        began = time.monotonic()
+        while self._stop is None:
+            patience = self._checked + _TICK_SECONDS - time.monotonic()
+            if patience > 0 and (answer := attempt(patience)) is not None:
+                return answer
+            check_interrupt()
+            usage = measure(self._process.pid)
+            # A run that sleeps because it has answered is waiting for us.
+            answer = attempt(0)
+            self._charge(usage, began, answered=answer is not None)
+            if self._process.wait(0) is None and (stop := self._check(usage)):
+                self._stop = stop
                 self._process.kill()
-            self._next_check = time.monotonic() + _TICK_SECONDS
-        return self._stop is None
+            elif answer is not None:
+                return answer
+        return None
 
-    def _time_lost(self) -> float:
-        """How much of the time allowed went on waiting for a processor, as far as that counts."""
-        most = (self._job.limits.stretch - 1) * self._seconds
-        if most <= 0:
-            return 0
-        waited = _seconds_waited(self._process.pid)
-        if self._waited_before is None:
-            self._waited_before = waited
-        return min(max(waited - self._waited_before, 0), most)
+    def _charge(self, usage: Usage, began: float, *, answered: bool) -> None:
+        """Account for the time since the last check. We have waited on the run since `began`."""
+        now = time.monotonic()
+        elapsed = min(now - self._checked, now - began + _TICK_SECONDS)
+        busy = max(usage.cpu_seconds - self._cpu_seconds, 0)
+        self._checked, self._cpu_seconds = now, self._cpu_seconds + busy
+        self._seconds_left -= busy
+        if not usage.asleep:
+            self._seconds_starved += elapsed - busy
+        elif not answered:
+            self._seconds_left -= max(elapsed - busy, 0)
 
-    def _check_process(self) -> Stop | None:
-        threads, unlinked_bytes = _inspect(self._process.pid)
-        if threads > _MAX_THREADS:
+    def _check(self, usage: Usage) -> Stop | None:
+        if self._seconds_left <= 0:
+            unit = "second" if self._seconds == 1 else "seconds"
+            return "timed_out", f"The run timed out after {self._seconds:g} {unit}."
+        if self._seconds_starved > _PATIENCE_SECONDS + _PATIENCE_FACTOR * self._seconds:
+            raise RunStarvedError(
+                f"This machine is too busy: a run waited {self._seconds_starved:.0f} seconds for "
+                "a processor or a disk, so it was given up and not graded."
+            )
+        if usage.threads > _MAX_THREADS:
             return "out_of_memory", f"The run was stopped: it started over {_MAX_THREADS} threads."
-        return self._measure(unlinked_bytes)[1]
+        return self._measure(usage.unlinked_bytes())[1]
 
     def _measure(self, unlinked_bytes: int) -> tuple[folders.Listing, Stop | None]:
         """What the folder holds, and the limit on writing that has been passed, if any."""
@@ -148,18 +179,20 @@ class Run:
         ending: Ending = "too_many_files"
         if process.stdout.size + process.stderr.size > limits.printed_bytes:
             ending = "too_much_output"
-            cause = f"it printed too much output (the limit is {_size(limits.printed_bytes)})"
+            cause = (
+                f"it printed too much output (the limit is {size_in_words(limits.printed_bytes)})"
+            )
         elif len(listing) > most:
             cause = f"it made too many files (the limit is {limits.files:,})"
         elif sum(sizes) + unlinked_bytes > self._given_bytes + limits.disk_bytes:
-            cause = f"it wrote too much to files (the limit is {_size(limits.disk_bytes)})"
+            cause = f"it wrote too much to files (the limit is {size_in_words(limits.disk_bytes)})"
         else:
             return listing, None
         return listing, (ending, f"The run was stopped: {cause}.")
 
     def _own_ending(self, code: int, stderr: str) -> Stop:
         if code and _OUT_OF_MEMORY.search(stderr):
-            limit = _size(self._job.limits.memory_bytes)
+            limit = size_in_words(self._job.limits.memory_bytes)
             return "out_of_memory", f"The run ran out of memory (the limit is {limit})."
         if code >= 0:
             return "exited", ""
@@ -173,28 +206,3 @@ class Run:
         packages = (root + b"/packages", b"<python>/packages")
         own = [(folder + os.sep.encode(), b""), (folder, b"."), packages, (root, b"..")]
         return [*own, *interpreter.aliases()]
-
-
-def _inspect(pid: int) -> tuple[int, int]:
-    """A process's threads, and the bytes of the files that it has open but has unlinked."""
-    threads, unlinked = 0, {}
-    with contextlib.suppress(OSError):
-        threads = os.stat(f"/proc/{pid}/task").st_nlink - 2
-        for name in os.listdir(f"/proc/{pid}/fd"):
-            with contextlib.suppress(OSError):
-                status = os.stat(f"/proc/{pid}/fd/{name}")
-                if int(name) > 2 and stat.S_ISREG(status.st_mode) and not status.st_nlink:
-                    unlinked[status.st_ino] = status.st_size
-    return threads, sum(unlinked.values())
-
-
-def _seconds_waited(pid: int) -> float:
-    try:
-        with open(f"/proc/{pid}/schedstat", "rb") as counters:
-            return int(counters.read().split()[1]) / 1e9
-    except (OSError, IndexError):
-        return 0
-
-
-def _size(count: int) -> str:
-    return f"{count / (1 << 20):,.0f} MB" if count >= 1 << 20 else f"{count:,} bytes"

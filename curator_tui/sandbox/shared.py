@@ -16,7 +16,6 @@ class _Shared:
         self.confined: Sandbox | None = None
         self.portable: Sandbox | None = None
         self.obstacle = ""
-        self.small = False
 
 
 _shared = _Shared()
@@ -45,11 +44,6 @@ def shared_sandbox(*, trusted: bool = False, allow_unconfined: bool = False) -> 
         return _shared.portable
 
 
-def keep_sandbox_small() -> None:
-    """For one of many processes on a machine, to call before its sandbox starts."""
-    _shared.small = True
-
-
 def why_unconfined() -> str:
     """What keeps runs from being confined here; empty if nothing does."""
     if os.environ.get("CURATOR_SANDBOX") == "portable":
@@ -71,7 +65,7 @@ def _start_confined() -> Sandbox:
     from curator_tui.sandbox.canaries import try_canaries
     from curator_tui.sandbox.confined import ConfinedSandbox
 
-    sandbox = ConfinedSandbox(small=_shared.small)
+    sandbox = ConfinedSandbox(small=True)
     try:
         if possible := [name for name, stopped in try_canaries(sandbox).items() if not stopped]:
             raise SandboxError(f"a trial run could {possible[0]}")

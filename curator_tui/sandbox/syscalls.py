@@ -30,6 +30,7 @@ _ITSELF = """exit exit_group getpid getppid gettid getuid geteuid getgid getegid
     clock_getres gettimeofday time getrandom uname sysinfo"""
 _BY_PROFILE: dict[Profile, str] = {
     "python": "",
+    "shell": "",
     "program": "execve",
     "node": "execve capget",
     # Without setsid and setpgid, every child stays in the group that is killed.

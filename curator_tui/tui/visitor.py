@@ -14,7 +14,7 @@ from textual.screen import Screen
 from curator_tui.base.atomic_write import atomic_write
 from curator_tui.base.paths import state_folder
 from curator_tui.core.recording import Pause, Recording, Tick
-from curator_tui.sandbox import keep_sandbox_small, shared_sandbox
+from curator_tui.sandbox import shared_sandbox
 from curator_tui.study.progress import Item
 from curator_tui.tui.app import CuratorApp, EpisodeApp, PickerApp
 from curator_tui.tui.episode.play import PlayScreen
@@ -32,9 +32,6 @@ class BrowserApp(CuratorApp):
     @property
     def bookmark(self) -> Path:
         return state_folder() / "open-episode"
-
-    def on_load(self) -> None:
-        keep_sandbox_small()
 
     def on_ready(self) -> None:
         self.run_worker(self._leave_with_the_browser())

@@ -1,12 +1,10 @@
 import os
-import re
 import shutil
 import signal
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -19,7 +17,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these look at /
 
 ENGINE = """
 import sys
-from curator_tui.content import Content
+from curator_tui.data.content import Content
 from curator_tui.sandbox import Job, shared_sandbox
 sandbox = shared_sandbox(trusted=True)
 script = "open('\\xe9', 'wb').write(bytes(5 << 20)); print(open('\\xfc').read(), __file__)"
@@ -110,28 +108,6 @@ def test_runs_that_outpace_the_spares_each_get_their_own_result(own, job):
     with ThreadPoolExecutor(8) as pool:
         results = pool.map(lambda number: own.run(job(f"print({number})")), range(64))
     assert [int(result.stdout) for result in results] == list(range(64))
-
-
-def copied_megabytes(pid):
-    rollup = Path(f"/proc/{pid}/smaps_rollup").read_text()
-    return int(re.search(r"Private_Dirty: +(\d+)", rollup)[1]) / 1024
-
-
-def test_idle_spares_copy_their_memory_unless_the_sandbox_is_small(own, job, eventually):
-    from curator_tui.sandbox.confined import ConfinedSandbox
-
-    if tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) < (5, 14):
-        pytest.skip("this kernel copies pages only as they are written")
-
-    def spares_of(sandbox):
-        sandbox.run(job(""))
-        eventually(lambda: len(list(Path(os.fsdecode(sandbox._root)).glob("run-*"))) == 2)
-        return eventually(lambda: len(pids := descendants(sandbox.server_pid)) == 2 and pids)
-
-    with closing(ConfinedSandbox(small=True)) as small:
-        lean, ready = spares_of(small), spares_of(own)
-        eventually(lambda: min(map(copied_megabytes, ready)) > 2 * max(map(copied_megabytes, lean)))
-        assert own.run(job("print(1)")).stdout == small.run(job("print(1)")).stdout == "1\n"
 
 
 def test_a_tidied_temporary_folder_is_made_again(own, job):

@@ -1,7 +1,6 @@
 import gc
 import sys
 import tempfile
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -156,14 +155,6 @@ def test_runs_go_on_beside_an_endless_loop(sandbox, job):
     endless.allow(0)
     assert endless.finish().ending == "timed_out"
     endless.close()
-
-
-@pytest.mark.parametrize(("stretch", "ending"), [(1, "timed_out"), (1000, "exited")])
-def test_waiting_for_a_processor_can_be_left_uncounted(sandbox, job, monkeypatch, stretch, ending):
-    # A busy machine cannot be had on demand, so this run is said to have waited all along.
-    monkeypatch.setattr("curator_tui.sandbox.runs._seconds_waited", lambda pid: time.monotonic())
-    script = "import time; time.sleep(0.5)" if stretch > 1 else "import time; time.sleep(60)"
-    assert sandbox.run(job(script, seconds=0.1, stretch=stretch)).ending == ending
 
 
 def test_a_conversation_carries_more_than_a_buffer_both_ways(sandbox, job):

@@ -148,8 +148,7 @@ class _Hurried:
 
     def run(self, job: Job) -> RunResult:
         seconds = min(job.limits.seconds, self.seconds)
-        # On a busy machine it may take the task's whole limit, or a survivor would pass for caught.
-        limits = replace(job.limits, seconds=seconds, stretch=job.limits.seconds / seconds)
+        limits = replace(job.limits, seconds=seconds)
         return self.sandbox.run(replace(job, limits=limits))
 
     def converse(self, job: Job) -> Conversation:
