@@ -30,7 +30,7 @@ from curator_tui.curation.importing.sources import read_data, render_input
 from curator_tui.eval_sets.batch import records_from, score_files
 from curator_tui.eval_sets.loader import AgentEvalSetLoader
 from curator_tui.export.exporter import export
-from curator_tui.export.options import ExportOptions, Format
+from curator_tui.export.options import ExportOptions, export_formats
 from curator_tui.report.episodes import read_files
 from curator_tui.report.formats import as_csv, as_json, as_markdown
 from curator_tui.report.summary import build_report
@@ -111,7 +111,7 @@ def use_script(path):
 
 def use_recordings(path):
     recordings = list(read_episodes(path, fail))
-    for row_format in Format:
+    for row_format in export_formats():
         with suppress(CuratorError):  # It may leave nothing to export.
             options = ExportOptions(format=row_format, min_score=0, notes=True)
             export([path], path.parent / row_format.value, options, str)

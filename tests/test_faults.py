@@ -12,7 +12,7 @@ import pytest
 
 from curator_tui.base.atomic_write import atomic_open, atomic_write
 from curator_tui.base.paths import bundled
-from curator_tui.runner.batch import turn_in
+from curator_tui.runner.batch import batch_lock
 from curator_tui.sandbox.shared import why_unconfined
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these faults are made on Linux")
@@ -31,7 +31,7 @@ def test_a_kill_loses_nothing(target):
 
 def test_a_resumed_batch_waits_for_another_and_repeats_none_of_it(cli, tmp_path):
     out = tmp_path / "out"
-    with turn_in(out, alone=False, on_waiting=pytest.fail):
+    with batch_lock(out, alone=False, on_waiting=pytest.fail):
         command = [*COMMAND, *RUN, "--seeds", "0-1", "--resume", "--out", out]
         second = subprocess.Popen(
             command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from curator_tui.base.errors import InputError
 from curator_tui.cli.options import UnneededTaskPaths
 from curator_tui.cli.output import progress_bar, say, warn
 from curator_tui.core import registry
@@ -31,11 +32,15 @@ def command(
         list[Path], typer.Argument(metavar="PATH...", help="Recordings, or folders of them.")
     ],
     output: Annotated[
-        Path,
+        Path | None,
         typer.Option(
             "-o", "--output", metavar="FILE", help="The file to write; for atif, a folder."
         ),
-    ],
+    ] = None,
+    dataset: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="In place of -o: a folder for `datasets` and the Hub."),
+    ] = None,
     row_format: Annotated[
         _FormatName, typer.Option("--format", case_sensitive=False, help="The shape of the rows.")
     ] = ExportOptions.format,
@@ -66,6 +71,26 @@ def command(
     notes: Annotated[
         bool, typer.Option("--notes", help="Put players' notes before actions, as reasoning.")
     ] = False,
+    reasoning: Annotated[
+        bool, typer.Option("--reasoning", help="Keep models' reasoning, and put notes with it.")
+    ] = False,
+    accepted: Annotated[
+        bool, typer.Option("--accepted", help="Only episodes that `review` accepted.")
+    ] = False,
+    tags: Annotated[
+        list[str] | None,
+        typer.Option("--tag", metavar="TAG", help="Only episodes so tagged. May be repeated."),
+    ] = None,
+    max_per_fault: Annotated[
+        int | None, typer.Option(min=1, metavar="ROWS", help="The most rows for any one fault.")
+    ] = None,
+    include_test: Annotated[
+        bool, typer.Option("--include-test", help="Train on the families' test tasks too.")
+    ] = False,
+    hold_out: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ID", help="A task or glob for validation. May be repeated."),
+    ] = None,
     validation: Annotated[
         float, typer.Option(metavar="SHARE", help="Hold out this share of seeds or tasks.")
     ] = 0.0,
@@ -73,6 +98,9 @@ def command(
     task_paths: UnneededTaskPaths = None,
 ) -> None:
     """Turn recordings into training data, with a dataset card beside it."""
+    destination = output or dataset
+    if destination is None or (output and dataset):
+        raise InputError("give either -o FILE or --dataset DIR")
     options = ExportOptions(
         format=row_format,
         min_score=min_score,
@@ -85,10 +113,17 @@ def command(
         notes=notes,
         validation=validation,
         split_by=split_by,
+        hold_out=tuple(hold_out or ()),
+        include_test=include_test,
+        max_per_fault=max_per_fault,
+        reasoning=reasoning,
+        accepted_only=accepted,
+        tags=tuple(tags or ()),
+        as_dataset=dataset is not None,
     )
     total = sum(1 for _ in walk_recordings(paths))
     with progress_bar("Exporting", total) as advance:
-        summary = export(_counting(walk_recordings(paths), advance), output, options, warn)
+        summary = export(_counting(walk_recordings(paths), advance), destination, options, warn)
     say("\n".join([*summary.written(), *summary.kept()]))
     for warning in summary.warnings():
         warn(warning)

@@ -17,11 +17,12 @@ from curator_tui.base.errors import InputError
 from curator_tui.core import rewards
 from curator_tui.core.edits import edited_text, unified_diff
 from curator_tui.core.formatting import format_python, same_program
-from curator_tui.core.python_step import closing_table, python_job
+from curator_tui.core.python_step import WHOLE_TABLE, closing_table, python_job
 from curator_tui.core.reading import head, read_page, search
 from curator_tui.core.schema import Table
 from curator_tui.core.task import Code, Instance
 from curator_tui.core.workspace import Workspace, workspace_path
+from curator_tui.data.content import Content
 from curator_tui.sandbox.job import Job, RunResult, Sandbox
 
 
@@ -49,6 +50,7 @@ class Effect:
     dataset_head: str | None = None
     changes: str | None = None
     table: Table | None = None
+    whole_table: Content | None = None
 
 
 @dataclass(frozen=True)
@@ -186,7 +188,8 @@ def _run_python(action: "DataCuratorAction", context: Context) -> Effect:
         raise rewards.invalid_action("run_python needs code.")
     workspace = context.workspace
     run = context.sandbox.run(python_job(action.code, workspace, _own_job(context.instance)))
-    parts = (run.stdout, run.stderr, run.explanation and f"[{run.explanation}]")
+    streams = (run.stderr, run.stdout) if run.succeeded else (run.stdout, run.stderr)
+    parts = (*streams, run.explanation and f"[{run.explanation}]")
     printed = "\n".join(part.removesuffix("\n") for part in parts if part)
     return Effect(
         workspace,
@@ -194,6 +197,7 @@ def _run_python(action: "DataCuratorAction", context: Context) -> Effect:
         "ran Python",
         succeeded=run.succeeded,
         table=closing_table(run) if run.succeeded else None,
+        whole_table=run.files.get(WHOLE_TABLE),
     )
 
 

@@ -75,6 +75,8 @@ class TaskStamp(Strict):
     content_hash: str
     step_budget: int
     """What an agent gets, whatever this episode's budget was."""
+    family: str | None = Field(default=None, exclude_if=lambda name: name is None)
+    split: str | None = Field(default=None, exclude_if=lambda name: name is None)
 
 
 class Parent(Strict):
@@ -237,6 +239,14 @@ class Recording:
     path: Path | None = None
     warning: str | None = None
     """What was wrong with the file, though it could be read."""
+    context_only: frozenset[int] = frozenset()
+    """The steps that a review keeps out of training. An export fills it in."""
+
+    @property
+    def identity(self) -> str:
+        """The same for copies of one episode. The id is not enough: clients may reuse theirs."""
+        start = self.start
+        return ascii((start.episode_id, start.started_at, start.task_id, start.seed))
 
     @property
     def steps(self) -> list[Step]:

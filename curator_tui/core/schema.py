@@ -93,6 +93,8 @@ class Table(Strict):
     columns: list[str]
     rows: list[list[Any]]
     total: int
+    chars: int = Field(ge=0)
+    """How many characters at the end of the step's output show it as text."""
 
     @model_validator(mode="after")
     def _is_rectangular(self) -> Self:

@@ -88,6 +88,8 @@ def start_event(
             version=info.version,
             content_hash=task.content_hash,
             step_budget=info.step_budget,
+            family=info.family,
+            split=info.split,
         ),
         player=player,
         budgets=budgets,
@@ -144,6 +146,8 @@ class Session:
         self._clock = Clock(recording.seconds)
         self._turn = threading.RLock()
         self._closed = False
+        self.last_table: Content | None = None
+        """All the rows of the latest step's `table`, as JSON Lines."""
         recording.path = writer.path if writer else None
 
     @classmethod
@@ -278,7 +282,7 @@ class Session:
             )
             ending = [self._end_event(*result.ending, step.seconds)] if result.ending else []
             self._record(step, *ending)
-            self._episode = result.episode
+            self._episode, self.last_table = result.episode, result.effect.whole_table
             return step
 
     def take_hint(self) -> str | None:

@@ -9,17 +9,18 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 from curator_tui.base.atomic_write import atomic_open
 from curator_tui.base.errors import CuratorError, InputError
-from curator_tui.core.recording import Recording
+from curator_tui.core.recording import Note, Recording
 from curator_tui.core.recording_files import read_episodes
 from curator_tui.data import read_json_lines
 from curator_tui.export import selection
 from curator_tui.export.options import ExportOptions
 from curator_tui.export.pairs import PairIndex
 from curator_tui.export.spool import Spool
-from curator_tui.export.summary import Summary, dataset_card
+from curator_tui.export.summary import CARD_TITLE, Summary, dataset_card
 
 _EPISODE_FILE = re.compile(r"episode-\d{6,}\.json")
 _SECOND_COPY = "a second copy of an episode"
@@ -29,14 +30,24 @@ _SECOND_COPY = "a second copy of an episode"
 class Destination:
     train: Path
     is_folder: bool
+    dataset: Path | None = None
+    """The folder for `datasets`, if that is what is written."""
+
+    @classmethod
+    def of(cls, output: Path, options: ExportOptions) -> Self:
+        if options.as_dataset:
+            return cls(output / "data" / "train.jsonl", is_folder=False, dataset=output)
+        return cls(output, is_folder=options.shape.archival)
 
     @property
     def validation(self) -> Path:
+        if self.dataset:
+            return self.train.with_stem("validation")
         return self._beside("validation" + ("" if self.is_folder else self.train.suffix))
 
     @property
     def card(self) -> Path:
-        return self._beside("card.md")
+        return self.dataset / "README.md" if self.dataset else self._beside("card.md")
 
     @property
     def is_stream(self) -> bool:
@@ -46,6 +57,16 @@ class Destination:
         return is_special or path == Path("/dev/stdout")  # Even when it leads to a file.
 
     def check(self, has_validation: bool) -> None:
+        if self.dataset and self.dataset.is_file():
+            raise InputError("is a file, but --dataset writes a folder", self.dataset)
+        if (
+            self.dataset
+            and self.card.is_file()
+            and CARD_TITLE.encode() not in self.card.read_bytes()
+        ):
+            raise InputError(
+                "is not an export's, and would be replaced; name another folder", self.card
+            )
         if self.is_stream and has_validation:
             raise InputError("is not a file, so no validation file can go beside it", self.train)
         if self.is_folder and self.train.is_file():
@@ -104,10 +125,10 @@ def export(
     on_warning: Callable[[str], object],
 ) -> Summary:
     """Raises a `CuratorError` that says why, and writes nothing, when no row is left."""
-    destination = Destination(output, is_folder=options.shape.archival)
+    destination = Destination.of(output, options)
     summary = Summary(options)
     try:
-        destination.check(has_validation=bool(options.validation))
+        destination.check(options.has_validation)
         # With no name, SQLite keeps a small cache in memory and the rest in a temporary file.
         with closing(sqlite3.connect("")) as database:
             spool = Spool(database, options, summary)
@@ -120,7 +141,7 @@ def export(
     except (OSError, sqlite3.OperationalError) as error:
         cause = getattr(error, "strerror", None) or error
         raise CuratorError(f"{output}: cannot be written: {cause}") from None
-    if not options.validation and destination.validation.exists():
+    if not options.has_validation and destination.validation.exists():
         on_warning(f"{destination.validation} is from an earlier export, and may overlap this one")
     return summary
 
@@ -146,7 +167,15 @@ def _read(
             summary.doubtful_time_outs += recording.has_doubtful_time_out
             if recording.warning:
                 on_warning(recording.warning)
-            yield recording
+            try:
+                reason = selection.apply_marks(recording, summary.options)
+            except InputError as error:
+                on_warning(f"skipped {path}, whose marks cannot be read: {error}")
+                reason = "damaged"
+            if reason:
+                summary.episodes_left_out[reason] += 1
+            else:
+                yield recording
 
 
 def _spool_episodes(recordings: Iterable[Recording], spool: Spool, summary: Summary) -> None:
@@ -162,11 +191,9 @@ def _spool_episode(recording: Recording, spool: Spool, summary: Summary) -> str 
     """Returns why it gave no row, if it gave none."""
     options = summary.options
     assert options.shape.rows
-    if not spool.is_new("episode", selection.identity(recording)):
+    if not spool.is_new("episode", recording.identity):
         return _SECOND_COPY
-    rows = options.shape.rows(recording, options)
-    unit = spool.unit_of(recording.start)
-    reasons = [spool.add(row, unit) for row in rows]
+    reasons = spool.add(list(options.shape.rows(recording, options)), recording)
     if all(reasons):
         return reasons[-1] if reasons else "no good step"
     summary.rows_left_out.update(filter(None, reasons))
@@ -185,10 +212,10 @@ def _spool_pairs(
     assert pair_row
     for pair in pairing.pairs():
         row = pair_row(pair.better, pair.worse, pair.shared_steps, summary.options)
-        if reason := spool.add(row, spool.unit_of(pair.better.start)):
+        if reason := spool.add([row], pair.better)[0]:
             summary.rows_left_out[reason] += 1
         for recording in (pair.better, pair.worse):
-            if spool.is_new("episode", selection.identity(recording)):
+            if spool.is_new("episode", recording.identity):
                 _count_as_kept(recording, summary)
     summary.episodes_left_out.update(pairing.reasons_unpaired())
 
@@ -198,6 +225,8 @@ def _count_as_kept(recording: Recording, summary: Summary) -> None:
     summary.tasks[start.task_id] += 1
     summary.actors[steps[-1].actor] += 1
     summary.over_budget += len(steps) > start.task.step_budget
+    summary.with_reasoning += any(map(selection.reasoning_of, steps))
+    summary.with_notes += any(isinstance(event, Note) for event in recording.events)
     summary.with_mistakes += selection.has_mistakes(recording)
 
 
@@ -206,13 +235,16 @@ def _write(spool: Spool, destination: Destination, summary: Summary) -> None:
         reasons = list(summary.left_out()) or ["No recording was found."]
         lines = ["Nothing to export, so no file was written.", *reasons, *summary.warnings()]
         raise CuratorError("\n".join(lines))
-    if summary.options.validation:
+    if summary.options.has_validation:
         spool.hold_out()
+        summary.overlap = spool.overlap()
     summary.lengths = spool.lengths()
     summary.files[destination.train] = destination.write(destination.train, spool.lines(False))
-    if summary.options.validation:
+    if summary.options.has_validation:
         held_out = destination.write(destination.validation, spool.lines(True))
         summary.files[destination.validation] = held_out
+    elif destination.dataset:
+        destination.validation.unlink(missing_ok=True)
     if not destination.is_stream:
         summary.card = destination.card
         write_lines(destination.card, dataset_card(summary).splitlines())

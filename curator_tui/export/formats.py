@@ -10,7 +10,7 @@ from typing import Any
 from curator_tui.core.chat import Chat, Message, Style, Turn, encodable, render
 from curator_tui.core.recording import Recording, Step
 from curator_tui.export.options import ExportFormat, ExportOptions, ExportRow
-from curator_tui.export.selection import score_of, target_numbers
+from curator_tui.export.selection import reasoning_of, score_of, target_numbers
 
 _SHAREGPT_SPEAKERS = {"user": "human", "assistant": "gpt"}
 _SCHEMA_VERSION = "ATIF-v1.7"
@@ -30,10 +30,17 @@ def _tools_rows(recording: Recording, options: ExportOptions) -> Iterator[Export
 def _sharegpt_rows(recording: Recording, options: ExportOptions) -> Iterator[ExportRow]:
     system, *turns = messages = _whole(render(recording), options)
     conversations = [
-        {"from": _SHAREGPT_SPEAKERS[turn["role"]], "value": turn["content"]} for turn in turns
+        {"from": _SHAREGPT_SPEAKERS[turn["role"]], "value": _with_think_tags(turn)}
+        for turn in turns
     ]
     fields = {"system": system["content"], "conversations": conversations}
     yield ExportRow(fields | origin(recording), messages)
+
+
+def _with_think_tags(message: Message) -> str:
+    """ShareGPT has no key for reasoning, so its readers look for these tags."""
+    thoughts = message.get("reasoning_content")
+    return (f"<think>\n{thoughts}\n</think>\n\n" if thoughts else "") + str(message["content"])
 
 
 def _dpo_row(better: Recording, worse: Recording, shared: int, options: ExportOptions) -> ExportRow:
@@ -46,7 +53,12 @@ def _dpo_row(better: Recording, worse: Recording, shared: int, options: ExportOp
 
 
 def target(turn: Turn, options: ExportOptions) -> Message:
-    return turn.said_with_notes if options.notes else turn.said
+    if not options.reasoning:
+        return turn.said_with_notes if options.notes else turn.said
+    thoughts = (turn.notes if options.notes else "", encodable(reasoning_of(turn.steps[0])))
+    text = "\n".join(filter(None, thoughts))
+    # Qwen's, DeepSeek's and GLM's templates read the first key, and gpt-oss's the second.
+    return {**turn.said, "reasoning_content": text, "thinking": text}
 
 
 def origin(recording: Recording, step: Step | None = None) -> dict[str, Any]:
@@ -58,6 +70,8 @@ def origin(recording: Recording, step: Step | None = None) -> dict[str, Any]:
         "episode_id": encodable(start.episode_id),
         "actor": (step or recording.steps[-1]).actor,
         "score": score_of(recording),
+        "difficulty": start.task.difficulty,
+        "faults": encodable(list((recording.end and recording.end.faults) or ())),
     }
 
 

@@ -62,12 +62,29 @@ class ExportOptions:
     validation: float = 0.0
     """The share of tasks or seeds to hold out."""
     split_by: SplitBy = SplitBy.SEED
+    hold_out: tuple[str, ...] = ()
+    """Task ids or glob patterns that go to validation, whatever the share."""
+    include_test: bool = False
+    """Train on the families' test tasks too."""
+    max_per_fault: int | None = None
+    """The most rows that may come from episodes with any one fault."""
+    reasoning: bool = False
+    accepted_only: bool = False
+    tags: tuple[str, ...] = ()
+    as_dataset: bool = False
+    """The output is a folder that `datasets` loads."""
 
     def __post_init__(self) -> None:
         if self.min_score is not None and not 0 <= self.min_score <= 1:
             raise InputError("must be from 0 to 1", "--min-score")
         if not 0 <= self.validation < 1:
             raise InputError("must be at least 0 and below 1, such as 0.1", "--validation")
+        if self.as_dataset and self.shape.archival:
+            raise InputError(f"{self.format} is not a format for training; use -o", "--dataset")
+
+    @property
+    def has_validation(self) -> bool:
+        return bool(self.validation or self.hold_out)
 
     @property
     def shape(self) -> ExportFormat:

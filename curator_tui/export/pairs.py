@@ -53,7 +53,7 @@ class PairIndex:
 
     def add(self, recording: Recording) -> bool:
         """False for a second copy of an episode, which replaces the first if that had no end."""
-        start, identity = recording.start, selection.identity(recording)
+        start, identity = recording.start, recording.identity
         found = self._database.execute("SELECT ended FROM episodes WHERE id = ?", [identity])
         if (earlier := found.fetchone()) and (earlier[0] or not recording.end):
             return False
@@ -95,7 +95,7 @@ class PairIndex:
 
     def _marked(self, pairs: Iterable[Pair | None]) -> Iterator[Pair]:
         for pair in filter(None, pairs):
-            ids = [selection.identity(side) for side in (pair.better, pair.worse)]
+            ids = [side.identity for side in (pair.better, pair.worse)]
             self._database.execute("UPDATE episodes SET paired = 1 WHERE id IN (?, ?)", ids)
             yield pair
 
@@ -133,7 +133,8 @@ class PairIndex:
         found = self._database.execute("SELECT path FROM episodes WHERE id = ?", [identity])
         path = Path(os.fsdecode(found.fetchone()[0]))
         for recording in read_episodes(path, lambda _: None):  # A participant's file has several.
-            if selection.identity(recording) == identity:
+            if recording.identity == identity:
+                selection.apply_marks(recording, self._options)
                 return recording
         raise InputError("changed while it was being exported", path)
 

@@ -1,15 +1,31 @@
 """Which episodes, and which of their steps, are worth learning from."""
 
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
-from curator_tui.core.recording import Recording, Step
+from curator_tui.core.marks import read_marks
+from curator_tui.core.recording import Note, Recording, Step
 from curator_tui.export.options import ExportOptions
 
 
-def identity(recording: Recording) -> str:
-    """The same for copies of one episode. A server's clients choose their ids, and reuse them."""
-    start = recording.start
-    return ascii((start.episode_id, start.started_at, start.task_id, start.seed))
+def apply_marks(recording: Recording, options: ExportOptions) -> str | None:
+    """Bring a review's notes and marks into the recording. Returns why it is left out, if it is."""
+    marks = read_marks(recording)
+    recording.context_only = frozenset(marks.context_only)
+    for step in recording.steps:
+        if note := marks.notes.get(step.number):
+            recording.events.insert(
+                recording.events.index(step), Note(text=note, seconds=step.seconds)
+            )
+    if marks.verdict == "rejected":
+        return "rejected in review"
+    if options.accepted_only and marks.verdict != "accepted":
+        return "not accepted in review (--accepted)"
+    if options.tags and not set(options.tags) & set(marks.tags):
+        return "not so tagged (--tag)"
+    if marks.context_only and options.shape.teaches_every_step:
+        return "has a step marked as context only, which needs --format steps"
+    return None
 
 
 def why_unusable(recording: Recording, options: ExportOptions) -> str | None:
@@ -19,8 +35,11 @@ def why_unusable(recording: Recording, options: ExportOptions) -> str | None:
         return "an author's debug run"
     if study and not study.training_consent:
         return "no consent to training"
-    if options.tasks and not any(_is_named(start.task_id, name) for name in options.tasks):
+    if options.tasks and not is_named(start.task_id, options.tasks):
         return "another task (--task)"
+    is_wanted = options.include_test or is_named(start.task_id, options.hold_out)
+    if start.task.split == "test" and not (is_wanted or options.shape.archival):
+        return "a test task (--include-test, or --hold-out)"
     return None if recording.steps else "no steps"
 
 
@@ -61,6 +80,15 @@ def score_of(recording: Recording) -> float:
     return float(recording.end.score) if recording.end else 0.0
 
 
+def reasoning_of(step: Step) -> str:
+    """What a model thought before a step: set apart by its provider, or as a key of its JSON."""
+    if step.reply is None:
+        return ""
+    arguments = step.reply.calls[0].arguments if step.reply.calls else None
+    written = arguments.get("reasoning") if isinstance(arguments, dict) else None
+    return step.reply.reasoning or (written if isinstance(written, str) else "")
+
+
 def _own_steps(recording: Recording) -> list[Step]:
     """All steps but an agent's that a person later took over from."""
     steps = recording.steps
@@ -73,7 +101,8 @@ def target_numbers(recording: Recording, options: ExportOptions) -> set[int]:
     return {
         step.number
         for step in _own_steps(recording)
-        if not step.refused and (not options.actors or step.actor in options.actors)
+        if not (step.refused or step.number in recording.context_only)
+        and (not options.actors or step.actor in options.actors)
     }
 
 
@@ -81,5 +110,5 @@ def has_mistakes(recording: Recording) -> bool:
     return sum(not step.refused for step in _own_steps(recording)) < len(recording.steps)
 
 
-def _is_named(task_id: str, name: str) -> bool:
-    return task_id == name or fnmatchcase(task_id, name)
+def is_named(task_id: str, names: Iterable[str]) -> bool:
+    return any(task_id == name or fnmatchcase(task_id, name) for name in names)

@@ -17,6 +17,7 @@ from curator_tui.export.options import ExportOptions
 CHARS_PER_TOKEN = 3
 """About right for code and JSON; no tokenizer is at hand."""
 TRL_MAX_LENGTH = 1024
+CARD_TITLE = "# Episodes of repairing data-curation pipelines"
 _MOST_TASKS_LISTED = 30
 _BACKTICKS = re.compile("`+")
 
@@ -44,6 +45,10 @@ class Summary:
     rows_left_out: Counter[str] = field(default_factory=Counter)
     over_budget: int = 0
     with_mistakes: int = 0
+    with_reasoning: int = 0
+    with_notes: int = 0
+    overlap: tuple[int, int] | None = None
+    """The validation edits that also occur in training, and all of them."""
     doubtful_time_outs: int = 0
     control_tokens: Counter[str] = field(default_factory=Counter)
     """The rows that were kept, by the first such token in each."""
@@ -69,6 +74,15 @@ class Summary:
                 f" {lengths.longest // CHARS_PER_TOKEN:,} tokens."
             )
         yield f"{counted(self.over_budget, 'episode')} ran past an agent's step budget."
+        if self.overlap:
+            shared, edits = self.overlap
+            yield f"{shared:,} of {counted(edits, 'validation edit')} also occur in training."
+        if self.with_reasoning and not (self.options.reasoning or self.options.shape.archival):
+            episodes = counted(self.with_reasoning, "episode")
+            yield f"A model's reasoning was left out of {episodes}; --reasoning keeps it."
+        if self.with_notes and not self.options.notes:
+            episodes = counted(self.with_notes, "episode")
+            yield f"Notes were left out of {episodes}; --notes keeps them."
 
     def left_out(self) -> Iterator[str]:
         for unit, reasons in (("recording", self.episodes_left_out), ("row", self.rows_left_out)):
@@ -78,6 +92,11 @@ class Summary:
     def warnings(self) -> Iterator[str]:
         if self.doubtful_time_outs:
             yield time_out_warning(self.doubtful_time_outs)
+        if len(self.files) > 1 and not (self.options.as_dataset or self.options.shape.archival):
+            yield (
+                "`datasets` guesses splits from file names, and may read the validation file into"
+                " training too. Name both in data_files, or export with --dataset DIR."
+            )
         if self.control_tokens:
             yield (
                 f"Control tokens such as {self.control_tokens.most_common(1)[0][0]} are in"
@@ -108,8 +127,11 @@ def dataset_card(summary: Summary) -> str:
     ]
     if options.validation:
         files.append(f"- Split by {options.split_by}")
+    if options.hold_out:
+        files.append(f"- Held out: {', '.join(map(_code, options.hold_out))}")
     sections = [
-        "# Episodes of repairing data-curation pipelines",
+        *([_hub_metadata(summary)] if options.as_dataset else []),
+        CARD_TITLE,
         f"Exported by curator-tui {__version__} in the format `{options.format}`:"
         f" {options.shape.description}.",
         "\n".join(files),
@@ -119,11 +141,20 @@ def dataset_card(summary: Summary) -> str:
         f"Episodes by the last actor: {_tally(summary.actors)}.",
         "No prompt or target holds hidden data or a grader's feedback. Episodes of a study are"
         " here only with their player's consent to training. Players' notes are"
-        f" {'included as reasoning' if options.notes else 'not included'}.",
+        f" {'included as reasoning' if options.notes else 'not included'}."
+        f" Models' reasoning is {'included' if options.reasoning else 'not included'}."
+        " An actor of `script` is a program, whose notes come from templates.",
     ]
     if warnings := [f"- {warning}" for warning in summary.warnings()]:
         sections += ["## Before you train", "\n".join(warnings)]
     return "\n\n".join(sections) + "\n"
+
+
+def _hub_metadata(summary: Summary) -> str:
+    """The block from which `datasets` and the Hub take the splits."""
+    splits = (f"  - split: {path.stem}\n    path: data/{path.name}\n" for path in summary.files)
+    head = "task_categories:\n- text-generation\ntags:\n- curator-tui\n"
+    return f"---\n{head}configs:\n- config_name: default\n  data_files:\n{''.join(splits)}---"
 
 
 def _tally(counts: Counter[str]) -> str:

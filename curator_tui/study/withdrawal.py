@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from curator_tui.base.errors import CuratorError, InputError
+from curator_tui.core.marks import marks_path
 from curator_tui.core.recording_files import find_recordings
 from curator_tui.data import read_json, read_json_lines
 from curator_tui.study.folders import LOCK_FILE
@@ -53,6 +54,7 @@ def find_participants(
             found.setdefault(owner[0], ParticipantFiles(*owner)).files.append(file)
     for person in found.values():
         person.add(_damaged_files(person.folders))
+        person.add([marks_path(file) for file in person.files])
     return list(found.values())
 
 

@@ -8,7 +8,7 @@ from curator_tui.agents.specs import load_agent
 from curator_tui.core.chat import for_the_wire
 from curator_tui.core.recording_files import read_recording
 from curator_tui.export.exporter import export
-from curator_tui.export.options import ExportOptions, Format
+from curator_tui.export.options import ExportOptions
 from tests.provider import SUBMIT, Provider, calls, refuses, says
 
 KEY = "sk-a-key-that-must-not-leak"
@@ -38,9 +38,9 @@ def test_exports_hold_exactly_what_the_live_model_was_sent(start, tmp_path):
     with Provider(*replies) as provider:
         play(session, provider)
     sent = [request["messages"] for request in provider.requests]
-    [row] = exported(session, Format.MESSAGES, tmp_path)
+    [row] = exported(session, "messages", tmp_path)
     assert sent == [row["messages"][:length] for length in (4, 6, 8)]
-    assert [row["prompt"] for row in exported(session, Format.STEPS, tmp_path)] == sent[1:]
+    assert [row["prompt"] for row in exported(session, "steps", tmp_path)] == sent[1:]
     assert sent[1][-2]["content"] == "Hello!"
     assert "your reply held no action" in sent[1][-1]["content"]
 
@@ -59,7 +59,7 @@ def test_every_tool_call_is_answered_and_exported_as_sent(start, tmp_path):
     assert ids == [answer["tool_call_id"] for answer in answers] == ["a", "b", "call00003"]
     assert [json.loads(call["function"]["arguments"]) for call in said["tool_calls"]] == [{}] * 3
     assert "response_format" not in last
-    [row] = exported(session, Format.TOOLS, tmp_path)
+    [row] = exported(session, "tools", tmp_path)
     assert (for_the_wire(row["messages"][:-1]), row["tools"]) == (last["messages"], last["tools"])
 
 

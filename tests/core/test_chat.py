@@ -3,11 +3,10 @@ import json
 import pytest
 
 from curator_tui import AgentEvalSetLoader
-from curator_tui.core.actions import TOOL_SCHEMAS
+from curator_tui.core.actions import BASIC, DataCuratorAction
 from curator_tui.core.catalog import Catalog
 from curator_tui.core.chat import Style, render
 from curator_tui.core.recording import Budgets
-from curator_tui.core.schema import COMMANDS, DataCuratorAction
 from curator_tui.core.session import Session
 from curator_tui.sandbox import shared_sandbox
 
@@ -15,8 +14,8 @@ LIST = {"command": "list_directory"}
 
 
 def test_the_tools_are_the_five_commands_with_every_field():
-    functions = [tool["function"] for tool in TOOL_SCHEMAS]
-    assert tuple(function["name"] for function in functions) == COMMANDS
+    functions = [tool["function"] for tool in BASIC.tools]
+    assert tuple(function["name"] for function in functions) == tuple(BASIC.actions)
     fields = {name for function in functions for name in function["parameters"]["properties"]}
     assert fields | {"command"} == set(DataCuratorAction.model_fields)
 

@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from curator_tui import DataCuratorAction
+from curator_tui.core.actions import BASIC
 from curator_tui.core.reading import PAGE_CHARS, read_page
 from curator_tui.core.recording import Budgets
 from curator_tui.core.recording_files import read_recording
-from curator_tui.core.schema import COMMANDS
 from curator_tui.data.content import Content
 
 RUN = {"command": "execute_pipeline"}
@@ -172,7 +172,7 @@ anything = st.recursive(
     max_leaves=5,
 )
 odd_actions = st.fixed_dictionaries(
-    {"command": st.sampled_from(COMMANDS[:4]) | anything},
+    {"command": st.sampled_from(list(BASIC.actions)[:4]) | anything},
     optional={
         "filepath": paths | anything,
         "old_text": st.sampled_from(["", "import json"]) | anything,

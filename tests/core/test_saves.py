@@ -1,7 +1,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from curator_tui.core.edits import edit_between, occurrences, split_lines
+from curator_tui.core.edits import occurrences, split_lines
+from curator_tui.core.moves import edit_between
 
 texts = st.lists(st.sampled_from(["a\n", "b\n", "aa\n", "\n", "a"]), max_size=9).map("".join)
 

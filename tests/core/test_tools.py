@@ -1,13 +1,13 @@
 import inspect
 
 from curator_tui import CuratorTools
+from curator_tui.core.actions import NEWEST
 from curator_tui.core.catalog import Catalog
-from curator_tui.core.schema import COMMANDS
 
 
 def test_the_tools_are_the_five_commands():
     methods = {name for name, _ in inspect.getmembers(CuratorTools(), inspect.ismethod)}
-    assert {name for name in methods if name[0] != "_"} == {*COMMANDS, "reset", "get_reward"}
+    assert {name for name in methods if name[0] != "_"} == {*NEWEST.actions, "reset", "get_reward"}
 
 
 def test_an_episode_that_never_submits_is_graded_and_the_tools_are_reused(tmp_path, cli):

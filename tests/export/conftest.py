@@ -9,7 +9,7 @@ from curator_tui.core.recording import Player
 from curator_tui.core.recording_files import find_recordings
 from curator_tui.core.replay import take_over
 from curator_tui.export.exporter import export
-from curator_tui.export.options import ExportOptions, Format
+from curator_tui.export.options import ExportOptions
 
 
 class Recorder:
@@ -46,7 +46,7 @@ class Recorder:
         return take_over(session.recording, step, Catalog(), record_to=self.folder)
 
     def export(self, name="messages", **options):
-        files, options = find_recordings([self.folder]), ExportOptions(Format(name), **options)
+        files, options = find_recordings([self.folder]), ExportOptions(name, **options)
         self.summary = export(files, self.output, options, self.warnings.append)
         return self.rows(self.output) if self.output.is_file() else None
 

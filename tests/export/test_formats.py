@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from curator_tui.export.options import Format
+from curator_tui.export.options import export_formats
 
 MISSING = {"command": "read_file", "filepath": "missing.py"}
 
@@ -55,7 +55,7 @@ def test_refused_and_taken_over_steps_are_context_but_never_the_target(recorder)
     assert "--format steps" in next(recorder.summary.warnings())
 
 
-@pytest.mark.parametrize("name", Format)
+@pytest.mark.parametrize("name", export_formats())
 def test_no_format_holds_a_null_a_grade_or_an_unasked_note(recorder, name):
     session = recorder.played({"command": "read_file", "filepath": "\ud800"})
     session.add_note("A private thought")

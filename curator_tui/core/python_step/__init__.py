@@ -20,7 +20,8 @@ from curator_tui.sandbox.job import Job, RunResult
 
 # Hidden names, which stay out of a player's `glob("*")`. script.py spells them too.
 _SCRIPT, _QUESTION, _TABLE = ".run_python.pyc", ".question.json", ".table.json"
-_MAX_TABLE_BYTES = 256 * 1024
+WHOLE_TABLE = ".table.jsonl"
+_MAX_TABLE_BYTES = 1 << 20
 _ASKS_FOR_ROWS = re.compile(r"\b(rows|sql)\b")
 _PLAIN = (".jsonl", ".ndjson")
 
@@ -39,7 +40,7 @@ def python_job(code: str, workspace: Workspace, like: Job) -> Job:
                 given[sources[path]] = converted
     given[_QUESTION] = Content.of(json.dumps({"code": code, "sources": sources}))
     given[_SCRIPT] = _script()
-    return replace(like, files=given, script=_SCRIPT, arguments=(), collect=(_TABLE,))
+    return replace(like, files=given, script=_SCRIPT, arguments=(), collect=(_TABLE, WHOLE_TABLE))
 
 
 def closing_table(run: RunResult) -> Table | None:

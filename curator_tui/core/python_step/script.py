@@ -5,13 +5,15 @@ import json
 import os
 import re
 import sys
-from typing import Any
+from contextlib import suppress
+from typing import Any, cast
 
 _SHOWN_ROWS, _SHOWN_CELL_CHARS, _SHOWN_VALUE_CHARS = 40, 200, 8_000
-_KEPT_ROWS, _KEPT_CELL_CHARS, _KEPT_CHARS = 500, 1_000, 60_000
+_KEPT_COLUMNS, _KEPT_CELL_CHARS, _KEPT_BYTES = 30, 300, 8 << 20
 _SUFFIXES = re.compile(r"(\.\w+)?(\.(gz|zst|zstd))?$", re.IGNORECASE)
 _FILE_NAME = "<code>"
 
+_folder = os.getcwd()
 _sources: dict[str, str] = {}
 """For each data file, the JSON Lines file that holds its rows."""
 
@@ -127,31 +129,33 @@ def _cut(text: str, limit: int) -> str:
     return text if len(text) <= limit else f"{text[:limit]}… [{len(text) - limit:,} more]"
 
 
-def _show(value: object) -> None:
+def _show(value: object, is_closing: bool) -> None:
     if value is None:
         return
-    print(_cut(repr(value), _SHOWN_VALUE_CHARS))
-    if isinstance(value, list) and value and all(isinstance(row, dict) for row in value):
-        _keep_for_the_screen(value)
+    text = _cut(repr(value), _SHOWN_VALUE_CHARS)
+    print(text)
+    is_rows = isinstance(value, list) and value and all(isinstance(row, dict) for row in value)
+    if is_closing and is_rows:
+        _keep_for_the_screen(cast("list[dict[Any, Any]]", value), len(text))
 
 
-def _keep_for_the_screen(found: list[dict[Any, Any]]) -> None:
-    fields, kept, room = _fields(found[:_KEPT_ROWS])[:100], [], _KEPT_CHARS
-    for row in found[:_KEPT_ROWS]:
-        cells = [_kept(row.get(field)) for field in fields]
-        if (room := room - len(json.dumps(cells))) < 0:
-            break
-        kept.append(cells)
-    with open(_table_path, "w") as file:
-        json.dump({"columns": list(map(str, fields)), "rows": kept, "total": len(found)}, file)
+def _keep_for_the_screen(found: list[dict[Any, Any]], chars: int) -> None:
+    fields = _fields(found[:_SHOWN_ROWS])[:_KEPT_COLUMNS]
+    kept = [[_kept(row.get(field)) for field in fields] for row in found[:_SHOWN_ROWS]]
+    table = {"columns": list(map(str, fields)), "rows": kept, "total": len(found), "chars": chars}
+    with open(f"{_folder}/.table.json", "w") as file:
+        json.dump(table, file)
+    with open(f"{_folder}/.table.jsonl", "w") as file, suppress(TypeError, ValueError):
+        for row in found:
+            if file.tell() > _KEPT_BYTES:
+                break
+            file.write(json.dumps(row, default=str) + "\n")
 
 
 def _kept(value: object) -> object:
-    try:
+    with suppress(TypeError, ValueError, RecursionError):
         if len(json.dumps(value, allow_nan=False)) <= _KEPT_CELL_CHARS:
             return value
-    except (TypeError, ValueError, RecursionError):
-        pass
     return _cut(str(value), _KEPT_CELL_CHARS)
 
 
@@ -161,8 +165,9 @@ def _compile(code: str) -> Any:
     for node in ast.walk(tree):
         if isinstance(node, ast.Expr):
             called = node.value.func if isinstance(node.value, ast.Call) else None
-            if node is tree.body[-1] or getattr(called, "id", None) == "sql":
-                shown = ast.Call(ast.Name("__show__", ast.Load()), [node.value], [])
+            is_closing = ast.Constant(node is tree.body[-1])
+            if is_closing.value or getattr(called, "id", None) == "sql":
+                shown = ast.Call(ast.Name("__show__", ast.Load()), [node.value, is_closing], [])
                 node.value = ast.copy_location(shown, node.value)
     return compile(ast.fix_missing_locations(tree), _FILE_NAME, "exec", dont_inherit=True)
 
@@ -191,6 +196,5 @@ def _main() -> None:
         sys.exit(1)
 
 
-_table_path = os.path.abspath(".table.json")
 if __name__ == "__main__":
     _main()
