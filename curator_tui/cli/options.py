@@ -31,7 +31,8 @@ TaskPaths = Annotated[
     typer.Option(
         "--tasks",
         metavar="PATH",
-        help="Add a task folder, a folder of tasks, a code-eval file or an eval set.",
+        help="Add a task's folder or packed file, a folder of tasks, a code-eval file or an eval"
+        " set. A task's generator and grader run with your rights.",
     ),
 ]
 UnneededTaskPaths = Annotated[list[Path] | None, typer.Option("--tasks", hidden=True)]

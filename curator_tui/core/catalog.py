@@ -131,8 +131,10 @@ def _bundled_entries() -> list[_Loaded]:
 
 
 def is_task_folder(path: Path) -> bool:
+    """True also for a file into which one was packed."""
     try:
-        return path.is_dir() and _kind_of(path) is not None
+        is_packed = any(path.suffix.lower() == kind.packed for kind in task_kinds().values())
+        return (path.is_dir() or is_packed) and _kind_of(path) is not None
     except (OSError, ValueError):
         return False
 

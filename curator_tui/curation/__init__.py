@@ -3,17 +3,20 @@
 from pathlib import Path
 
 from curator_tui.core.task import Task, TaskKind
+from curator_tui.curation.packing import SUFFIX, is_packed, unpacked
 from curator_tui.curation.task import CurationTask, load_task
 
 __all__ = ["KIND", "CurationTask", "load_task"]
 
 
 def _recognises(path: Path) -> bool:
-    return path.name == "task.toml" or (path / "task.toml").is_file()
+    return path.name == "task.toml" or (path / "task.toml").is_file() or is_packed(path)
 
 
 def _load(path: Path) -> list[Task]:
+    if is_packed(path):
+        return [load_task(unpacked(path))]
     return [load_task(path if path.is_dir() else path.parent)]
 
 
-KIND = TaskKind("a task folder", _recognises, _load, rank=10)
+KIND = TaskKind("a task folder", _recognises, _load, suffixes=(SUFFIX,), rank=10, packed=SUFFIX)

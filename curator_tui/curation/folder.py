@@ -5,10 +5,12 @@ import hashlib
 import itertools
 import os
 import re
+import shutil
 import sys
+import tempfile
 import threading
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
@@ -16,8 +18,10 @@ from typing import Any, TextIO
 
 from curator_tui.base.errors import CuratorError, InputError
 from curator_tui.data import read_text
+from curator_tui.data.content import Content
 
 RELEASED_FORM = re.compile(r"released/[0-9a-f]{64}\.zip")
+_TASK_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}")
 _serial = itertools.count()
 
 
@@ -35,6 +39,47 @@ def files_under(folder: Path) -> dict[str, Path]:
 
 def _is_litter(name: str) -> bool:
     return name == "__pycache__" or name.startswith(".") or name.endswith((".pyc", "~"))
+
+
+def check_task_id(task_id: str) -> None:
+    if not _TASK_ID.fullmatch(task_id):
+        cause = "use up to 100 letters, digits, _, - and ., starting with a letter or digit"
+        raise InputError(f"{task_id!r:.100} cannot be a task's id; {cause}")
+
+
+def free_folder(task_id: str, into: Path) -> Path:
+    check_task_id(task_id)
+    if os.path.lexists(into / task_id):
+        raise InputError("already exists; choose another id, or remove it first", into / task_id)
+    return into / task_id
+
+
+@contextmanager
+def new_folder(folder: Path) -> Iterator[Path]:
+    """Yield a draft of the same name, which becomes `folder` unless the block raises."""
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".draft-", dir=folder.parent) as scratch:
+            draft = Path(scratch, folder.name)
+            draft.mkdir()
+            yield draft
+            draft.rename(folder)
+    except OSError as error:
+        raise InputError(f"cannot be written: {error.strerror}", folder) from None
+
+
+def write_files(folder: Path, files: Mapping[str, bytes | Content]) -> None:
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        content = data if isinstance(data, Content) else Content(data)
+        with content.open() as source, (folder / name).open("wb") as target:
+            shutil.copyfileobj(source, target)
+
+
+def write_folder(folder: Path, files: Mapping[str, bytes | Content]) -> None:
+    """The folder appears whole, or not at all."""
+    with new_folder(folder) as draft:
+        write_files(draft, files)
 
 
 def read_code(folder: Path) -> dict[str, str]:

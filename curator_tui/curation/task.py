@@ -33,7 +33,7 @@ from curator_tui.curation.spec import (
 )
 from curator_tui.data import read_text
 from curator_tui.data.content import Content
-from curator_tui.sandbox.job import RunResult, Sandbox
+from curator_tui.sandbox.job import Job, RunResult, Sandbox
 from curator_tui.toolkit.cases import Trial
 from curator_tui.toolkit.rng import Rng
 
@@ -144,6 +144,9 @@ class CurationInstance:
     @property
     def data(self) -> Mapping[str, Content]:
         return self.visible.files
+
+    def job(self, code: Code) -> Job:
+        return self.definition.spec.job(code, self.data)
 
     def run(self, code: Code, sandbox: Sandbox) -> RunResult:
         return run_code(self.visible, code, sandbox)

@@ -12,8 +12,8 @@ import tomli_w
 
 from curator_tui.base.errors import InputError
 from curator_tui.core.moves import edit_between
-from curator_tui.curation.authoring.scaffold import free_folder, write_folder
 from curator_tui.curation.comparison import compare
+from curator_tui.curation.folder import free_folder, write_folder
 from curator_tui.curation.importing.sources import Record, Request, Sources, read_data, read_sources
 from curator_tui.curation.importing.splitting import (
     CLASSES,
