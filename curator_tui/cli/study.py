@@ -11,11 +11,12 @@ import typer
 
 from curator_tui.base.errors import CuratorError, InputError
 from curator_tui.cli.catalogs import open_catalog
-from curator_tui.cli.options import Seeds, TaskPaths, ThemeName, parse_seeds
+from curator_tui.cli.options import Commands, TaskPaths, ThemeName, parse_seeds
 from curator_tui.cli.output import say, tell, warn
+from curator_tui.core.actions import NEWEST
 from curator_tui.core.recording_files import encode, read_recordings, store
 from curator_tui.report.intervals import precision
-from curator_tui.study.definition import load_study, order_count, pinned_tasks
+from curator_tui.study.definition import MAX_SEEDS, load_study, order_count, pinned_tasks
 from curator_tui.study.template import DEFAULT_PRACTICE, DEFAULT_TASKS, study_text, write_study
 from curator_tui.study.withdrawal import ParticipantFiles, choose, erase, find_participants
 from curator_tui.workshop.room import seat_around
@@ -29,24 +30,30 @@ def init(
         list[str] | None,
         typer.Argument(metavar="[TASK]...", help=f"[default: {' '.join(DEFAULT_TASKS)}]"),
     ] = None,
-    seeds: Seeds = "0",
+    seeds: Annotated[
+        str | None,
+        typer.Option(help="Such as 0-4.  [default: 0; with a family, one for each participant]"),
+    ] = None,
     participants: Annotated[
         int, typer.Option(min=1, max=1_000_000, help="How many people you expect.")
     ] = 20,
     minutes: Annotated[int, typer.Option(min=1, max=10_000, help="Time for each task.")] = 20,
     name: Annotated[str, typer.Option(help="The study's title.")] = "Pipeline repair baseline",
     output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE")] = Path("study.toml"),
+    commands: Commands = NEWEST.name,
     tasks: TaskPaths = None,
 ) -> None:
     """Write a commented study file, and say what precision it can give."""
-    seed_list, catalog = parse_seeds(seeds), open_catalog(tasks, names or ())
+    catalog = open_catalog(tasks, names or ())
     chosen = list(
         {task.info.id: task for task in map(catalog.find, names or DEFAULT_TASKS)}.values()
     )
+    instances = min(participants, MAX_SEEDS) if any(task.info.family for task in chosen) else 1
+    seed_list = range(instances) if seeds is None else parse_seeds(seeds)
     is_scored = any(task.info.id == DEFAULT_PRACTICE for task in chosen)
     practice = None if is_scored else catalog.by_id(DEFAULT_PRACTICE)
     outlook = precision(participants, len(chosen), len(seed_list))
-    write_study(output, study_text(name, chosen, seed_list, practice, minutes, outlook))
+    write_study(output, study_text(name, chosen, seed_list, practice, minutes, outlook, commands))
     say(f"Wrote {output}. Edit its consent text before anyone joins.\n")
     say(textwrap.fill(outlook, 79))
     if (orders := order_count(len(chosen))) > 1:

@@ -104,6 +104,8 @@ class Labels(Strict):
     debug: bool = False
     """An author's trial, which no report or export counts."""
     study: StudyTag | None = None
+    visitor: str | None = Field(default=None, exclude_if=lambda visitor: visitor is None)
+    """The random id of a workshop's visitor, which tells apart two who used one name."""
 
 
 class Start(Strict):

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -50,9 +50,9 @@ HUMAN = Player(name="human", actor="human")
 class Clock:
     """Active time. It is monotonic, so changing the computer's clock does not move it."""
 
-    def __init__(self, seconds: float = 0.0) -> None:
-        self._banked = seconds
-        self._running_since: float | None = time.monotonic()
+    def __init__(self, seconds: float = 0.0, now: Callable[[], float] | None = None) -> None:
+        self._banked, self.now = seconds, now or (lambda: time.monotonic())
+        self._running_since: float | None = self.now()
 
     @property
     def paused(self) -> bool:
@@ -61,10 +61,10 @@ class Clock:
     @property
     def seconds(self) -> float:
         since = self._running_since
-        return round(self._banked + (0 if since is None else time.monotonic() - since), 3)
+        return round(self._banked + (0 if since is None else self.now() - since), 3)
 
     def set_paused(self, paused: bool) -> None:
-        self._banked, self._running_since = self.seconds, None if paused else time.monotonic()
+        self._banked, self._running_since = self.seconds, None if paused else self.now()
 
 
 def start_event(
@@ -303,11 +303,14 @@ class Session:
                 self._record(Pause(paused=paused, seconds=self.seconds))
                 self._clock.set_paused(paused)
 
-    def start_clock(self) -> None:
-        """The task has only now been shown, so the wait for the screen is not the player's."""
+    def start_clock(self, now: Callable[[], float] | None = None) -> None:
+        """The task has only now been shown, so the wait for the screen is not the player's.
+
+        From here on, time is read from `now`, which may stand still while the player is cut off.
+        """
         with self._turn:
             if not self._clock.paused:
-                self._clock = Clock(self.recording.seconds)
+                self._clock = Clock(self.recording.seconds, now or self._clock.now)
 
     def mark_time(self) -> None:
         """Record the clock, so that a kill does not give thinking time back."""

@@ -2,12 +2,14 @@
 
 import hashlib
 import json
+import math
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, StringConstraints, model_validator
+from pydantic import Field, StringConstraints, field_validator, model_validator
 
 from curator_tui.base.errors import InputError, Source, UnknownTaskError
+from curator_tui.core.actions import BASIC, command_set
 from curator_tui.core.catalog import Catalog
 from curator_tui.core.recording import Budgets, Labels, StudyTag
 from curator_tui.core.schema import Strict
@@ -15,9 +17,9 @@ from curator_tui.core.task import Task
 from curator_tui.data import read_toml, refuse_newer_format, validated
 from curator_tui.runner.batch import EpisodeJob
 
-_FORMAT = 1
+_FORMAT = 2
 _MAX_TASKS = 200
-_MAX_SEEDS = 1000
+MAX_SEEDS = 1000
 
 _Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 _Seed = Annotated[int, Field(ge=0, strict=True)]
@@ -26,8 +28,8 @@ _Seed = Annotated[int, Field(ge=0, strict=True)]
 class PinnedTask(Strict):
     id: _Words
     content_hash: Annotated[str, StringConstraints(pattern="^[0-9a-fA-F]{64}$", to_lower=True)]
-    seeds: tuple[_Seed, ...] = Field(default=(0,), min_length=1, max_length=_MAX_SEEDS)
-    """An agent plays each. A person plays one, since every seed has the same faults."""
+    seeds: tuple[_Seed, ...] = Field(default=(0,), min_length=1, max_length=MAX_SEEDS)
+    """An agent plays each. A person plays one, since the first would teach them the task."""
 
     @model_validator(mode="after")
     def _check_seeds(self) -> Self:
@@ -54,14 +56,21 @@ class Question(Strict):
 
 
 class Study(Strict):
-    format: Literal[1]
+    format: Literal[1, 2]
     name: Annotated[_Words, StringConstraints(max_length=80)]
     consent: _Words
     training_consent: _Words
+    commands: str = Field(default=BASIC.name, exclude_if=lambda name: name == BASIC.name)
+    """The set of commands, for people and agents alike."""
     budgets: StudyBudgets = StudyBudgets()
     practice: PinnedTask | None = None
     tasks: tuple[PinnedTask, ...] = Field(min_length=1, max_length=_MAX_TASKS)
     questions: tuple[Question, ...] = ()
+
+    @field_validator("commands")
+    @classmethod
+    def _is_known(cls, name: str) -> str:
+        return command_set(name).name
 
     @model_validator(mode="after")
     def _check_repeats(self) -> Self:
@@ -117,6 +126,8 @@ def pinned_tasks(study: Study, catalog: Catalog, source: Source | None = None) -
                 "Use the same version of curator-tui, and of the task, as the study's author"
             )
             raise InputError(cause, source)
+        if missing := task.info.missing_packages:
+            raise InputError(f"the task {pinned.id} needs {', '.join(missing)} installed", source)
     return found
 
 
@@ -146,12 +157,16 @@ def balanced_order(tasks: int, row: int) -> list[int]:
 
 def assignment(study: Study, seat: int) -> list[tuple[str, int]]:
     """The task ids and seeds of a seat, counted from 1."""
-    lap, row = divmod(seat - 1, order_count(len(study.tasks)))
+    orders, before = order_count(len(study.tasks)), seat - 1
+    lap, row = divmod(before, orders)
     chosen = []
     for index in balanced_order(len(study.tasks), row):
         task = study.tasks[index]
-        # With the lap added, no order is tied to one seed.
-        chosen.append((task.id, task.seeds[(row + lap + index) % len(task.seeds)]))
+        # Seats take the seeds in turn. One is skipped before the pattern would repeat, so that
+        # no order is tied to one seed. Format 1 has its own turns, which neighbours may share.
+        skipped = before // math.lcm(orders, len(task.seeds))
+        turn = row + lap if study.format == 1 else before + skipped
+        chosen.append((task.id, task.seeds[(turn + index) % len(task.seeds)]))
     return chosen
 
 
@@ -168,6 +183,7 @@ def study_jobs(file: Path, catalog: Catalog, attempts: int = 1) -> list[EpisodeJ
             seed,
             Labels(attempt=attempt, study=tag),
             study.budgets_for(tasks[pinned.id], person=False),
+            commands=study.commands,
         )
         for pinned in study.tasks
         for seed in pinned.seeds

@@ -118,6 +118,7 @@ class Progress:
             player=Player(name=person.pseudonym, actor="human"),
             budgets=self.budgets_of(item),
             labels=Labels(study=self.study.tag.model_copy(update=own)),
+            commands=self.study.commands,
         )
         try:
             self._update(begun=(*person.begun, item.task.info.id))

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from curator_tui.base.errors import InputError
+from curator_tui.core.actions import NEWEST
 from curator_tui.core.task import Task
 from curator_tui.data import validated
 from curator_tui.study.definition import Study
@@ -23,8 +24,11 @@ _HEAD = '''\
 #
 {precision}
 
-format = 1
+format = 2
 name = {name}
+
+# With "full", people and models can also query the data in Python or SQL. With "basic", nobody can.
+commands = "{commands}"
 
 # Shown first. Add who runs the study, how to reach them, any pay and any ethics approval.
 consent = """
@@ -100,10 +104,12 @@ def study_text(
     practice: Task | None,
     minutes: int,
     precision: str,
+    commands: str = NEWEST.name,
 ) -> str:
     comment = textwrap.fill(precision, 96, initial_indent="# ", subsequent_indent="# ")
     steps = max(task.info.step_budget for task in tasks)
-    parts = [_HEAD.format(name=_quoted(name), precision=comment, minutes=minutes, steps=steps)]
+    values = {"minutes": minutes, "steps": steps, "commands": commands}
+    parts = [_HEAD.format(name=_quoted(name), precision=comment, **values)]
     if practice:
         parts += [_PRACTICE, _pin(practice, [0])]
     parts += [_TASKS, "\n".join(f"[[tasks]]\n{_pin(task, seeds)}" for task in tasks), _QUESTIONS]

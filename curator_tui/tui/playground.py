@@ -11,7 +11,7 @@ from curator_tui.agents.specs import load_agent
 from curator_tui.core import replay
 from curator_tui.core.actions import NEWEST
 from curator_tui.core.catalog import Catalog
-from curator_tui.core.recording import Budgets, Player, Recording
+from curator_tui.core.recording import Budgets, Labels, Player, Recording
 from curator_tui.core.session import Session
 from curator_tui.core.task import Task
 from curator_tui.sandbox import Sandbox, shared_sandbox
@@ -74,6 +74,7 @@ class Playground:
                 record_to=self.out,
                 player=self.person,
                 budgets=budgets,
+                labels=Labels(visitor=self.policy.visitor),
                 commands=self.commands,
             )
         )

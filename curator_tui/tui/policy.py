@@ -11,6 +11,10 @@ class Policy:
     solutions_unlocked: Callable[[], bool] = lambda: True
     """Whether the reference fix is shown. The result screen keeps asking until it is."""
     player_name: str = "human"
+    visitor: str | None = None
+    """The id of a workshop's visitor, for the labels of their recordings."""
+    family_seed: int = 0
+    """The first seed of a task family. Each seat of a workshop has its own."""
     seconds: float | None = None
     """The time budget of each episode that the app starts."""
     hints: bool = True

@@ -1,14 +1,23 @@
 import random
 import secrets
 from collections import Counter
+from contextlib import closing
 from itertools import pairwise
 from pathlib import Path
 
 import pytest
 
 from curator_tui.base.errors import InputError
-from curator_tui.study.definition import assignment, balanced_order, load_study, order_count
+from curator_tui.core.catalog import Catalog
+from curator_tui.study.definition import (
+    assignment,
+    balanced_order,
+    load_study,
+    order_count,
+    study_jobs,
+)
 from curator_tui.study.participant import Participant
+from curator_tui.study.progress import Progress
 
 FIXTURES = Path(__file__).parent.parent / "fixtures" / "studies"
 
@@ -38,7 +47,8 @@ def test_the_hash_follows_what_is_said_and_not_how_it_was_saved(study_file):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("format = 1", "format = 2", "format 2 is newer"),
+        ("format = 2", "format = 3", "format 3 is newer"),
+        ('commands = "full"', 'commands = "most"', "commands.*most"),
         ("minutes = 15", "minute = 15", "budgets.minute: unknown key"),
         ("minutes = 15", "minutes = nan", "budgets.minutes"),
         ("[3, 4]", "[3, 3]", "a seed is listed twice"),
@@ -86,3 +96,32 @@ def test_without_seats_orders_are_drawn_evenly(study_file, monkeypatch):
 
 def test_a_version_1_study_keeps_its_hash():
     assert load_study(FIXTURES / "format-1.toml").content_hash.startswith("184398c7edc260ea")
+
+
+@pytest.mark.parametrize(("name", "commands"), [("format-1", "basic"), ("format-2", "full")])
+def test_people_and_agents_get_the_commands_of_their_study(name, commands, tmp_path):
+    file = FIXTURES / f"{name}.toml"
+    assert {job.commands for job in study_jobs(file, Catalog())} == {commands}
+    with closing(Progress(load_study(file), tmp_path, Catalog())) as progress:
+        progress.enrol("ada", training_consent=False)
+        with closing(progress.play_next()) as session:
+            assert session.recording.start.commands == commands
+
+
+@pytest.mark.parametrize(("tasks", "seeds"), [(1, 3), (2, 4), (3, 6), (3, 20), (4, 5)])
+def test_neighbours_get_different_seeds_and_no_order_is_tied_to_one(study_file, tasks, seeds):
+    study = load_study(study_file)
+    pinned = [
+        study.tasks[0].model_copy(update={"id": str(number), "seeds": tuple(range(seeds))})
+        for number in range(tasks)
+    ]
+    study = study.model_copy(update={"tasks": pinned})
+    dealt = [assignment(study, seat + 1) for seat in range(order_count(tasks) * seeds)]
+    assert not any(set(one) & set(neighbour) for one, neighbour in pairwise(dealt))
+    assert len({instance for own in dealt[:seeds] for instance in own}) == tasks * seeds
+    assert len(set(map(tuple, dealt))) == len(dealt)
+
+
+def test_a_format_1_study_deals_seeds_as_it_did(study_file):
+    study = load_study(study_file).model_copy(update={"format": 1})
+    assert [dict(assignment(study, seat))["task_1_bias"] for seat in range(1, 5)] == [3, 4, 4, 3]

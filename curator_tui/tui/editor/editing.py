@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -83,6 +84,14 @@ class Editor(CodePane):
         self.point_at(None)
         self.refresh_title()
         return True
+
+    async def save_what_is_valid(self) -> None:
+        """For when time is up. A file that does not parse keeps its saved text."""
+        for path, text in self.unsaved().items():
+            with suppress(SyntaxError):
+                if path.endswith(".py"):
+                    check_syntax(text)
+                await self.save({path: text})
 
     def editable(self) -> Buffer | None:
         """The open file, brought into view. If it cannot be edited, the player is told."""

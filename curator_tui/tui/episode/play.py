@@ -121,7 +121,8 @@ class PlayScreen(CommandScreen[Stage | None]):
         """Do something with the session, after all that was asked for before, if time allows."""
 
         async def within_time() -> None:
-            if self.session.seconds_left == 0:
+            if self.session.seconds_left == 0 and not self.session.done:
+                await self.editor.save_what_is_valid()
                 await in_thread(self.session.end_if_out_of_time)
             elif not self.session.done:
                 await work()
@@ -282,7 +283,9 @@ class PlayScreen(CommandScreen[Stage | None]):
             self.act("grading" if left == 0 else "", partial(in_thread, session.mark_time))
         elif left is not None and left < _WARNING_SECONDS and not self._warned:
             self._warned = True
-            self.app.tell("Under a minute is left. Only saved code is graded.", "warning")
+            self.app.tell(
+                "Under a minute is left. Your code is then graded as it stands.", "warning"
+            )
 
     async def _show_result(self) -> None:
         await self.uncover()

@@ -1,10 +1,12 @@
 import time
 from contextlib import asynccontextmanager
+from itertools import chain, repeat
 
 import pytest
 
 from curator_tui.core.catalog import Catalog
 from curator_tui.core.recording_files import read_recordings
+from curator_tui.core.replay import verify
 from curator_tui.study.definition import load_study
 from curator_tui.study.template import study_text
 from curator_tui.tui.episode.result import ResultScreen
@@ -136,3 +138,20 @@ async def test_long_consent_scrolls_above_its_choices(visit):
         await person.press("pagedown", "pagedown", "pagedown")
         await person.sees("whoever invited you")
         assert "I do not agree" in person.view()
+
+
+@pytest.mark.parametrize(("slip", "score"), [("", 1), ("(", 0)])
+async def test_unsaved_text_is_graded_when_time_is_up_if_it_parses(visit, slip, score):
+    async with visit(practice=False, pseudonym="bo") as person:
+        await enrol(person)
+        await choose(person, "Start task 1", 0)
+        await person.reaches(TimedScreen)
+        screen, session = person.screen, person.screen.session
+        await person.until(lambda: screen.editor.current and not screen.turns.waiting)
+        for path, text in session.instance.solution().stages[-1].items():
+            screen.editor.buffer(path).put(text + slip)
+        session.start_clock(chain([0], repeat(900)).__next__)
+        await person.sees("out of time")
+    assert (session.recording.end.outcome, session.recording.end.score) == ("out_of_time", score)
+    assert not any(step.refused for step in session.recording.steps)
+    assert verify(session.recording, Catalog()).status == "verified"
