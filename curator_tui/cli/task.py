@@ -25,7 +25,6 @@ from curator_tui.core.catalog import Catalog
 from curator_tui.core.schema import Difficulty
 from curator_tui.curation import CurationTask
 from curator_tui.curation.authoring.check_runner import CHECKS, Problem, TaskReport, check_tasks
-from curator_tui.curation.authoring.mutation import list_mutants, try_mutants
 from curator_tui.curation.authoring.scaffold import new_task
 from curator_tui.curation.authoring.workbench import Workbench
 from curator_tui.curation.importing import Request, import_task
@@ -156,6 +155,8 @@ def _where(seeds: Sequence[int], total: int) -> str:
 
 
 def _print_survivors(task: CurationTask, seeds: Sequence[int], workers: int) -> None:
+    from curator_tui.curation.authoring.mutation import list_mutants, try_mutants
+
     mutants, survivors = list_mutants(task), []
     with progress_bar("Mutating", len(mutants)) as advance:
         for mutant, survived in zip(
@@ -166,7 +167,7 @@ def _print_survivors(task: CurationTask, seeds: Sequence[int], workers: int) -> 
     advice = "; add rows that catch each one, unless it is harmless" if survivors else ""
     say(f"{task.info.id}: {len(survivors)} of {len(mutants)} mutants still score 1{advice}")
     for mutant in survivors:
-        say(f"  code/{mutant.file}:{mutant.line}: {mutant.change}")
+        say(f"  code/{mutant.file}:{mutant.line}: {mutant.mistake}: {mutant.change}")
 
 
 def release_(

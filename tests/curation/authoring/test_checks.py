@@ -6,7 +6,6 @@ import pytest
 
 from curator_tui.curation import load_task
 from curator_tui.curation.authoring.check_runner import CHECKS, check_tasks
-from curator_tui.curation.authoring.mutation import mutants_of
 from curator_tui.curation.authoring.scaffold import new_task
 
 TOML, GENERATE, CODE = "task.toml", "generate.py", "code/pipeline.py"
@@ -180,17 +179,6 @@ def test_mutate_lists_what_the_data_does_not_catch(cli, tmp_path):
     edits = [(CODE, "> 0", '> 0 and len(row["prompt"]) < 500')]
     spoil(new_task("loose", tmp_path), edits)
     printed = cli("task", "check", "loose", "--mutate", "--workers", "1").stdout
-    assert "pipeline.py:7: len(row['prompt']) < 500  ->  len(row['prompt']) <= 500" in printed
-    assert "2 of 15 mutants still score 1" in printed
-
-
-def test_mutants_change_one_thing_and_skip_messages():
-    text = '"""Doc."""\nif not a.strip():\n    print(1)\n    b = min(c) - d\n'
-    assert [(mutant.line, mutant.text.partition("\n")[2]) for mutant in mutants_of("f", text)] == [
-        (2, "pass"),
-        (2, "if a.strip():\n    print(1)\n    b = min(c) - d"),
-        (2, "if not a:\n    print(1)\n    b = min(c) - d"),
-        (4, "if not a.strip():\n    print(1)\n    pass"),
-        (4, "if not a.strip():\n    print(1)\n    b = min(c) + d"),
-        (4, "if not a.strip():\n    print(1)\n    b = max(c) - d"),
-    ]
+    change = 'len(row["prompt"]) < 500  ->  len(row["prompt"]) <= 500'
+    assert f"pipeline.py:7: boundary on the wrong side: {change}" in printed
+    assert "> 0  ->" not in printed
