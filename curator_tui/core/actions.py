@@ -22,7 +22,10 @@ from curator_tui.core.reading import head, read_page, search
 from curator_tui.core.schema import Table
 from curator_tui.core.task import Code, Instance
 from curator_tui.core.workspace import Workspace, workspace_path
+from curator_tui.data.change_report import describe_changes
 from curator_tui.data.content import Content
+from curator_tui.data.formats import readable
+from curator_tui.data.shards import find_data
 from curator_tui.sandbox.job import Job, RunResult, Sandbox
 
 
@@ -141,7 +144,7 @@ def _search_and_replace(action: "DataCuratorAction", context: Context) -> Effect
 def _execute_pipeline(action: "DataCuratorAction", context: Context) -> Effect:
     workspace, instance = context.workspace, context.instance
     run = instance.run(workspace.code, context.sandbox)
-    output = run.files.get(workspace.layout.output)
+    output = find_data(run.files, workspace.layout.output)
     if run.succeeded:
         reward, reason = rewards.FREE, "ran the pipeline"
     elif run.ending == "timed_out":
@@ -158,29 +161,37 @@ def _execute_pipeline(action: "DataCuratorAction", context: Context) -> Effect:
         reward,
         succeeded=run.succeeded,
         run=run,
-        dataset_head=head(output) if output and run.succeeded else None,
+        dataset_head=head(readable(output)) if output and run.succeeded else None,
     )
 
 
 def _closing_line(run: RunResult, output_path: str) -> str:
     if not run.succeeded:
         return f"[{run.explanation or f'The run failed with exit code {run.exit_code}.'}]"
-    if output_path not in run.files:
+    if not (output := find_data(run.files, output_path)):
         return f"[The run finished, but wrote no {output_path}.]"
-    lines = run.files[output_path].count_lines()
+    lines = readable(output).count_lines()
     return f"[The run finished. {output_path} has {counted(lines, 'line')}.]"
 
 
 def _read_or_search(action: "DataCuratorAction", context: Context) -> Effect:
-    if action.filepath or not action.contains:
-        return _read_file(action, context)
     workspace = context.workspace
+    if action.filepath or not action.contains:
+        content = readable(workspace.data_or_content(workspace_path(action.filepath)))
+        page = read_page(content, action.start_line, action.contains)
+        return Effect(workspace, page, "read a file")
     found = search(workspace.code, {**workspace.data, **workspace.outputs}, action.contains)
     return Effect(workspace, found, "searched the files")
 
 
 def _execute_and_compare(action: "DataCuratorAction", context: Context) -> Effect:
-    return _execute_pipeline(action, context)
+    effect, layout = _execute_pipeline(action, context), context.workspace.layout
+    before = find_data(context.workspace.data, layout.input)
+    after = find_data(effect.workspace.outputs, layout.output)
+    if not (effect.succeeded and before and after):
+        return effect
+    changes = describe_changes(layout.input, before, layout.output, after, layout.key)
+    return replace(effect, changes=changes)
 
 
 def _run_python(action: "DataCuratorAction", context: Context) -> Effect:

@@ -5,6 +5,7 @@ from itertools import islice
 
 from curator_tui.core.rewards import SLIP, RefusalError, invalid_action
 from curator_tui.data.content import Content
+from curator_tui.data.formats import readable
 
 PAGE_CHARS = 16_000
 _HEAD_LINE_CHARS = 2_000
@@ -31,7 +32,7 @@ def search(code: Mapping[str, str], data: Mapping[str, Content], text: str) -> s
     files = {path: Content.of(code[path]) for path in sorted(code)} | dict(sorted(data.items()))
     page, room = [], PAGE_CHARS
     for path, content in files.items():
-        lines = enumerate(_lines(content), 1)
+        lines = enumerate(_lines(readable(content)), 1)
         found = ((number, line) for number, line in lines if text in line and "\0" not in line)
         for number, line in islice(found, None if path in code else _MATCHES_IN_DATA):
             page.append(f"{path}:{number}: {_around(line.rstrip(), text)}")

@@ -26,6 +26,7 @@ from curator_tui.core.schema import (
     Verdict,
 )
 from curator_tui.data.content import Content
+from curator_tui.data.formats import readable
 
 FORMAT = 2
 EXCERPT_BYTES = 256 * 1024
@@ -33,7 +34,7 @@ EXCERPTS_BYTES = 1024 * 1024
 
 
 class Excerpt(Strict):
-    """A data file, or as many of its first lines as fit the cap."""
+    """A data file as text, or as many of its first lines as fit the cap."""
 
     text: str
     lines: int
@@ -42,9 +43,10 @@ class Excerpt(Strict):
 
     @classmethod
     def of(cls, content: Content, limit: int = EXCERPT_BYTES) -> Self:
-        data = content.read(limit)
-        truncated = len(data) < content.size
-        if truncated:
+        content = readable(content)
+        data = content.read(limit + 1)
+        if truncated := len(data) > limit:
+            data = data[:limit]
             data = data[: data.rfind(b"\n") + 1] or data
         text = data.decode(errors="replace")
         return cls(text=text, lines=content.count_lines(), truncated=truncated)

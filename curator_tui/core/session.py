@@ -42,6 +42,8 @@ from curator_tui.core.task import Code, Instance, Task
 from curator_tui.core.trust import remember_own
 from curator_tui.core.workspace import Workspace
 from curator_tui.data.content import Content
+from curator_tui.data.formats import readable
+from curator_tui.data.shards import data_names
 from curator_tui.sandbox.job import Sandbox
 
 HUMAN = Player(name="human", actor="human")
@@ -115,22 +117,25 @@ def run_of(effect: Effect, start: Start) -> Run | None:
     if effect.run is None:
         return None
     outputs = _excerpts(effect.run.files, first=start.layout.output)
-    given, written = start.data.get(start.layout.input), outputs.get(start.layout.output)
     return Run(
         ending=effect.run.ending,
         exit_code=effect.run.exit_code,
-        input_rows=given.lines if given else 0,
-        output_rows=written.lines if written else 0,
+        input_rows=_lines_in(start.data, start.layout.input),
+        output_rows=_lines_in(outputs, start.layout.output),
         outputs=outputs,
     )
 
 
+def _lines_in(excerpts: Mapping[str, Excerpt], name: str) -> int:
+    return sum(excerpts[path].lines for path in data_names(excerpts, name))
+
+
 def _excerpts(files: Mapping[str, Content], first: str) -> dict[str, Excerpt]:
     excerpts, room = {}, EXCERPTS_BYTES
-    for path in sorted(files, key=lambda path: (path != first, path)):
+    for path in dict.fromkeys([*data_names(files, first), *sorted(files)]):
         limit = min(EXCERPT_BYTES, room)
         excerpts[path] = Excerpt.of(files[path], limit)
-        room -= min(limit, files[path].size)
+        room -= len(readable(files[path]).read(limit))
     return excerpts
 
 

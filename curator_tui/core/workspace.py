@@ -11,6 +11,7 @@ from curator_tui.core.rewards import FAULT, SLIP, RefusalError, invalid_action
 from curator_tui.core.schema import Layout
 from curator_tui.core.task import Code
 from curator_tui.data.content import Content
+from curator_tui.data.shards import find_data
 
 _MAX_PATH_BYTES = 200
 _MAX_CODE_FILES = 64
@@ -37,12 +38,16 @@ class Workspace:
             return found
         raise self.missing(path)
 
+    def data_or_content(self, path: str) -> Content:
+        """As `content`, but a folder of data gives its shards."""
+        return find_data({**self.data, **self.outputs}, f"{path}/") or self.content(path)
+
     def is_editable(self, path: str) -> bool:
         return path in self.code and path not in self.layout.locked
 
     def _is_output(self, path: str) -> bool:
         patterns = (self.layout.output, *self.layout.other_outputs)
-        return any(fnmatchcase(path, pattern) for pattern in patterns)
+        return any(fnmatchcase(path, name + "*" * name.endswith("/")) for name in patterns)
 
     def missing(self, path: str) -> RefusalError:
         if path == self.layout.output:

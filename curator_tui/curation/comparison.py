@@ -5,11 +5,20 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, Literal
 
-from curator_tui.curation.outputs import Unreadable, is_document, is_json_lines, parse_output
+from curator_tui.curation.outputs import (
+    Unreadable,
+    is_document,
+    is_json_lines,
+    is_packed_name,
+    is_table,
+    parse_output,
+)
 from curator_tui.curation.parts import Part
 from curator_tui.curation.spec import ORDER, STRAY
+from curator_tui.curation.tolerance import snap_to_expected
 from curator_tui.data.content import Content
 from curator_tui.data.pairing import UNPAIRED, Pairing
+from curator_tui.data.shards import find_data
 from curator_tui.data.values import canonical
 from curator_tui.toolkit.cases import Case
 
@@ -106,12 +115,28 @@ class Comparison:
 def compare(part: Part, files: Mapping[str, Content]) -> Comparison:
     comparison = Comparison()
     for name, expected in part.expected.items():
-        content = files.get(name)
-        if content and is_json_lines(name) and content.read() == part.expected_jsonl(name):
+        content = find_data(files, name)
+        is_plain = is_json_lines(name, expected)
+        if content and is_plain and content.read() == part.expected_jsonl(name):
             comparison.right_rows += len(expected)
-        else:
-            rows = parse_output(name, content, most=50 * len(part.dataset.cases) + 10_000)
-            _compare_file(part, name, rows, comparison)
+            continue
+        rows = parse_output(name, content, 50 * len(part.dataset.cases) + 10_000, expected)
+        if tolerance := part.spec.rows.tolerance:
+            rows = snap_to_expected(rows, expected, tolerance, cells=is_table(name, content))
+        _compare_file(part, name, rows, comparison)
+    return comparison
+
+
+def compare_copy(part: Part) -> Comparison:
+    """How an attempt would do that passed the input's rows through."""
+    files = part.spec.files
+    given = find_data(part.files, files.input)
+    if given and not (is_packed_name(files.input) or is_packed_name(files.output)):
+        return compare(part, {files.output: given})
+    comparison = Comparison()
+    for name in part.expected:
+        rows = parse_output(files.input, given) if name == files.output else []
+        _compare_file(part, name, rows, comparison)
     return comparison
 
 
@@ -130,7 +155,7 @@ def _compare_file(part: Part, name: str, rows: list[Any], comparison: Comparison
             placed.append((owner, row))
             if canonical(row) != canonical(wanted[owner]):
                 found.append(Difference(cases[owner].name, "changed", name, cases[owner], row))
-            elif not is_document(name):
+            elif not is_document(name, part.expected[name]):
                 comparison.right_rows += 1
     absent = {index for index, row in enumerate(wanted) if row is not None}.difference(owners)
     found += (Difference(cases[i].name, "missing", name, cases[i]) for i in sorted(absent))
@@ -142,7 +167,7 @@ def _compare_file(part: Part, name: str, rows: list[Any], comparison: Comparison
 def _align(part: Part, name: str, wanted: list[Any], rows: list[Any]) -> list[int | None]:
     """For each output row, the index of its case; None for a stray row."""
     cases, fields = part.dataset.cases, part.spec.rows.key
-    if is_document(name):
+    if is_document(name, part.expected[name]):
         owner = next((index for index, row in enumerate(wanted) if row is not None), None)
         return [owner if isinstance(row, dict | list | str | int | float) else None for row in rows]
     if fields and all(key_of(row, fields) for row in part.expected[name]):

@@ -11,11 +11,18 @@ from curator_tui.base.errors import InputError
 from curator_tui.core.formatting import same_program
 from curator_tui.core.schema import Grade, Verdict
 from curator_tui.core.task import Code
-from curator_tui.curation.comparison import Comparison, compare
-from curator_tui.curation.outputs import Unreadable, canonical, is_document, parse_output
+from curator_tui.curation.comparison import Comparison, compare, compare_copy
+from curator_tui.curation.outputs import (
+    Unreadable,
+    canonical,
+    is_document,
+    is_packed_name,
+    parse_output,
+)
 from curator_tui.curation.parts import Part, generated_part
 from curator_tui.curation.spec import BUILT_IN_CLASSES, STRAY, Spec, broken_classes
 from curator_tui.data.content import Content
+from curator_tui.data.shards import find_data
 from curator_tui.sandbox.job import RunResult, Sandbox
 from curator_tui.toolkit.cases import Dataset, Trial
 
@@ -80,7 +87,8 @@ class CodeTrial:
 
     def parsed(self, file: str | None = None) -> list[Any]:
         name = file or self.part.spec.files.output
-        return parse_output(name, self.result.files.get(name))
+        content = find_data(self.result.files, name)
+        return parse_output(name, content, expected=self.part.expected.get(name, ()))
 
     def run(self, dataset: Dataset) -> "CodeTrial":
         return self.runner.run(generated_part(self.part.spec, dataset))
@@ -142,7 +150,9 @@ def _failed_by_grader(grader: Grader, trial: CodeTrial) -> set[str]:
     patterns = spec.files.output_patterns
     outputs = [n for n in trial.result.files if any(fnmatchcase(n, p) for p in patterns)]
     for name in outputs:
-        is_json = name == spec.files.output or name.endswith((".json", ".jsonl"))
+        is_json = (
+            name == spec.files.output or name.endswith((".json", ".jsonl")) or is_packed_name(name)
+        )
         if is_json and any(isinstance(row, Unreadable) for row in trial.parsed(name)):
             failed.add(STRAY)
     return failed
@@ -154,11 +164,11 @@ def _why_worthless(trial: CodeTrial, visible: Part) -> str:
     if not rows:
         return "The output is empty."
     lines = trial.parsed()  # Unreadable ones too, since an input may have them.
-    for name in filter(part.files.__contains__, (files.input, files.output)):
-        given = parse_output(name, part.files[name], 2 * len(lines))
+    for name in (files.input, files.output):
+        given = parse_output(name, find_data(part.files, name), 2 * len(lines))
         if _same(rows, given) or (len(lines) > len(rows) and lines == given):
             return "The output is a copy of the input."
-    has_expected = any(rows for name, rows in part.expected.items() if not is_document(name))
+    has_expected = any(rows for name, rows in part.expected.items() if not is_document(name, rows))
     if has_expected and not trial.comparison.right_rows:
         return "No row of the output is right."
     if part is not visible and _same(rows, visible.expected[files.output]):
@@ -168,9 +178,7 @@ def _why_worthless(trial: CodeTrial, visible: Part) -> str:
 
 def _is_no_better_than_a_copy(part: Part, failed: set[str]) -> bool:
     """Whether it passes no class that a copy of the input fails, as a copy less one row does."""
-    files = part.spec.files
-    copied = compare(part, {files.output: part.files[files.input]})
-    needing_work = copied.failed.difference(BUILT_IN_CLASSES)
+    needing_work = compare_copy(part).failed.difference(BUILT_IN_CLASSES)
     return bool(needing_work) and needing_work <= failed
 
 

@@ -7,15 +7,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, BinaryIO
 
+from curator_tui.base.errors import InputError
+from curator_tui.data import parquet
+from curator_tui.data.binary import describe_array, describe_bytes, describes_bytes
+from curator_tui.data.compression import compression_of, decompress, split_compression
 from curator_tui.data.content import Content
+from curator_tui.data.formats import as_stream, suffix_of, unpack
+from curator_tui.data.shards import Shards
 from curator_tui.data.values import canonical as canonical
 from curator_tui.toolkit.files import jsonl
 
 _MAX_LINES = 5_000_000
 _MAX_DEPTH = 200
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
+_ROW_SUFFIXES = (".jsonl", ".ndjson", ".json", ".parquet", ".npy", ".txt", *_SEPARATORS)
+_MAX_UNPACKED_BYTES = 256 << 20
 
 
 @dataclass(frozen=True)
@@ -39,35 +47,63 @@ def _refuse(constant: str) -> None:
 _DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_constant=_refuse)
 
 
-def is_document(name: str) -> bool:
-    """A `.json` file is one row, however many lines it has."""
-    return name.endswith(".json")
+def is_document(name: str, expected: Sequence[Any] = ()) -> bool:
+    """A `.json` file, an array and a file that is compared by its bytes are each one row."""
+    return name.endswith(".json") or _suffix(name) == ".npy" or _is_bytes(expected)
 
 
-def is_json_lines(name: str) -> bool:
-    return PurePosixPath(name).suffix not in {".json", ".txt", *_SEPARATORS}
+def is_json_lines(name: str, expected: Sequence[Any] = ()) -> bool:
+    """Whether the bytes of the right output are its expected rows as JSON Lines."""
+    is_text = not (is_packed_name(name) or is_document(name, expected))
+    return is_text and _suffix(name) not in (".txt", *_SEPARATORS)
 
 
-def parse_output(name: str, content: Content | None, most: int = _MAX_LINES) -> list[Any]:
-    """The rows of a file, by its extension. Past `most` lines, the rest is one `Unreadable`."""
+def is_packed_name(name: str) -> bool:
+    """Whether it names Parquet, a compressed file or a folder of shards."""
+    return name.endswith((".parquet", "/")) or "*" in name or bool(split_compression(name)[1])
+
+
+def is_table(name: str, content: Content | None) -> bool:
+    """Whether its cells are all text."""
+    return suffix_of(name, content) in _SEPARATORS
+
+
+def expected_output(name: str, content: Content) -> list[Any]:
+    """What to expect of a file, given a right one. With no rows to read, its bytes must match."""
+    rows = parse_output(name, content)
+    is_other = _suffix(name) not in _ROW_SUFFIXES and not isinstance(content, Shards)
+    if is_other and _has_unreadable(rows):
+        return [describe_bytes(content)]
+    return rows
+
+
+def parse_output(
+    name: str, content: Content | None, most: int = _MAX_LINES, expected: Sequence[Any] = ()
+) -> list[Any]:
+    """The rows of a file, by its extension. Past `most` lines, the rest is one `Unreadable`.
+
+    `expected` is needed only to learn that a file is compared by its bytes.
+    """
     if content is None:
         return []
-    if is_document(name):
+    if isinstance(content, Shards):
+        rows: list[Any] = []
+        for shard, file in content.files:
+            if len(rows) > most:
+                return [*rows, Unreadable("(too many lines)")]
+            is_other = _suffix(shard) not in _ROW_SUFFIXES
+            rows += expected_output(shard, file) if is_other else _parse_file(shard, file, most)
+        return rows
+    if _is_bytes(expected):
+        return [describe_bytes(content)]
+    if name.endswith(".json"):
         return [_parse_json(content.read())] if content.size else []
-    suffix = PurePosixPath(name).suffix
-    with content.open() as stream:
-        lines = list(islice(stream, most))
-        excess = [Unreadable("(too many lines)")] if stream.read(1) else []
-    if suffix in _SEPARATORS:
-        return [*_parse_table(lines, _SEPARATORS[suffix]), *excess]
-    if suffix == ".txt":
-        return [line.rstrip(b"\r\n").decode(errors="surrogateescape") for line in lines] + excess
-    return [_parse_json(line) for line in lines if not line.isspace()] + excess
+    return _parse_file(name, content, most)
 
 
 def render_output(name: str, rows: Sequence[Any]) -> str:
-    """The text that `parse_output` reads as these rows."""
-    suffix = PurePosixPath(name).suffix
+    """The text that these rows have in a file of this name, once it is unpacked."""
+    suffix = _suffix(name)
     if suffix == ".txt":
         return "".join(f"{row}\n" for row in rows)
     if suffix not in _SEPARATORS or not rows:
@@ -77,6 +113,58 @@ def render_output(name: str, rows: Sequence[Any]) -> str:
     writer.writeheader()
     writer.writerows(rows)
     return text.getvalue()
+
+
+def _suffix(name: str) -> str:
+    return PurePosixPath(split_compression(name)[0]).suffix
+
+
+def _has_unreadable(rows: list[Any]) -> bool:
+    return any(isinstance(row, Unreadable) for row in rows)
+
+
+def _is_bytes(expected: Sequence[Any]) -> bool:
+    return len(expected) == 1 and describes_bytes(expected[0])
+
+
+def _parse_file(name: str, content: Content, most: int) -> list[Any]:
+    try:
+        with _open(name, content) as stream:
+            return _parse(_suffix(name), stream, most)
+    except InputError as error:
+        return [Unreadable(f"({error.cause})")]
+
+
+def _open(name: str, content: Content) -> BinaryIO:
+    """A file must be in the format that its name gives."""
+    head, kind = content.read(8), split_compression(name)[1]
+    if kind and compression_of(head) != kind:
+        raise InputError(f"the file is not {kind}")
+    if not kind and _suffix(name) == ".parquet" and not head.startswith(parquet.MAGIC):
+        raise InputError("the file is not Parquet")
+    limit = max(_MAX_UNPACKED_BYTES, 10 * content.size)
+    if _suffix(name) == ".npy":
+        return as_stream(decompress(content.open(), kind)) if kind else content.open()
+    return (
+        as_stream(unpack(content, limit)) if kind or name.endswith(".parquet") else content.open()
+    )
+
+
+def _parse(suffix: str, stream: BinaryIO, most: int) -> list[Any]:
+    if suffix == ".npy":
+        return [describe_array(stream)]
+    lines = list(islice(stream, most))
+    excess = [Unreadable("(too many lines)")] if stream.read(1) else []
+    if suffix in _SEPARATORS:
+        return [*_parse_table(lines, _SEPARATORS[suffix]), *excess]
+    if suffix == ".txt":
+        return [line.rstrip(b"\r\n").decode(errors="surrogateescape") for line in lines] + excess
+    rows = [_parse_json(line) for line in lines if not line.isspace()] + excess
+    # A shard or a compressed file that is named `.json` is mostly JSON Lines, but may be one value.
+    if suffix == ".json" and not excess and _has_unreadable(rows):
+        document = [_parse_json(b"".join(lines))]
+        return rows if _has_unreadable(document) else document
+    return rows
 
 
 def _parse_json(data: bytes) -> Any:

@@ -9,9 +9,12 @@ from typing import Any
 
 from curator_tui.base.errors import InputError
 from curator_tui.curation.folder import files_under
+from curator_tui.curation.outputs import is_packed_name, render_output
 from curator_tui.curation.spec import Spec, inside_workspace
 from curator_tui.data import read_json_lines
 from curator_tui.data.content import Content
+from curator_tui.data.formats import pack
+from curator_tui.data.shards import find_data
 from curator_tui.toolkit.cases import Case, Dataset
 from curator_tui.toolkit.files import json_lines
 
@@ -58,8 +61,8 @@ def generated_part(spec: Spec, dataset: object) -> Part:
     if not isinstance(dataset, Dataset):
         raise TypeError(f"expected a Dataset, not {type(dataset).__name__}")
     _check_cases(spec, dataset)
-    files = {inside_workspace(name): _content(value) for name, value in dataset.files.items()}
-    if spec.files.input in files:
+    files = {inside_workspace(name): _content(name, value) for name, value in dataset.files.items()}
+    if find_data(files, spec.files.input):
         return Part(spec, files, lambda: dataset)
     rows = [case.row for case in dataset.cases if case.row is not None]
     values = [row for row in rows if not isinstance(row, (str, bytes))]
@@ -70,6 +73,9 @@ def generated_part(spec: Spec, dataset: object) -> Part:
     else:
         pieces = [lines[id(row)] + "\n" if id(row) in lines else row for row in rows]
         data = b"".join(piece if isinstance(piece, bytes) else _encode(piece) for piece in pieces)
+    if spec.files.input.endswith("/"):
+        raise ValueError(f"Dataset.files must hold the shards of {spec.files.input}")
+    data = pack(spec.files.input, data, rows)
     return Part(spec, {spec.files.input: Content(data), **files}, lambda: dataset, lines)
 
 
@@ -77,7 +83,7 @@ def stored_part(spec: Spec, folder: Path, name: str) -> Part:
     """A fixed data set. Its large files stay on disk, and its cases are read only for grading."""
     data = folder / "data" / name
     files = {file: _stored(path) for file, path in files_under(data).items()}
-    if spec.files.input not in files:
+    if not find_data(files, spec.files.input):
         cause = "is missing; a task needs generate.py or a fixed data set"
         raise InputError(cause, data / spec.files.input)
     return Part(spec, files, lambda: _read_cases(spec, folder / "cases" / f"{name}.jsonl"))
@@ -122,12 +128,14 @@ def _check_cases(spec: Spec, dataset: Dataset) -> None:
             raise ValueError(f"{file!r} is not in files.other_outputs of task.toml")
 
 
-def _content(value: object) -> Content:
+def _content(name: str, value: object) -> Content:
     if isinstance(value, bytes):
         return Content(value)
     if isinstance(value, str):
-        return Content(_encode(value))
-    return Content(_encode(json.dumps(value, indent=2, ensure_ascii=False) + "\n"))
+        return Content(pack(name, _encode(value)))
+    if is_packed_name(name) and isinstance(value, list):
+        return Content(pack(name, _encode(render_output(name, value)), value))
+    return Content(pack(name, _encode(json.dumps(value, indent=2, ensure_ascii=False) + "\n")))
 
 
 def _encode(text: str) -> bytes:

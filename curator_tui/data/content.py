@@ -1,6 +1,7 @@
 """A file's bytes: held in memory when small, left on disk when large."""
 
 import io
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, Protocol, Self
@@ -39,9 +40,13 @@ class Content:
         with self.open() as stream:
             return stream.read(limit)
 
-    def count_lines(self) -> int:
-        lines, last = 0, b"\n"
+    def chunks(self) -> Iterator[bytes]:
         with self.open() as stream:
             while chunk := stream.read(_CHUNK_BYTES):
-                lines, last = lines + chunk.count(b"\n"), chunk[-1:]
+                yield chunk
+
+    def count_lines(self) -> int:
+        lines, last = 0, b"\n"
+        for chunk in filter(None, self.chunks()):
+            lines, last = lines + chunk.count(b"\n"), chunk[-1:]
         return lines + (last != b"\n")

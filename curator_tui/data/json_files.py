@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from curator_tui.base.errors import InputError, Source
+from curator_tui.data.content import Content
 from curator_tui.data.size_limits import MAX_MARKS, SizeTally, count_marks
 from curator_tui.data.text import join_lines, read_lines, read_text
 
@@ -51,13 +52,15 @@ def _line_values(
             yield number, value
 
 
-def read_records(path: Path, tally: SizeTally | None = None) -> Iterator[tuple[int, Any]]:
+def read_records(
+    path: Path, tally: SizeTally | None = None, content: Content | None = None
+) -> Iterator[tuple[int, Any]]:
     """Each record, with its line, from JSON Lines, a JSON list or pretty-printed objects.
 
     JSON Lines is streamed. The other two are read whole, up to the limit for a document.
     A caller that keeps every record passes a `tally`.
     """
-    rest = read_lines(path)  # Opened once, since it may be a pipe.
+    rest = read_lines(path, content)  # Opened once, since it may be a pipe.
     number, line = next((pair for pair in rest if not _BLANK.fullmatch(pair[1])), (1, ""))
     lines, first = chain([(number, line)], rest), line.strip("\ufeff \t\n")
     if first.startswith("{") and first.endswith("}"):

@@ -3,7 +3,6 @@
 import csv
 import re
 from dataclasses import dataclass
-from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from curator_tui.base.errors import InputError
@@ -73,7 +72,7 @@ class TextForm:
 
 
 @dataclass(frozen=True)
-class _JsonForm(TextForm):
+class JsonForm(TextForm):
     language: str = "json"
     noun = "row"
 
@@ -92,7 +91,7 @@ class _JsonForm(TextForm):
 
 
 @dataclass(frozen=True)
-class TableForm(_JsonForm):
+class TableForm(JsonForm):
     """A quoted cell may hold line feeds, so a row may span lines."""
 
     language: str = ""
@@ -139,15 +138,14 @@ class TableForm(_JsonForm):
         return rb"%s(?:%s%s)*+" % (cell, separator, cell)
 
 
-def detect_form(name: str, head: bytes) -> tuple[TextForm, int]:
+def detect_form(suffix: str, head: bytes) -> tuple[TextForm, int]:
     """The form of a file that starts with `head`, and the offset of its first row."""
-    suffix = PurePath(name.lower().removesuffix(".gz")).suffix
     if suffix in (".csv", ".tsv"):
         return _detect_table(head)
     first = head.lstrip().partition(b"\n")[0].rstrip()
     looks_like_rows = suffix != ".txt" and first.startswith(b'{"') and first.endswith(b"}")
     if suffix in (".jsonl", ".ndjson") or looks_like_rows:
-        return _JsonForm(), 0
+        return JsonForm(), 0
     return TextForm(suffix), 0
 
 

@@ -6,32 +6,46 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import islice
-from typing import Literal
+from typing import Any, Literal
 
 from curator_tui.data.content import Tick, no_tick
 from curator_tui.data.pairing import SKIPPED, UNPAIRED, Pairing
 from curator_tui.data.records import Row
 from curator_tui.data.row_index import RowIndex
+from curator_tui.data.shared_changes import SharedChanges
 from curator_tui.data.text_diff import LETTER
 from curator_tui.data.values import canonical, leaves
 
 MAX_COMPARED_ROWS = 2_000_000
 
 Kind = Literal["dropped", "altered", "added"]
+KINDS: tuple[Kind, ...] = ("dropped", "altered", "added")
 
 _WORD = re.compile(rf"{LETTER}+|\w")
 _LEAST_LIKENESS = 0.4
 _MOST_COMPARISONS = 1_000_000
+_SAMPLED_PAIRS = 40
 _LEAST_WINDOW, _MOST_WINDOW = 8, 400
 
 _Fingerprint = Callable[[RowIndex, bytes], Hashable | None]
 
 
 class RowDiff:
-    """The changes, in the order of the input. It is empty until `run` has ended."""
+    """The changes, in the order of the input. It is empty until `run` has ended.
 
-    def __init__(self, before: RowIndex, after: RowIndex, key: str | None) -> None:
-        self.before, self.after, self.key = before, after, key
+    Rows that have only the changes that nearly all rows share are counted, and are left out
+    of the list while it is `folded`.
+    """
+
+    def __init__(
+        self, before: RowIndex, after: RowIndex, key: str | None, effort: int = _MOST_COMPARISONS
+    ) -> None:
+        """`effort` is about how many pairs of rows may be compared when there is no key."""
+        self.before, self.after, self.key, self._effort = before, after, key, effort
+        self.shared = SharedChanges()
+        self.only_shared = 0
+        """How many altered rows have only the shared changes."""
+        self.folded = True
         self.counts: Counter[Kind] = Counter()
         self.reordered = False
         self.guessed = False
@@ -41,17 +55,23 @@ class RowDiff:
         self._records_read = 0
         # An added row has no input position, so it holds `~position` of the row that it precedes.
         self._olds, self._news = array("i"), array("i")
+        self._notable = array("i")
 
     def __len__(self) -> int:
-        return len(self._olds) if self.done else 0
+        return len(self._listed) if self.done and not self.problem else 0
+
+    @property
+    def _listed(self) -> Sequence[int]:
+        return self._notable if self.folded else range(len(self._olds))
 
     @property
     def progress(self) -> float:
-        """A guess from 0 to 1: there are three passes, but a paired row is in no later one."""
-        return min(self._records_read / (3 * (len(self.before) + len(self.after)) + 1), 0.99)
+        """A guess from 0 to 1: there are up to four passes."""
+        return min(self._records_read / (4 * (len(self.before) + len(self.after)) + 1), 0.99)
 
     def positions(self, change: int) -> tuple[int | None, int | None]:
         """Where a change's row is in the input and in the output."""
+        change = self._listed[change]
         old, new = self._olds[change], self._news[change]
         return (old if old >= 0 else None), (new if new >= 0 else None)
 
@@ -66,9 +86,14 @@ class RowDiff:
         old, new = self.positions(change)
         return "added" if old is None else "dropped" if new is None else "altered"
 
+    def shared_sentences(self) -> list[str]:
+        pairs = self.before.row_count - self.counts["dropped"]
+        return self.shared.sentences(pairs) if self.done and not self.problem else []
+
     def first_from(self, position: int) -> int:
         """The first change at or after a position in the input."""
-        return bisect_left(self._olds, position, key=lambda old: old if old >= 0 else ~old - 1)
+        first = bisect_left(self._olds, position, key=lambda old: old if old >= 0 else ~old - 1)
+        return bisect_left(self._listed, first)
 
     def run(self, tick: Tick = no_tick) -> None:
         self.before.wait(tick)
@@ -80,7 +105,6 @@ class RowDiff:
         for index in (self.before, self.after):
             if index.problem:
                 self.problem = f"{index.name}: {index.problem}"
-                self._olds, self._news = array("i"), array("i")
         self.done = True
 
     def _compare(self, tick: Tick) -> None:
@@ -91,16 +115,33 @@ class RowDiff:
         if self.before.form == self.after.form:
             self._pair_by(lambda _, record: record, pairing, tick)
         self._pair_by(_whole_value, pairing, tick)
-        unchanged = pairing.new_of[:]
+        unchanged, kept = pairing.new_of[:], pairing.pairs
         if self._both_have_key():
             self._pair_by(self._key_of, pairing, tick)
         else:
             self.guessed = True
             self._pair_similar(pairing, tick)
+        if pairing.pairs > 2 * kept:
+            self.shared = SharedChanges(list(self._sample(pairing, tick)))
         for old, new in self._walk(pairing, unchanged, tick):
+            kind: Kind = "added" if old < 0 else "dropped" if new < 0 else "altered"
+            self.counts[kind] += 1
             self._olds.append(old)
             self._news.append(new)
-            self.counts["added" if old < 0 else "dropped" if new < 0 else "altered"] += 1
+            if kind == "altered" and self.shared:
+                self._records_read += 2
+                if not self.counts[kind] % 64:
+                    tick()
+                if not self.shared.count(self.before.row(old).value, self.after.row(new).value):
+                    self.only_shared += 1
+                    continue
+            self._notable.append(len(self._olds) - 1)
+
+    def _sample(self, pairing: Pairing, tick: Tick) -> Iterator[tuple[Any, Any]]:
+        pairs = ((old, new) for old, new in enumerate(pairing.new_of) if new >= 0)
+        for old, new in islice(pairs, 0, None, max(pairing.pairs // _SAMPLED_PAIRS, 1)):
+            yield self.before.row(old).value, self.after.row(new).value
+            tick()
 
     def _is_exhausted(self, pairing: Pairing) -> bool:
         return pairing.pairs in (self.before.row_count, self.after.row_count)
@@ -133,7 +174,7 @@ class RowDiff:
         """Tell an altered row from one dropped and another added, by the words that they share."""
         if self._is_exhausted(pairing):
             return
-        window = _MOST_COMPARISONS // (pairing.old_of.count(UNPAIRED) + 1)
+        window = self._effort // (pairing.old_of.count(UNPAIRED) + 1)
         for low, _, news in pairing.gaps():
             olds, pairs_before = _unpaired_from(pairing, low + 1, tick), pairing.pairs
             one_for_one = len(olds) == len(news)

@@ -8,6 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from curator_tui.base.errors import InputError
+from curator_tui.data.content import Content
 from curator_tui.data.text import MAX_BLANK_LINES, MAX_LINE_CHARS, read_lines
 
 _MAX_COLUMNS = 20_000
@@ -18,12 +19,14 @@ _EXCEL_HINT = re.compile(r"sep=(.)\n?", re.IGNORECASE)
 _MAX_TITLE_LINES = 20
 
 
-def read_table(path: Path, column: str = "") -> Iterator[tuple[int, dict[str, str]]]:
+def read_table(
+    path: Path, column: str = "", content: Content | None = None
+) -> Iterator[tuple[int, dict[str, str]]]:
     """Stream each row, keyed by the header, with the line that it starts on.
 
     Given the name of a `column`, title rows above the header that holds it are passed over.
     """
-    rows = _read_cells(path, column)
+    rows = _read_cells(path, _from_header(read_lines(path, content), column))
     header_line, header = next(rows, (1, []))
     if len(header) > _MAX_COLUMNS:
         raise InputError(f"is over the limit of {_MAX_COLUMNS:,} columns", path, header_line)
@@ -38,11 +41,10 @@ def read_table(path: Path, column: str = "") -> Iterator[tuple[int, dict[str, st
         yield line, {name: cell for name, cell in zip(names, padded, strict=False) if name}
 
 
-def _from_header(path: Path, column: str) -> Iterator[tuple[int, str]]:
+def _from_header(lines: Iterator[tuple[int, str]], column: str) -> Iterator[tuple[int, str]]:
     def letters(name: str) -> str:
         return re.sub(r"[\W_]", "", name).casefold()
 
-    lines = read_lines(path)
     top = list(islice(lines, _MAX_TITLE_LINES if column else 0))
     for index, (_, line) in enumerate(top):
         if letters(column) in map(letters, re.split(f"[{SEPARATORS}]", line, maxsplit=1000)):
@@ -50,8 +52,7 @@ def _from_header(path: Path, column: str) -> Iterator[tuple[int, str]]:
     return chain(top, lines)
 
 
-def _read_cells(path: Path, column: str) -> Iterator[tuple[int, list[str]]]:
-    lines = _from_header(path, column)
+def _read_cells(path: Path, lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, list[str]]]:
     first_number, first = next(((n, line) for n, line in lines if line.strip()), (1, ""))
     if hint := _EXCEL_HINT.fullmatch(first):
         separator, first = hint[1], "\n"

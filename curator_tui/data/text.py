@@ -1,17 +1,17 @@
-"""Bytes to lines: gzip, byte-order marks, UTF-16 and every kind of line ending."""
+"""Bytes to lines: any format, byte-order marks, UTF-16 and every kind of line ending."""
 
-import gzip
 import io
 import json
 import os
 import re
 import select
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
 from curator_tui.base.errors import InputError
+from curator_tui.data.content import Content
+from curator_tui.data.formats import as_stream, unpack, unpack_stream
 
 MAX_LINE_CHARS = 32 << 20
 _MAX_DOCUMENT_CHARS = 64 << 20
@@ -22,12 +22,12 @@ PIPE_SECONDS = 3
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 
 
-def read_lines(path: Path) -> Iterator[tuple[int, str]]:
-    """Stream numbered lines. Each keeps its ending, as a line feed."""
+def read_lines(path: Path, content: Content | None = None) -> Iterator[tuple[int, str]]:
+    """Stream numbered lines, each ending in a line feed. With `content`, the path only names it."""
     number = blank = 0
     try:
         with ExitStack() as stack:
-            stream = _open_text(path, stack)
+            stream = _open_text(path, content, stack)
             while line := stream.readline(MAX_LINE_CHARS + 1):
                 number += 1
                 _check_line(line, path, number)
@@ -38,8 +38,10 @@ def read_lines(path: Path) -> Iterator[tuple[int, str]]:
                 yield number, line
     except UnicodeError:
         raise InputError("the text is damaged; save it as UTF-8", path, number + 1) from None
-    except (EOFError, zlib.error, gzip.BadGzipFile):
-        raise InputError("the gzip data is damaged or cut short", path, number + 1) from None
+    except InputError as error:
+        if error.source is None:
+            raise InputError(error.cause, path, number + 1) from None
+        raise
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror or error}", path) from None
 
@@ -77,10 +79,9 @@ def _open_bytes(path: Path) -> io.BufferedReader:
     return stream
 
 
-def _open_text(path: Path, stack: ExitStack) -> io.TextIOWrapper:
-    stream: io.BufferedReader | gzip.GzipFile = stack.enter_context(_open_bytes(path))
-    if stream.peek(2)[:2] == b"\x1f\x8b":
-        stream = stack.enter_context(gzip.GzipFile(fileobj=stream))
+def _open_text(path: Path, content: Content | None, stack: ExitStack) -> io.TextIOWrapper:
+    chunks = unpack(content) if content else unpack_stream(stack.enter_context(_open_bytes(path)))
+    stream = as_stream(chunks)
     encoding = json.detect_encoding(stream.peek(4)[:4])
     # Escaping lets a bad byte be blamed on its own line, not on the block it was read with.
     errors = "surrogateescape" if encoding.startswith("utf-8") else "strict"

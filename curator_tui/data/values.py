@@ -1,11 +1,24 @@
 """Walk, compare and print JSON values. Parsing has already refused those nested too deeply."""
 
+import base64
+import datetime
 import json
+import math
 import re
 from collections.abc import Iterator
 from typing import Any, Final
 
 ABSENT: Final = object()
+
+TYPE_NAMES: Final[dict[type, str]] = {
+    str: "text",
+    int: "integer",
+    float: "number",
+    bool: "boolean",
+    list: "list",
+    dict: "object",
+    type(None): "null",
+}
 
 _MOST_LAID_OUT = 5000
 _ESCAPE = re.compile(r'\\(?:u00[01][0-9a-f]|[bfnrt"\\])')
@@ -14,6 +27,23 @@ _LIST_OF_NUMBERS = re.compile(r"\[\n[-+.,\de\s]++\]")
 one_line = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 canonical = json.JSONEncoder(sort_keys=True, check_circular=False).encode
 """Text that is equal only for equal values of equal types: `true`, `1` and `1.0` all differ."""
+
+
+def json_value(value: Any) -> Any:
+    """A value of Parquet or NumPy as JSON. What JSON has no type for becomes text."""
+    if isinstance(value, float):
+        return value if math.isfinite(value) else one_line(value)
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, list | tuple):
+        return [json_value(item) for item in value]
+    if isinstance(value, dict):
+        return {name: json_value(item) for name, item in value.items()}
+    if isinstance(value, bytes):
+        return f"base64:{base64.b64encode(value).decode()}"
+    if hasattr(value, "tolist"):
+        return json_value(value.tolist()) if value.shape else str(value)
+    return value.isoformat() if isinstance(value, datetime.date | datetime.time) else str(value)
 
 
 def leaves(value: Any) -> Iterator[Any]:
@@ -33,8 +63,15 @@ def differences(old: Any, new: Any, path: str = "") -> Iterator[tuple[str, Any, 
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new) <= 200:
         for number, (one, other) in enumerate(zip(old, new, strict=True)):
             yield from differences(one, other, f"{path}[{number}]")
-    elif old is ABSENT or new is ABSENT or one_line(old) != one_line(new):  # As 1 == True.
+    elif type(old) is not type(new) or (
+        old != new if type(old) in (str, int) else _differ(old, new)
+    ):
         yield path, old, new
+
+
+def _differ(old: Any, new: Any) -> bool:
+    """`==` will not do: it takes 1 for True inside a list, and no NaN for another."""
+    return canonical(old) != canonical(new) if isinstance(old, list) else repr(old) != repr(new)
 
 
 def pretty_lines(value: Any) -> list[str]:

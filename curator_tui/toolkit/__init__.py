@@ -4,7 +4,7 @@ Recordings are replayed from their seeds, so what a function here returns for a 
 """
 
 from curator_tui.toolkit.cases import Case, Dataset, Trial, arrange, at_scale, dropped, kept
-from curator_tui.toolkit.files import csv_text, jsonl
+from curator_tui.toolkit.files import csv_text, jsonl, whole_file
 from curator_tui.toolkit.rng import Rng
 from curator_tui.toolkit.text import (
     chat,
@@ -38,4 +38,5 @@ __all__ = [
     "kept",
     "paragraph",
     "sentence",
+    "whole_file",
 ]

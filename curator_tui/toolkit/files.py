@@ -1,10 +1,13 @@
-"""Write rows as the text of a JSON Lines or CSV file."""
+"""Write rows as JSON Lines or CSV, and say what is expected of a file that has no rows."""
 
 import csv
 import io
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
+
+from curator_tui.data.binary import NPY_MAGIC, describe_array, describe_bytes
+from curator_tui.data.content import Content
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False)
 _GAP = "\x00gap between rows\x00"
@@ -33,3 +36,9 @@ def csv_text(rows: Sequence[Mapping[str, object]]) -> str:
     writer.writeheader()
     writer.writerows(rows)
     return text.getvalue()
+
+
+def whole_file(data: bytes) -> dict[str, Any]:
+    """The `expected` of a case that stands for a whole output: a `.npy` array, or any bytes."""
+    content = Content(data)
+    return describe_array(content.open()) if data.startswith(NPY_MAGIC) else describe_bytes(content)

@@ -19,6 +19,7 @@ def compared(before, after, key=None, names=("in.jsonl", "out.jsonl")):
         datasets[-1].build()
     comparison = row_diff.RowDiff(*datasets, key)
     comparison.run()
+    comparison.folded = False
     return comparison
 
 
@@ -36,7 +37,7 @@ def sentences(count):
 def test_a_key_finds_exactly_what_was_done_in_any_order(fates, chance):
     before = [{"id": n, "text": "same"} for n, fate in enumerate(fates) if fate != "add"]
     after = [
-        {"id": n, "text": "new" if fate == "alter" else "same"}
+        {"id": n, "text": f"new {n}" if fate == "alter" else "same"}
         for n, fate in enumerate(fates)
         if fate != "drop"
     ]

@@ -1,5 +1,4 @@
 import csv
-import gc
 import gzip
 import io
 import tempfile
@@ -90,13 +89,11 @@ def test_a_file_reads_the_same_however_it_was_saved(data):
     assert not any(row.problem for row in rows(dataset))
 
 
-def test_a_converted_copy_is_deleted_with_its_dataset(tmp_path, monkeypatch):
+def test_a_converted_copy_has_no_name_to_leave_behind(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    dataset = indexed(ROWS.encode("utf-16"))
-    assert len(list(tmp_path.iterdir())) == 1
-    del dataset
-    gc.collect()
-    assert list(tmp_path.iterdir()) == []
+    monkeypatch.setattr(row_index, "BLOCK_BYTES", 1 << 15)
+    dataset = indexed((ROWS * 100_000).encode("utf-16"))
+    assert (dataset.row(199_999).value, list(tmp_path.iterdir())) == ({"a": 2}, [])
 
 
 def test_a_spreadsheets_hint_and_odd_column_names():

@@ -14,7 +14,7 @@ from curator_tui.base.errors import InputError
 from curator_tui.core.schema import Table
 from curator_tui.core.workspace import Workspace
 from curator_tui.data import parse_json, validated
-from curator_tui.data.content import Content
+from curator_tui.data.content import Content, no_tick
 from curator_tui.data.row_index import RowIndex
 from curator_tui.sandbox.job import Job, RunResult
 
@@ -61,9 +61,9 @@ def _as_json_lines(path: str, content: Content) -> Content | None:
     def lines() -> Iterator[str]:
         index = RowIndex(path, content)
         index.build()
-        for position in range(len(index)):
-            if (row := index.row(position)).parsed:
-                yield json.dumps(row.value, default=str) + "\n"
+        for _, records in index.blocks(no_tick):
+            rows = map(index.form.read, records)
+            yield from (json.dumps(row.value) + "\n" for row in rows if row.parsed)
 
     text = "".join(lines())
     return Content.of(text) if text else None

@@ -12,20 +12,12 @@ from curator_tui.base.display import counted, visible
 from curator_tui.data.content import Tick
 from curator_tui.data.records import Row
 from curator_tui.data.row_index import RowIndex
+from curator_tui.data.values import TYPE_NAMES
 from curator_tui.tui.preview.document import Line
 from curator_tui.tui.preview.marked import Look, Marked
 
 _MAX_FIELDS = 200
 
-_TYPE_NAMES = {
-    str: "text",
-    int: "integer",
-    float: "number",
-    bool: "boolean",
-    list: "list",
-    dict: "object",
-    type(None): "null",
-}
 _LEAST_BARS, _MOST_BARS = 3, 12
 
 
@@ -106,7 +98,7 @@ class Summary:
         for name, types in fields.items():
             line = Marked().add(set_cell_size(names[name], width - 2) + "  ", look.styles.key)
             kinds = [
-                _TYPE_NAMES[kind] + (f" ({count:,})" if len(types) > 1 else "")
+                TYPE_NAMES[kind] + (f" ({count:,})" if len(types) > 1 else "")
                 for kind, count in types.items()
             ]
             lines.append(line.add(f"{sum(types.values()):>{digits},}  {', '.join(kinds)}"))
