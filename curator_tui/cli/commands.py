@@ -17,7 +17,7 @@ _COMMANDS = {
     "verify": "Replay recordings and check their scores.",
     "export": "Turn recordings into training data.",
     "report": "Compare players: solve rates with intervals.",
-    "task": "Write, import, check and debug tasks.",
+    "task": "Write, import, check, share and grade tasks.",
     "code-eval": "Generate and grade HumanEval-style completions.",
     "eval-set": "Score what a player did against expected actions.",
     "study": "Collect a human baseline.",

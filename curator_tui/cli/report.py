@@ -23,9 +23,9 @@ from curator_tui.base.errors import InputError
 from curator_tui.cli.catalogs import open_catalog
 from curator_tui.cli.options import AllowUnconfined, AsJson, TaskPaths
 from curator_tui.cli.output import print_json, print_table, progress_bar, say, tell, warn
-from curator_tui.core.recording_files import find_recordings
 from curator_tui.report.episodes import Found, Replaying, read_files
 from curator_tui.report.formats import brief_rows, writer_for
+from curator_tui.report.harbor import find_results
 from curator_tui.report.selection import Reason
 from curator_tui.report.summary import Report, build_report
 from curator_tui.report.tables import Table, left_out, tables
@@ -96,7 +96,9 @@ def _paragraph(text: str) -> None:
 def command(
     paths: Annotated[
         list[Path],
-        typer.Argument(metavar="PATH...", help="Recordings, participants' files, or folders."),
+        typer.Argument(
+            metavar="PATH...", help="Recordings, participants' files, folders or Harbor jobs."
+        ),
     ],
     output: Annotated[
         Path | None,
@@ -123,7 +125,7 @@ def command(
     write = writer_for(output) if output else None
     chosen = load_study(study) if study else None
     replaying = Replaying(open_catalog(tasks).paths, allow_unconfined) if verify else None
-    files = find_recordings(paths)
+    files = find_results(paths)
     if output and os.path.realpath(output) in map(os.path.realpath, paths):
         raise InputError("is one of the inputs; write the report somewhere else", output)
     found = _read(files, replaying, workers)

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from curator_tui.base.errors import InputError, UnknownTaskError
+from curator_tui.cli import task_export
 from curator_tui.cli.options import (
     DEFAULT_OUT,
     Out,
@@ -211,3 +212,6 @@ command.command("import")(import_)
 command.command()(check)
 command.command("release")(release_)
 command.command()(debug)
+command.command()(task_export.pack)
+command.command()(task_export.export)
+command.command()(task_export.grade)

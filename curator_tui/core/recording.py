@@ -106,6 +106,9 @@ class Labels(Strict):
     debug: bool = False
     """An author's trial, which no report or export counts."""
     study: StudyTag | None = None
+    setting: Literal["folder", "open"] | None = Field(default=None, exclude_if=lambda one: not one)
+    """`folder`: the work was done elsewhere, and the steps only enter its result. `open`: a
+    user's own pipeline, whose score says only that they accepted the change."""
     visitor: str | None = Field(default=None, exclude_if=lambda visitor: visitor is None)
     """The random id of a workshop's visitor, which tells apart two who used one name."""
 

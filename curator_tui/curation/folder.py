@@ -17,10 +17,12 @@ from types import ModuleType
 from typing import Any, TextIO
 
 from curator_tui.base.errors import CuratorError, InputError
+from curator_tui.base.paths import require_existing
 from curator_tui.data import read_text
 from curator_tui.data.content import Content
 
 RELEASED_FORM = re.compile(r"released/[0-9a-f]{64}\.zip")
+MAX_PROJECT_FILES = 20_000
 _TASK_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}")
 _serial = itertools.count()
 
@@ -29,15 +31,37 @@ def files_under(folder: Path) -> dict[str, Path]:
     """By relative path, sorted, without what Python, editors and file managers leave behind."""
     found = {}
     for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not _is_litter(name)]
-        for path in (Path(parent, name) for name in names if not _is_litter(name)):
+        folders[:] = [name for name in folders if not is_litter(name)]
+        for path in (Path(parent, name) for name in names if not is_litter(name)):
             if path.exists() and not path.is_file():
                 raise InputError("is a pipe or a device, which a task cannot hold", path)
             found[path.relative_to(folder).as_posix()] = path
     return dict(sorted(found.items()))
 
 
-def _is_litter(name: str) -> bool:
+def project_files(folder: Path) -> dict[str, Path]:
+    """The regular files of a user's own folder, without litter and installed packages."""
+    require_existing(folder, "folder")
+    if not folder.is_dir():
+        raise InputError("is not a folder", folder)
+    found = {}
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not _is_installed(Path(parent, name))]
+        for path in (Path(parent, name) for name in names if not is_litter(name)):
+            if os.path.isfile(path):  # noqa: PTH113 - `Path.is_file` raises for a closed folder.
+                found[path.relative_to(folder).as_posix()] = path
+        if len(found) > MAX_PROJECT_FILES:
+            cause = f"holds over {MAX_PROJECT_FILES:,} files; name the pipeline's own folder"
+            raise InputError(cause, folder)
+    return dict(sorted(found.items()))
+
+
+def _is_installed(folder: Path) -> bool:
+    is_environment = any(os.path.lexists(folder / mark) for mark in ("pyvenv.cfg", "conda-meta"))
+    return is_environment or folder.name == "node_modules" or is_litter(folder.name)
+
+
+def is_litter(name: str) -> bool:
     return name == "__pycache__" or name.startswith(".") or name.endswith((".pyc", "~"))
 
 

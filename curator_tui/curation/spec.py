@@ -108,6 +108,8 @@ class Run(Strict):
     """As typed in a shell. By default, `python` and the entry."""
     processes: StrictBool = False
     """Whether it may start other processes."""
+    folders: tuple[FileName, ...] = ()
+    """Empty folders that it expects to find."""
 
 
 def _one_or_more(value: object) -> object:

@@ -33,6 +33,8 @@ def why_unusable(recording: Recording, options: ExportOptions) -> str | None:
     start, study = recording.start, recording.start.labels.study
     if start.labels.debug:
         return "an author's debug run"
+    if start.labels.setting == "folder" and not options.shape.archival:
+        return "graded from a folder, so its steps are not the player's"
     if study and not study.training_consent:
         return "no consent to training"
     if options.tasks and not is_named(start.task_id, options.tasks):

@@ -16,6 +16,7 @@ from curator_tui.core.recording import Budgets, Note, Pause, Recording, StudyTag
 from curator_tui.core.recording_files import read_episodes
 from curator_tui.core.replay import Verification, verify
 from curator_tui.core.schema import Actor, Outcome
+from curator_tui.report import harbor
 from curator_tui.study.participant import Participant, as_participant
 
 _Thing = TypeVar("_Thing", bound=Hashable)
@@ -51,6 +52,7 @@ class EpisodeResult:
     study: StudyTag | None
     app_version: str
     is_debug: bool
+    setting: str | None
     is_branch: bool
     was_handed_over: bool
     by_model: bool
@@ -82,11 +84,12 @@ class EpisodeResult:
         if end and not 0 <= end.score <= 1:
             raise InputError(f"score: {end.score:g} is not from 0 to 1", recording.path)
         settings = json.dumps(player.settings, sort_keys=True)
+        name = player.name + " (folder)" * (start.labels.setting == "folder")
         return cls(
             file=str(recording.path),
             id=start.episode_id,
             started=_moment(recording),
-            who=PlayerKey(player.name, player.actor, settings, (study and study.participant) or ""),
+            who=PlayerKey(name, player.actor, settings, (study and study.participant) or ""),
             task=TaskVersion(start.task_id, start.task.content_hash),
             kind=start.task.kind,
             seed=start.seed,
@@ -95,6 +98,7 @@ class EpisodeResult:
             study=study,
             app_version=start.app_version,
             is_debug=start.labels.debug,
+            setting=start.labels.setting,
             is_branch=start.parent is not None,
             was_handed_over=any(other != player for other in recording.players[1:]),
             by_model=player.actor == "model" or any(step.actor == "model" for step in steps),
@@ -150,7 +154,11 @@ def _read_into(found: Found, file: Path, replaying: Replaying | None) -> None:
     def introduced(fields: dict[str, Any]) -> None:
         found.participants.append(as_participant(fields, file))
 
-    for recording in read_episodes(file, damaged, introduced):
+    is_trial = file.name == harbor.RESULT
+    recordings = (
+        harbor.read_trial(file, damaged) if is_trial else read_episodes(file, damaged, introduced)
+    )
+    for recording in recordings:
         check = None
         if replaying and recording.end:
             check = verify(recording, _catalog(replaying.task_paths), replaying.allow_unconfined)
@@ -182,7 +190,7 @@ class Names:
         studies = dict.fromkeys(_study_of(one) for one in counted if one.is_person)
         titles = _distinct(studies, lambda study: study[0], _hashes)
         self._groups = {
-            study: "people" if len(titles) == 1 else f"people ({title})"
+            study: "people" if len(titles) == 1 and title != "folder" else f"people ({title})"
             for study, title in titles.items()
         }
         taken = {name for who, name in self.players.items() if who.actor != "human"}
@@ -206,7 +214,9 @@ class Names:
 
 
 def _study_of(episode: EpisodeResult) -> tuple[str, str]:
-    return (episode.study.name, episode.study.content_hash) if episode.study else ("free play", "")
+    if episode.study:
+        return episode.study.name, episode.study.content_hash
+    return "folder" if episode.setting == "folder" else "free play", ""
 
 
 def _distinct(

@@ -90,6 +90,11 @@ def cautions(selection: Selection, names: Names, compared: Sequence[HeadToHead])
         yield "The overall rows cover different tasks, so do not compare one with another."
     if any(grades_steps(one.kind) for one in counted):
         yield "Eval sets score steps, not repairs, so they are in no overall figure."
+    if in_folders := sum(one.setting == "folder" for one in counted):
+        yield (
+            f"Graded from a folder: {_count(in_folders, 'episode')}. That work was done with other "
+            "tools and no step budget, and its steps are only the files that changed."
+        )
     yield from _about_doubtful_episodes(selection)
 
 

@@ -29,6 +29,7 @@ class Reason(StrEnum):
     OTHER_STUDY = "not in this study"
     ASKED = "excluded by name"
     DEBUG = "debug"
+    OWN_PIPELINE = "own pipeline"
     PRACTICE = "practice"
     TAKEN_OVER = "taken over"
     LATER = "later attempt"
@@ -113,6 +114,8 @@ def _why_no_attempt(episode: EpisodeResult, study_hash: str | None) -> Reason | 
         return Reason.OTHER_STUDY
     if episode.is_debug:
         return Reason.DEBUG
+    if episode.setting == "open":
+        return Reason.OWN_PIPELINE
     if tag and tag.practice:
         return Reason.PRACTICE
     if episode.is_branch:
