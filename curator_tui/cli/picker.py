@@ -13,7 +13,10 @@ if TYPE_CHECKING:
 
 
 def open_picker(
-    task_paths: Sequence[Path] = (), out: Path = Path("trajectories"), theme: str | None = None
+    task_paths: Sequence[Path] = (),
+    out: Path = Path("trajectories"),
+    theme: str | None = None,
+    commands: str | None = None,
 ) -> None:
     if task_paths:  # A mistake in these is worth a slower start.
         from curator_tui.cli.catalogs import open_catalog
@@ -25,7 +28,10 @@ def open_picker(
     try:
         from curator_tui.tui.app import PickerApp
 
-        show(PickerApp(task_paths=task_paths, out=out, theme=theme))
+        app = PickerApp(task_paths=task_paths, out=out, theme=theme)
+        if commands:
+            app.playground.commands = commands
+        show(app)
     finally:
         gc.enable()
 

@@ -40,7 +40,7 @@ def command(
     if not (task or resume):
         if agent or seed is not None:
             raise InputError("name a task; `curator-tui tasks` lists them")
-        open_picker(screen.tasks or (), screen.out, screen.theme)
+        open_picker(screen.tasks or (), screen.out, screen.theme, screen.commands)
         return
     catalog = open_catalog(screen.tasks, [task] if task else ())
     app = screen.episode_app(catalog, model_options)

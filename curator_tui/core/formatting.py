@@ -21,6 +21,13 @@ def check_syntax(text: str) -> None:
         raise SyntaxError(str(error)) from None
 
 
+def parse_python(text: str) -> ast.Module:
+    """Raises `SyntaxError`."""
+    check_syntax(text)
+    with _parser():
+        return ast.parse(text)
+
+
 def format_python(text: str) -> str:
     """Black's formatting of valid Python, or the text itself where black cannot manage."""
     import black  # Not at the top: it takes longer to import than the first frame may.

@@ -46,6 +46,8 @@ _LEXERS = {
     "cpp": "c++ cc cxx hpp",
     "json": "jsonl ndjson",
     "toml": "",
+    "sql": "",
+    "yaml": "yml",
 }
 # The first of these that a Pygments token's name starts with gives its style.
 _ROLES = (

@@ -65,6 +65,11 @@ PLAY = (
     Command("save", "ctrl+s", "Save", "Check, format and save this file"),
     Command("run", "ctrl+r,f5", "Run", "Save every file, then run the code"),
     Command("submit", "ctrl+g,f9", "Submit", "Save every file, then grade the code"),
+    Command("console", "ctrl+j,alt+c", "Console", "Ask the data in Python or SQL", True),
+    Command(
+        "run_file", "alt+r,shift+f5", "Run this file", "Save, and run this file in the console"
+    ),
+    Command("stop", "ctrl+c", "Stop", "Stop the code that is running"),
     Command("hint", "f7", "Hint", "Take the next hint", True),
     Command("note", "f2", "Note", "Record why you take the next step", True),
     Command("pause", "f8", "Pause", "Stop the clock and hide the panes", True),

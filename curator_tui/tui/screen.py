@@ -254,7 +254,8 @@ class CommandScreen(Screen[Result]):
     def shortcuts(self) -> list[str]:
         """The keys of its commands that a text field must let by."""
         bound = (key for command in self.OFFERS for key in self.app.keymap.keys(command.id))
-        return [key for key in bound if "+" in key or (key[0] == "f" and len(key) > 1)]
+        chords = (key for key in bound if "+" in key or (key[0] == "f" and len(key) > 1))
+        return [key for key in chords if key != "ctrl+c"]  # With no selection, it gets by anyway.
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return self.allows(str(parameters[0]) if action == "command" else action)

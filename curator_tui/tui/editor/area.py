@@ -175,7 +175,7 @@ class CodeArea(TextArea):
         return line
 
     async def _on_key(self, event: events.Key) -> None:
-        if self._type(event.key):
+        if self.take_key(event.key):
             event.prevent_default()
             event.stop()
 
@@ -186,7 +186,8 @@ class CodeArea(TextArea):
         text = re.sub(r"\r\n?", "\n", insert).translate(_HIDE)
         return super()._replace_via_keyboard(text, start, end)
 
-    def _type(self, key: str) -> bool:
+    def take_key(self, key: str) -> bool:
+        """Enter and Tab indent. False for a key that is left to `TextArea`."""
         if self.read_only or key not in ("enter", "tab"):
             return False
         start, end = sorted(self.selection)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from rich.style import Style
 from rich.text import Text
+from textual.events import Key
 from textual.message import Message
 from textual.theme import Theme
 from textual.widgets import OptionList
@@ -15,9 +16,13 @@ from curator_tui.base.display import visible
 from curator_tui.core.actions import NEWEST
 from curator_tui.core.edits import unified_diff
 from curator_tui.core.recording import End, Event, Handover, Hint, Note, Step
+from curator_tui.tui.console.prompt import ConsolePrompt
+from curator_tui.tui.console.questions import is_sql
+from curator_tui.tui.console.tables import DrawnTable
 from curator_tui.tui.editor.navigation import Place
-from curator_tui.tui.highlight import highlight_plain
+from curator_tui.tui.highlight import highlight_code, highlight_plain
 from curator_tui.tui.themes import Palette, palette
+from curator_tui.tui.widgets.pane_group import MainPane
 
 OUTCOMES = {
     "submitted": "submitted",
@@ -69,13 +74,13 @@ def place_in(line: str, paths: Collection[str]) -> Place | None:
     return None
 
 
-def step_heading(step: Step, styles: Palette) -> Text:
+def step_heading(step: Step, styles: Palette, other_verb: str = "") -> Text:
     failed, sought = has_failed(step), step.action.get("contains")
     subject = f" {file_of(step) or ''}".rstrip() + (f" for “{sought}”" if sought else "")
     heading = Text.assemble(
         ("✗" if failed else "✓", styles.error if failed else styles.success),
         (f" {step.number} ", styles.muted),
-        (verb(step), styles.primary + _BOLD),
+        (other_verb or verb(step), styles.primary + _BOLD),
         visible(subject[:200]),
         (f" · {step.actor}" if step.actor != "human" else "", styles.muted),
     )
@@ -88,12 +93,12 @@ def step_heading(step: Step, styles: Palette) -> Text:
     return heading
 
 
-def narrate(event: Event, theme: Theme) -> Iterator[Text]:
-    """The log's lines for one event."""
+def narrate(event: Event, theme: Theme, typed: str | None = None) -> Iterator[Text]:
+    """The log's lines for one event. `typed` is what a person wrote for a step of Python."""
     styles = palette(theme)
     match event:
         case Step():
-            yield from _step_lines(event, theme)
+            yield from _step_lines(event, theme, typed)
         case Note():
             yield _remark("Note", event.text, styles.secondary)
         case Hint():
@@ -104,15 +109,22 @@ def narrate(event: Event, theme: Theme) -> Iterator[Text]:
             yield _remark(OUTCOMES[event.outcome].capitalize(), event.summary, styles.warning)
 
 
-def _step_lines(step: Step, theme: Theme) -> Iterator[Text]:
+def _step_lines(step: Step, theme: Theme, typed: str | None) -> Iterator[Text]:
     styles, printed = palette(theme), step.observation.terminal_output
     for said in (step.reply.reasoning, step.reply.text) if step.reply else ():
         if said:
             yield from Text(visible(_abridged(said), keep_lines=True), styles.comment).split("\n")
     yield step_heading(step, styles)
-    if step.edit or (step.command == "read_file" and not has_failed(step)):
+    if step.edit or (step.command == "read_file" and file_of(step) and not has_failed(step)):
         return  # The file is in its own pane.
-    yield from highlight_plain(_abridged(printed), theme).split("\n")
+    if step.command == "run_python":
+        code = _abridged(str(step.action.get("code", "")) if typed is None else typed)
+        lines = highlight_code(code, "sql" if is_sql(code) else "python", theme).split("\n")
+        yield from (Text("› ", styles.primary) + line for line in lines)
+    if step.table:
+        printed = printed[: max(0, len(printed) - step.table.chars)]
+    if printed or not step.table:
+        yield from highlight_plain(_abridged(printed), theme).split("\n")
 
 
 def _remark(label: str, text: str, style: Style) -> Text:
@@ -136,12 +148,21 @@ class _Line(Option):
         self.place = place
 
 
+class _TableLines(Option):
+    def __init__(self, step: Step, drawn: DrawnTable) -> None:
+        super().__init__(drawn)
+        self.step = step
+
+
 class Log(OptionList):
-    ALLOW_MAXIMIZE = True
     DEFAULT_CSS = """
-    Log {
+    Log, Log:focus {
+        height: 1fr;
         max-height: 100%;
         padding: 0 1;
+        border: none;
+        background: $surface;
+        background-tint: transparent;
         & > .option-list--option-hover { background: transparent; }
     }
     """
@@ -150,9 +171,16 @@ class Log(OptionList):
     class Followed(Message):
         place: Place
 
+    @dataclass
+    class TableChosen(Message):
+        step: Step
+
     def __init__(self) -> None:
-        super().__init__(id="log", classes="pane", markup=False)
-        self.border_title = "Log"
+        super().__init__(markup=False)
+        self.typed: dict[int, str] = {}
+        """By step number, what the person wrote at the console."""
+        self.looks: set[int] = set()
+        """The steps that stand for what another pane showed. Each gets one line."""
         self.opening = Text()
         self.latest_error: Place | None = None
         self._events: list[Event] = []
@@ -180,9 +208,11 @@ class Log(OptionList):
         event.stop()
         if isinstance(event.option, _Line) and event.option.place:
             self.post_message(self.Followed(event.option.place))
+        elif isinstance(event.option, _TableLines):
+            self.post_message(self.TableChosen(event.option.step))
 
     def _rewrite(self) -> None:
-        lines: list[_Line] = []
+        lines: list[Option] = []
         for event in reversed(self._events):
             lines[:0] = self._lines_of(event)
             if len(lines) > _MAX_LINES // 2:
@@ -193,7 +223,7 @@ class Log(OptionList):
         self.clear_options()
         self._append(lines)
 
-    def _append(self, lines: list[_Line]) -> None:
+    def _append(self, lines: list[Option]) -> None:
         if not lines:
             return
         self.add_options(lines)
@@ -208,13 +238,40 @@ class Log(OptionList):
         else:
             self.scroll_to_highlight()
 
-    def _lines_of(self, event: Event) -> list[_Line]:
-        theme, lines = self.app.current_theme, []
-        may_lead = isinstance(event, Step) and not event.edit
-        for text in narrate(event, theme):
-            if place := place_in(text.plain, self._paths) if may_lead else None:
+    def _lines_of(self, event: Event) -> list[Option]:
+        theme, lines = self.app.current_theme, list[Option]()
+        step, styles = event if isinstance(event, Step) else None, palette(theme)
+        if step and step.number in self.looks:
+            return [
+                _Line(step_heading(step, styles, "look" if step.command == "run_python" else ""))
+            ]
+        for text in narrate(event, theme, self.typed.get(step.number) if step else None):
+            if place := place_in(text.plain, self._paths) if step and not step.edit else None:
                 start = len(text.plain) - len(text.plain.lstrip())
-                text.stylize(palette(theme).primary, start)
+                text.stylize(styles.primary, start)
                 text.stylize("underline", start)
             lines.append(_Line(text, place))
+        if step and step.table:
+            lines.append(_TableLines(step, DrawnTable(step.table, styles)))
         return lines
+
+
+class LogPane(MainPane):
+    """The log, and under it the console's prompt where the episode has one."""
+
+    def __init__(self, prompt: ConsolePrompt | None) -> None:
+        self.lines, self.prompt = Log(), prompt
+        super().__init__(self.lines, *([prompt] if prompt else []), id="log", classes="pane")
+        self.border_title = "Log and console" if prompt else "Log"
+
+    def take_focus(self) -> None:
+        if self.screen.maximized:
+            self.screen.maximize(self, container=False)
+        self.screen.set_focus(self.prompt.field if self.prompt else self.lines)
+
+    def on_key(self, event: Key) -> None:
+        """What is typed in the log goes to the prompt."""
+        if self.prompt and self.lines.has_focus and event.is_printable and event.character:
+            event.stop()
+            self.take_focus()
+            self.prompt.field.insert(event.character)

@@ -17,11 +17,14 @@ from textual.widgets.option_list import Option
 from curator_tui.base.display import visible
 from curator_tui.core.recording import Event, Recording, Step
 from curator_tui.core.workspace import Workspace
+from curator_tui.data.content import Content
+from curator_tui.tui.console.prompt import ConsolePrompt
+from curator_tui.tui.console.tables import as_content
 from curator_tui.tui.dialogs import Reader
 from curator_tui.tui.editor import navigation
 from curator_tui.tui.editor.navigation import Match, Place, PlacePicker
 from curator_tui.tui.editor.pane import CodePane
-from curator_tui.tui.episode.log import Log, file_of
+from curator_tui.tui.episode.log import Log, LogPane, file_of
 from curator_tui.tui.preview import DatasetPreview
 from curator_tui.tui.screen import BaseApp
 from curator_tui.tui.themes import palette
@@ -32,7 +35,7 @@ BESIDE_ZOOMED = "StatusBar, KeyBar, .strip"
 """What a screen still shows when one pane fills it."""
 DATA_KEYS = (
     ("1 2 3", "In the data: the input, the output, or the changes between them"),
-    ("enter", "In the data: open a row. In the log: go to the line that it names"),
+    ("enter", "In the data: open a row. In the log: go to that line, or open that table"),
     ("/ g b", "In the data: search, go to a row, or show only broken lines"),
     ("- ~ +", "In the changes: show only dropped, altered or added rows"),
     ("s r c", "In the data: a summary, rows as the file spells them, or copy the row"),
@@ -119,7 +122,8 @@ class Panes(PaneGroup):
         #objective { height: 1fr; padding: 0 1; }
         #code, #data, #log { width: 1fr; height: 1fr; }
         #data { width: 1.5fr; }
-        FileTree.pane, Log.pane {
+        &.-at-log #log { width: 1.5fr; }
+        FileTree.pane, #log > Log {
             & > .option-list--option-highlighted {
                 background: transparent;
                 color: $foreground;
@@ -136,7 +140,7 @@ class Panes(PaneGroup):
         #data { width: 1fr; }
         &.-at-files #side { width: 32; }
         &.-at-data #data, &.-at-log #log { width: 3.5fr; }
-        &.-at-data #log { text-wrap: nowrap; text-overflow: ellipsis; }
+        &.-at-data Log { text-wrap: nowrap; text-overflow: ellipsis; }
     }
     .-narrow Panes, .-short Panes {
         #objective { display: none; }
@@ -155,11 +159,20 @@ class Panes(PaneGroup):
 
         text: str
 
-    def __init__(self, recording: Recording, code: CodePane, *outer_panes: Widget) -> None:
+    def __init__(
+        self,
+        recording: Recording,
+        code: CodePane,
+        *outer_panes: Widget,
+        prompt: ConsolePrompt | None = None,
+    ) -> None:
         """The focus also goes round `outer_panes`, which the screen places."""
         super().__init__()
         self.recording, self.code, self._outer_panes = recording, code, outer_panes
-        self.files, self.output_log, workspace = FileTree(), Log(), code.workspace
+        self.files, self.log_pane, workspace = FileTree(), LogPane(prompt), code.workspace
+        self.output_log = self.log_pane.lines
+        self.whole_tables: dict[int, Content] = {}
+        """By step number. A recording holds only a table's first rows."""
         self.data = DatasetPreview(id="data", classes="pane")
         self.data.key, self.data.border_title = workspace.layout.key, "Data"
         self.data.other_outputs = workspace.layout.other_outputs
@@ -182,7 +195,7 @@ class Panes(PaneGroup):
         with Horizontal(id="upper"):
             yield Vertical(self.files, self._objective, id="side")
             yield self.code
-        yield Horizontal(self.data, self.output_log, id="lower")
+        yield Horizontal(self.data, self.log_pane, id="lower")
 
     def on_mount(self) -> None:
         layout, muted = self.workspace.layout, palette(self.app.current_theme).muted
@@ -236,11 +249,19 @@ class Panes(PaneGroup):
         if place.line and self.code.holds(place.path):
             self.code.buffer(place.path).go_to_line(place.line)
 
+    def open_table(self, step: Step) -> None:
+        if step.table:
+            content = self.whole_tables.get(step.number) or as_content(step.table)
+            self.data.show_file(f"step {step.number}.jsonl", content)
+            self.focus_pane(self.data)
+            if (kept := content.count_lines()) < step.table.total:
+                self.app.tell(f"Only the first {kept:,} of {step.table.total:,} rows were kept.")
+
     def ring(self) -> list[Widget]:
         has_room = self.screen.has_class("-wide") and self.screen.has_class("-tall")
         code = [self.code] if self.code.current else []
         side = [self.files, self._objective] if has_room else [self.files]
-        return [*self._outer_panes, *code, self.data, self.output_log, *side]
+        return [*self._outer_panes, *code, self.data, self.log_pane, *side]
 
     def on_descendant_blur(self) -> None:
         self.on_descendant_focus()
@@ -249,7 +270,7 @@ class Panes(PaneGroup):
         if not self.screen.is_active:
             return  # The panes keep their sizes under a dialog.
         self.set_class(self.data.has_focus_within, "-at-data")
-        self.set_class(self.output_log.has_focus, "-at-log")
+        self.set_class(self.log_pane.has_focus_within, "-at-log")
         self.set_class(self.files.has_focus, "-at-files")
 
     def on_file_tree_chosen(self, event: FileTree.Chosen) -> None:
@@ -257,6 +278,9 @@ class Panes(PaneGroup):
 
     def on_log_followed(self, event: Log.Followed) -> None:
         self.go_to(event.place)
+
+    def on_log_table_chosen(self, event: Log.TableChosen) -> None:
+        self.open_table(event.step)
 
     def on_code_pane_changed(self) -> None:
         current = self.code.current
@@ -273,7 +297,7 @@ class Panes(PaneGroup):
     def action_find(self) -> None:
         if self.focused_pane() is self.data:
             self.data.find()
-        elif self.code.find_bar.sought is not None:
+        elif self.code.find_bar.sought is not None and self.screen.check_action("search", ()):
             self.action_search()
         else:
             self.focus_pane(self.code)
@@ -351,6 +375,8 @@ class Panes(PaneGroup):
             self.screen.minimize()
         elif self.focused_pane() is self.code:
             self.focus_pane(self.files)
+        elif self.focused_pane() is self.log_pane and self.code.current:
+            self.focus_pane(self.code)
 
     def _show_output(self) -> None:
         name = self.workspace.layout.output

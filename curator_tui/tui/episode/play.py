@@ -1,8 +1,10 @@
 """The play screen. It turns what a person does into actions of a session."""
 
+import re
+import threading
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -13,15 +15,23 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from curator_tui.agents.agent import AgentSpec
+from curator_tui.core.actions import command_set
 from curator_tui.core.catalog import grades_steps
+from curator_tui.core.recording import Step
 from curator_tui.core.session import Session
+from curator_tui.sandbox import interrupt_on
+from curator_tui.sandbox.job import RunInterruptedError
 from curator_tui.tui import keys
+from curator_tui.tui.console.prompt import Asked, ConsolePrompt
+from curator_tui.tui.console.questions import Namespace, code_for_file
 from curator_tui.tui.dialogs import Choose, Prompt, Reader, plain
 from curator_tui.tui.editor.editing import Editor
+from curator_tui.tui.episode.log import has_failed
+from curator_tui.tui.episode.looks import Action, Looks
 from curator_tui.tui.episode.panes import BESIDE_ZOOMED, DATA_KEYS, Panes
 from curator_tui.tui.episode.result import ResultScreen
 from curator_tui.tui.episode.status import StatusBar, session_facts
-from curator_tui.tui.episode.tutorial import Guide, remember_played
+from curator_tui.tui.episode.tutorial import QUESTION, Guide, remember_played
 from curator_tui.tui.keys import Keymap
 from curator_tui.tui.playground import Stage
 from curator_tui.tui.preview import DatasetPreview
@@ -44,6 +54,7 @@ class PlayScreen(CommandScreen[Stage | None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         *keys.bindings(*OFFERS),
         Binding("escape", "command('back_out')", show=False),
+        Binding("ctrl+c,super+c", "screen.copy_text", show=False),
     ]
     AUTO_FOCUS = ""
     ALLOW_IN_MAXIMIZED_VIEW = BESIDE_ZOOMED
@@ -55,6 +66,8 @@ class PlayScreen(CommandScreen[Stage | None]):
         ("ctrl+z ctrl+y", "Undo and redo, also across a save"),
         ("ctrl+a c x v", "Select all, copy, cut and paste"),
         ("tab shift+tab", "In the editor: indent or dedent. Elsewhere: go to another pane"),
+        ("↑ ↓ tab", "In the console: earlier questions, or complete a file's or a field's name"),
+        ("ctrl+j pgup", "In the console: start another line, or go up into the log"),
         ("esc", "Close what is open, or leave the editor"),
         *DATA_KEYS,
     )
@@ -65,13 +78,26 @@ class PlayScreen(CommandScreen[Stage | None]):
         start = self.recording.start
         self.status = StatusBar(start, ("save", "run", "submit"), self.app.keymap)
         self.editor = Editor(session, self.shortcuts())
-        self.panes = Panes(self.recording, self.editor)
+        self.prompt = self._make_prompt()
+        self.panes = Panes(self.recording, self.editor, prompt=self.prompt)
         self.turns = Turns(self, self.catch_up)
-        is_tutorial = start.task.difficulty == "tutorial"
-        self.guide = Guide(self.recording, self.app.keymap) if is_tutorial else None
-        reads = (step.action for step in self.recording.steps if step.command == "read_file")
-        self._opened = {action.get("filepath") for action in reads if "contains" not in action}
+        self.guide = None
+        if start.task.difficulty == "tutorial":
+            # The question is about the bundled tutorial's data.
+            can_ask = self.prompt is not None and start.task_id == "tutorial"
+            self.guide = Guide(self.recording, self.app.keymap, can_ask=can_ask)
+        self.looks, self._namespace = Looks(session, self, self._take_look), Namespace()
+        self._stop: threading.Event | None = None
+        """Stops the player's code. It is there while that runs."""
         self._ticked_at, self._warned, self._over = session.seconds, False, False
+
+    def _make_prompt(self) -> ConsolePrompt | None:
+        start = self.recording.start
+        if start.tools is not None or "run_python" not in command_set(start.commands).actions:
+            return None
+        asked = (step for step in self.recording.steps if step.command == "run_python")
+        history = [str(step.action.get("code", "")) for step in asked]
+        return ConsolePrompt(history, self.app.keymap.label("console"), self.shortcuts())
 
     def compose(self) -> ComposeResult:
         yield self.status
@@ -87,7 +113,7 @@ class PlayScreen(CommandScreen[Stage | None]):
         self.call_later(self._begin)
 
     def _begin(self) -> None:
-        if grades_steps(self.recording.start.task.kind) and not self._opened:
+        if grades_steps(self.recording.start.task.kind) and not self.recording.steps:
             self.panes.action_files()  # Its steps are graded, so none is taken for the player.
         else:
             self.panes.open_latest_file(self.recording.steps, focus=True)
@@ -97,6 +123,7 @@ class PlayScreen(CommandScreen[Stage | None]):
         self.catch_up()
         self.set_interval(0.25, self._watch_clock)
         self.call_after_refresh(self.app.warm_up)
+        self._offer_names()
         remember_played()
 
     def catch_up(self) -> None:
@@ -112,6 +139,7 @@ class PlayScreen(CommandScreen[Stage | None]):
             self.run_worker(self._show_result())
 
     def on_unmount(self) -> None:
+        self.action_stop()
         self.keep_work()
 
     def keep_work(self) -> None:
@@ -127,6 +155,7 @@ class PlayScreen(CommandScreen[Stage | None]):
             elif not self.session.done:
                 await work()
 
+        self.looks.settle()
         self.turns.add(label, within_time)
         self._show_status()
 
@@ -135,6 +164,19 @@ class PlayScreen(CommandScreen[Stage | None]):
 
     def on_panes_opened(self, event: Panes.Opened) -> None:
         self._read_once(event.path)
+
+    def on_panes_searched(self, event: Panes.Searched) -> None:
+        self.looks.settle()
+        self.looks.saw({"command": "read_file", "contains": event.text}, "")
+
+    def on_asked(self, event: Asked) -> None:
+        if event.text:
+            # Code that imports the workspace's modules should get them as the editor shows them.
+            modules = {re.split(r"[/.]", path)[0] for path in self.editor.texts()}
+            is_used = "import" in event.text and modules & set(re.findall(r"\w+", event.text))
+            self._ask(event.text, self.editor.unsaved() if is_used else {})
+        elif tables := [step for step in self.recording.steps if step.table]:
+            self.panes.open_table(tables[-1])
 
     def on_editor_save_wanted(self) -> None:
         self.action_save()
@@ -149,16 +191,25 @@ class PlayScreen(CommandScreen[Stage | None]):
         self._read_once(event.name)
 
     def on_dataset_preview_searched(self, event: DatasetPreview.Searched) -> None:
-        self.step("", command="read_file", filepath=event.name, contains=event.text)
+        if event.name in self.session.workspace.paths():
+            action = {"command": "read_file", "filepath": event.name, "contains": event.text}
+            self.looks.saw(action, event.name)
 
     def on_descendant_focus(self) -> None:
         if self.guide and (pane := self.panes.focused_pane()):
             self.guide.saw(pane.id or "")
+            field = self.prompt and self.prompt.field
+            if self.guide.lesson == "answer" and field and field.has_focus and not field.text:
+                field.insert(QUESTION)
 
     def allows(self, command: str) -> bool:
         policy, start = self.app.policy, self.recording.start
         if command == "hint":
             return policy.hints and start.budgets.hints and bool(self.session.instance.hints)
+        if command in ("console", "run_file", "search"):
+            return self.prompt is not None
+        if command == "stop":
+            return self._stop is not None
         if command == "hand_back":
             return policy.host_access and policy.may_take_over and start.budgets.seconds is None
         return command != "external_editor" or policy.host_access
@@ -187,6 +238,19 @@ class PlayScreen(CommandScreen[Stage | None]):
     def action_run(self) -> None:
         if "running" not in self.turns.waiting[1:]:  # A held key must not queue a hundred.
             self._save_and("running", "execute_pipeline")
+
+    def action_console(self) -> None:
+        self.panes.focus_pane(self.panes.log_pane)
+
+    def action_run_file(self) -> None:
+        if (buffer := self.editor.current) and buffer.path.endswith(".py"):
+            self._ask(f"# {buffer.path}", self.editor.unsaved(), code_for_file(buffer.path))
+        else:
+            self.app.tell("Open a Python file first.")
+
+    def action_stop(self) -> None:
+        if self._stop:
+            self._stop.set()
 
     def action_submit(self) -> None:
         question = "Your code is saved and graded on hidden data, and the episode ends."
@@ -249,14 +313,59 @@ class PlayScreen(CommandScreen[Stage | None]):
         async def work() -> None:
             if await self.editor.save(texts):
                 self.catch_up()
-                await in_thread(self.session.step, {"command": command})
+                await self._step_until_stopped({"command": command})
+                self._offer_names()
 
         self.act(label, work)
 
+    def _ask(self, typed: str, unsaved: dict[str, str], code: str | None = None) -> None:
+        async def work() -> None:
+            if not await self.editor.save(unsaved):
+                return
+            action = {"command": "run_python", "code": code or self._namespace.code_for(typed)}
+            if step := await self._step_until_stopped(action):
+                self.panes.output_log.typed[step.number] = typed
+                if self.session.last_table:
+                    self.panes.whole_tables[step.number] = self.session.last_table
+                if not has_failed(step):
+                    self._namespace.remember(typed)
+                    if self.guide:
+                        self.guide.saw("answer")
+
+        self.act("asking", work)
+
+    async def _step_until_stopped(self, action: dict[str, Any]) -> Step | None:
+        def play() -> Step:
+            with interrupt_on(stop):
+                return self.session.step(action)
+
+        stop = threading.Event()
+        # Grading cannot be stopped, or its running time would tell of the hidden data.
+        self._stop = None if action["command"] == "submit" else stop
+        try:
+            return await in_thread(play)
+        except RunInterruptedError:
+            self.app.tell("Stopped. No step was taken.")
+            return None
+        finally:
+            self._stop = None
+
+    def _offer_names(self) -> None:
+        if self.prompt:
+            space = self.session.workspace
+            learn = partial(self.prompt.learn_names, space.code, {**space.data, **space.outputs})
+            self.spawn(partial(in_thread, learn), "names")
+
+    def _take_look(self, action: Action) -> None:
+        async def work() -> None:
+            step = await in_thread(self.session.step, action)
+            self.panes.output_log.looks.add(step.number)
+
+        self.act("", work)
+
     def _read_once(self, path: str) -> None:
-        if path not in self._opened and path in self.session.workspace.paths():
-            self.step("", command="read_file", filepath=path)
-        self._opened.add(path)
+        if path in self.session.workspace.paths():
+            self.looks.saw({"command": "read_file", "filepath": path}, path)
 
     def _confirm(self, verb: str, question: str, then: Callable[[], None]) -> None:
         self.app.push_screen(
@@ -271,7 +380,11 @@ class PlayScreen(CommandScreen[Stage | None]):
     def _show_status(self) -> None:
         styles, doing = palette(self.app.current_theme), self.turns.doing
         busy = Text(f"{doing}…", styles.warning) if doing else ""
-        self.status.update(busy, *session_facts(self.session, styles))
+        stop_keys = self.app.keymap.keys("stop")[:1] if self._stop else []
+        ways_out = (
+            Text(f"{keys.key_label(key, short=True)} stops", styles.special) for key in stop_keys
+        )
+        self.status.update(busy, *ways_out, *session_facts(self.session, styles))
 
     def _watch_clock(self) -> None:
         self._show_status()

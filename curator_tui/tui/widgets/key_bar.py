@@ -9,8 +9,8 @@ from curator_tui.tui.themes import palette
 
 # The most needed come first, after any that are not named here: a focused widget's own.
 _ORDER = (
-    *("step_back", "step_forward", "autoplay", "objective", "next_pane", "faster", "slower"),
-    *("hint", "maximise", "note", "pause", "close"),
+    *("step_back", "step_forward", "autoplay", "objective", "next_pane", "console"),
+    *("faster", "slower", "hint", "maximise", "note", "pause", "close"),
 )
 
 

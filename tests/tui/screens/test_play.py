@@ -25,15 +25,18 @@ READ, EDIT, RUN = "read_file", "search_and_replace", "execute_pipeline"
 @pytest.mark.parametrize("size", [SMALL, WIDE])
 async def test_the_guided_tutorial_is_solved_by_keys_and_verifies(tmp_path, cli, size):
     async with playing(tmp_path / "out", size=size) as person:
-        for lesson, keys in enumerate([["f3", "escape"], ["ctrl+r"], ["f6"], ["shift+f6"]], 1):
-            await person.sees(f"Tutorial {lesson}/7")
+        lessons = [["f3", "escape"], ["ctrl+r"], ["f6"], ["ctrl+j", "enter"], ["escape"]]
+        for lesson, keys in enumerate(lessons, 1):
+            await person.sees(f"Tutorial {lesson}/8")
             await person.press(*keys)
-        await person.sees("Tutorial 5/7")
+        await person.sees("Tutorial 6/8")
+        (answer,) = (step.table for step in person.recording.steps if step.table)
+        assert answer.rows == [[10, 10]]
         await person.repair_tutorial()
         await person.press("ctrl+s")
-        await person.sees("Tutorial 6/7")
+        await person.sees("Tutorial 7/8")
         await person.press("ctrl+r")
-        await person.sees("Tutorial 7/7")
+        await person.sees("Tutorial 8/8")
         person.send("ctrl+g", "enter")
         await person.reaches(ResultScreen)
         await person.sees("score 1.00")
@@ -41,7 +44,7 @@ async def test_the_guided_tutorial_is_solved_by_keys_and_verifies(tmp_path, cli,
         result = person.screen
         await person.until(lambda: result.fix.diffs)
         assert result.own.diffs == result.fix.diffs
-        assert person.commands == [READ, RUN, EDIT, RUN, "submit"]
+        assert person.commands == [READ, RUN, "run_python", EDIT, RUN, "submit"]
         assert {step.actor for step in person.recording.steps} == {"human"}
     cli("verify", "out")
 
@@ -103,7 +106,7 @@ async def test_a_traceback_leads_to_the_code(tmp_path):
         assert 'row["key"]' in person.buffer.document[person.buffer.cursor_location[0]]
         log = person.screen.panes.output_log
         index, line = next((i, o) for i, o in enumerate(log.options) if o.place)
-        await person.press("f6", "f6")
+        await person.press("f6", "f6", "pageup")
         log.highlighted = index
         await person.press("enter")
         assert person.buffer.has_focus
