@@ -53,5 +53,5 @@ $(BIN)/python $(HEAVY)/python:
 	@touch $@ .venv/.core
 
 .venv/integration/.ready: $(PINS) requirements/integration.txt | $(HEAVY)/python
-	$(HEAVY)/python $(INSTALL) --requirement requirements/integration.txt --editable ".[dev,hf,ray]"
+	$(HEAVY)/python $(INSTALL) --requirement requirements/integration.txt --editable ".[test,hf,ray]"
 	@touch $@
