@@ -1,6 +1,7 @@
 """Grade an attempt: run it on a part of the task, decide each case class, and give a score."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -27,6 +28,8 @@ from curator_tui.sandbox.job import RunResult, Sandbox
 from curator_tui.toolkit.cases import Dataset, Trial
 
 Grader = Callable[[Trial], Mapping[str, bool]]
+Mark = str | tuple[str, int]
+"""Something that can be right or wrong: a case class, or one case of it by its place."""
 _MAX_PARTIAL_SCORE = 0.9
 
 
@@ -117,6 +120,17 @@ class Judgement:
     grader_error: str = ""
     """What `grade.py` raised, for its author."""
 
+    @cached_property
+    def marks(self) -> frozenset[Mark]:
+        """The cases that are wrong, and the failed classes that no one case is to blame for."""
+        trial, rows = self.trial, set[tuple[str, int]]()
+        if any(trial.part.expected.values()):
+            places = {id(case): place for place, case in enumerate(trial.dataset.cases)}
+            for found in trial.comparison.differences:
+                if found.case and found.case.name == found.name and found.name in self.failed:
+                    rows.add((found.name, places[id(found.case)]))
+        return frozenset[Mark](rows).union(self.failed - {name for name, _ in rows})
+
     @property
     def timed_out(self) -> bool:
         return any(result.ending == "timed_out" for result in self.trial.runner.results)
@@ -186,26 +200,79 @@ def _same(rows: list[object], others: list[object]) -> bool:
     return rows == others and canonical(rows) == canonical(others)
 
 
-def score_judgement(spec: Spec, planted: Collection[str], judgement: Judgement) -> Grade:
-    """The classes repaired, minus those newly broken, over those broken at the start."""
+@dataclass(frozen=True)
+class Damage:
+    """What the planted faults break, by which an attempt's progress is measured."""
+
+    broken: frozenset[Mark]
+    """Wrong in the code that the player starts with."""
+    by_fault: Sequence[frozenset[Mark]]
+    """For each fault, the part of `broken` that no other fault touches."""
+    excused: frozenset[Mark] = frozenset()
+    """May be wrong at the start, so it counts neither as repaired nor as newly broken."""
+    by_row: bool = False
+
+    @property
+    def classes(self) -> set[str]:
+        return {mark if isinstance(mark, str) else mark[0] for mark in self.broken}
+
+
+def declared_damage(spec: Spec, planted: Collection[str]) -> Damage:
     broken, uncertain = broken_classes(spec, planted)
-    failed = judgement.failed
-    repaired, spoiled = broken - failed, failed - broken - uncertain
-    if not failed:
+    by_fault = []
+    for name in planted:
+        others = broken_classes(spec, [other for other in planted if other != name])
+        by_fault.append(frozenset[Mark](broken.difference(*others)))
+    return Damage(frozenset(broken), by_fault, frozenset(uncertain))
+
+
+def found_damage(together: Judgement, alone: Sequence[Judgement]) -> Damage:
+    """From a run of all the planted faults, and a run of each."""
+    times = Counter(mark for judgement in alone for mark in judgement.marks)
+    by_fault = [frozenset(m for m in one.marks & together.marks if times[m] == 1) for one in alone]
+    return Damage(together.marks, by_fault, frozenset(times) - together.marks, by_row=True)
+
+
+def score_judgement(
+    spec: Spec, planted: Collection[str], judgement: Judgement, damage: Damage | None = None
+) -> Grade:
+    damage = damage or declared_damage(spec, planted)
+    if not judgement.failed:
         score, summary = 1.0, "Solved: the output is right on the hidden data."
     elif judgement.worthless:
         score, summary = 0.0, judgement.worthless
     else:
-        share = (len(repaired) - len(spoiled)) / max(len(broken), 1)
+        share, summary = _progress(spec, damage, judgement)
         score = round(min(max(share, 0.0), _MAX_PARTIAL_SCORE), 4)
-        summary = f"Repaired {len(repaired)} of {len(broken)} broken case classes"
-        summary += f", and newly broke {len(spoiled)}." if spoiled else "."
-    verdicts = _verdicts(spec, failed, broken)
+    verdicts = _verdicts(spec, judgement.failed, damage.classes)
     return Grade(score=score, summary=summary, verdicts=verdicts, timed_out=judgement.timed_out)
 
 
-def score_untouched(spec: Spec, planted: Collection[str]) -> Grade:
-    broken, _ = broken_classes(spec, planted)
+def _progress(spec: Spec, damage: Damage, judgement: Judgement) -> tuple[float, str]:
+    """The share that is repaired, less what is newly broken over what was broken at the start."""
+    failed = judgement.marks if damage.by_row else judgement.failed
+    repaired, spoiled = damage.broken - failed, failed - damage.broken - damage.excused
+    total, faults = max(len(damage.broken), 1), len(damage.by_fault)
+    unit = "rows" if damage.by_row else "case classes"
+    shares = [len(own - failed) / len(own) for own in damage.by_fault if own]
+    if spec.partial_credit == "classes" or faults < 2 or not shares:
+        summary = f"Repaired {len(repaired)} of {len(damage.broken)} broken {unit}"
+        summary += f", and newly broke {len(spoiled)}." if spoiled else "."
+        return (len(repaired) - len(spoiled)) / total, summary
+    share = sum(shares) / len(shares)
+    if len(shares) < faults:  # A fault such as slowness shows only once all the others are gone.
+        share = min(share, 1 - 1 / faults)
+    summary = f"The output shows {shares.count(1)} of {faults} faults repaired"
+    if partly := sum(0 < one < 1 for one in shares):
+        summary += f" and {partly} partly repaired"
+    elif shares.count(1) == faults and not spoiled:
+        summary += ", but is not all right yet"
+    summary += f"; {unit} newly broken: {len(spoiled)}." if spoiled else "."
+    return share - len(spoiled) / total, summary
+
+
+def score_untouched(spec: Spec, planted: Collection[str], damage: Damage | None = None) -> Grade:
+    broken = (damage or declared_damage(spec, planted)).classes
     verdicts = _verdicts(spec, broken, broken)
     return Grade(score=0, summary="The code was not changed.", verdicts=verdicts)
 

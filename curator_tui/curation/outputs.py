@@ -1,9 +1,11 @@
-"""Parse what a player's code wrote. Unlike a user's file, it is forgiven nothing."""
+"""Parse what a player's code wrote. It is forgiven a byte-order mark, and nothing else."""
 
+import codecs
 import csv
 import io
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import PurePosixPath
@@ -22,6 +24,13 @@ from curator_tui.toolkit.files import jsonl
 _MAX_LINES = 5_000_000
 _MAX_DEPTH = 200
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
+_BOMS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
 _ROW_SUFFIXES = (".jsonl", ".ndjson", ".json", ".parquet", ".npy", ".txt", *_SEPARATORS)
 _MAX_UNPACKED_BYTES = 256 << 20
 
@@ -82,7 +91,7 @@ def parse_output(
 ) -> list[Any]:
     """The rows of a file, by its extension. Past `most` lines, the rest is one `Unreadable`.
 
-    `expected` is needed only to learn that a file is compared by its bytes.
+    `expected` is needed only to learn that a file is compared by its bytes, or keeps its mark.
     """
     if content is None:
         return []
@@ -97,8 +106,10 @@ def parse_output(
     if _is_bytes(expected):
         return [describe_bytes(content)]
     if name.endswith(".json"):
-        return [_parse_json(content.read())] if content.size else []
-    return _parse_file(name, content, most)
+        return [_parse_json(_without_bom(content.read()))] if content.size else []
+    # Release 1 imported a byte-order mark as a part of the first line, or of a column's name.
+    keep_bom = repr(expected[:1]).startswith(("['\\ufeff", "[{'\\ufeff"))
+    return _parse_file(name, content, most, keep_bom)
 
 
 def render_output(name: str, rows: Sequence[Any]) -> str:
@@ -127,10 +138,10 @@ def _is_bytes(expected: Sequence[Any]) -> bool:
     return len(expected) == 1 and describes_bytes(expected[0])
 
 
-def _parse_file(name: str, content: Content, most: int) -> list[Any]:
+def _parse_file(name: str, content: Content, most: int, keep_bom: bool = False) -> list[Any]:
     try:
         with _open(name, content) as stream:
-            return _parse(_suffix(name), stream, most)
+            return _parse(_suffix(name), stream, most, keep_bom)
     except InputError as error:
         return [Unreadable(f"({error.cause})")]
 
@@ -150,11 +161,13 @@ def _open(name: str, content: Content) -> BinaryIO:
     )
 
 
-def _parse(suffix: str, stream: BinaryIO, most: int) -> list[Any]:
+def _parse(suffix: str, stream: BinaryIO, most: int, keep_bom: bool) -> list[Any]:
     if suffix == ".npy":
         return [describe_array(stream)]
     lines = list(islice(stream, most))
     excess = [Unreadable("(too many lines)")] if stream.read(1) else []
+    if lines and lines[0].startswith(tuple(_BOMS)) and not keep_bom:
+        lines = list(io.BytesIO(_without_bom(b"".join(lines))))
     if suffix in _SEPARATORS:
         return [*_parse_table(lines, _SEPARATORS[suffix]), *excess]
     if suffix == ".txt":
@@ -165,6 +178,15 @@ def _parse(suffix: str, stream: BinaryIO, most: int) -> list[Any]:
         document = [_parse_json(b"".join(lines))]
         return rows if _has_unreadable(document) else document
     return rows
+
+
+def _without_bom(data: bytes) -> bytes:
+    """As plain UTF-8, where a byte-order mark names the encoding."""
+    for mark, encoding in _BOMS.items():
+        if data.startswith(mark):
+            with suppress(UnicodeError):
+                return data[len(mark) :].decode(encoding).encode()
+    return data.removeprefix(codecs.BOM_UTF8)
 
 
 def _parse_json(data: bytes) -> Any:

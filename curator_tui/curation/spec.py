@@ -4,7 +4,7 @@ import shlex
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path, PurePosixPath
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, StrictInt, model_validator
 
@@ -69,8 +69,9 @@ class NearMiss(Strict):
 class Fault(Strict):
     name: Words
     edits: tuple[Edit, ...] = Field(min_length=1)
-    breaks: tuple[str, ...] = Field(min_length=1)
-    """The classes that it breaks alone, on every seed. `*` is all of them, as for a crash."""
+    breaks: tuple[str, ...] = ()
+    """The classes that it breaks alone, on every seed. `*` is all of them, as for a crash.
+    Without any, grading runs the fault to find the rows that it breaks."""
     sometimes_breaks: tuple[str, ...] = ()
     """Classes that it breaks on some seeds. They count neither as repaired nor as newly broken."""
     symptom: str = ""
@@ -145,6 +146,12 @@ class Spec(Strict):
     """The version of each distribution with which the expected rows were made."""
     planted: tuple[Count, Count] | None = None
     """The fewest and the most faults that a seed plants. By default, all of them."""
+    fault_sets: tuple[Annotated[tuple[str, ...], Field(min_length=1)], ...] = ()
+    """In place of `planted`: the faults of seed 0, of seed 1, and so on, round and round."""
+    data_seed: Annotated[StrictInt, Field(ge=0)] | None = None
+    """Given to the generator on every seed, so that seeds differ only in their faults."""
+    partial_credit: Literal["classes", "faults"] = "classes"
+    """What counts equally towards a score under 1: each broken class, or each planted fault."""
     files: Files = Field(default_factory=Files)
     run: Run = Field(default_factory=Run)
     rows: Rows = Field(default_factory=Rows)
@@ -191,12 +198,19 @@ class Spec(Strict):
         _check_once("faults", faults)
         _check_once("near_misses", [miss.name for miss in self.near_misses])
         for index, fault in enumerate(self.faults):
+            if not fault.breaks and self.partial_credit != "faults":
+                cause = 'is needed, unless partial_credit = "faults"'
+                raise ValueError(f"faults[{index}].breaks: {cause}")
             _check_among(f"faults[{index}].breaks", fault.breaks, classes)
             _check_among(f"faults[{index}].sometimes_breaks", fault.sometimes_breaks, classes)
         for index, interaction in enumerate(self.interactions):
             _check_among(f"interactions[{index}].faults", interaction.faults, faults)
             _check_among(f"interactions[{index}].hides", interaction.hides, classes)
             _check_among(f"interactions[{index}].breaks", interaction.breaks, classes)
+        for index, chosen in enumerate(self.fault_sets):
+            _check_among(f"fault_sets[{index}]", chosen, faults)
+        if self.planted and self.fault_sets:
+            raise ValueError("fault_sets: give either this or planted")
         if self.planted and not self.planted[0] <= self.planted[1] <= len(faults):
             raise ValueError(f"planted: must be [fewest, most], with at most {len(faults)}")
         return self
@@ -220,6 +234,9 @@ def read_spec(path: Path) -> Spec:
 
 def choose_faults(spec: Spec, seed: int) -> tuple[str, ...]:
     """The names of the faults that a seed plants, in the order of `task.toml`."""
+    if spec.fault_sets:
+        listed = spec.fault_sets[seed % len(spec.fault_sets)]
+        return tuple(fault.name for fault in spec.faults if fault.name in listed)
     if spec.planted is None:
         return tuple(fault.name for fault in spec.faults)
     rng = Rng(seed, "faults")
@@ -241,7 +258,7 @@ def broken_classes(spec: Spec, planted: Collection[str]) -> tuple[set[str], set[
         if fault.name in planted:
             hidden = [name for item in active if fault.name in item.faults for name in item.hides]
             surely |= named(fault.breaks) - named(hidden)
-            sometimes |= named(fault.sometimes_breaks)
+            sometimes |= named(fault.sometimes_breaks if fault.breaks else [EVERY_CLASS])
     surely |= named([name for item in active for name in item.breaks])
     return surely, sometimes - surely
 

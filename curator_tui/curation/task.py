@@ -12,8 +12,11 @@ from curator_tui.core.schema import Grade, Layout
 from curator_tui.core.task import Attempt, Code, Repair, Solution, TaskInfo
 from curator_tui.curation.folder import Plugins, hash_folder, read_code
 from curator_tui.curation.grading import (
+    Damage,
     Grader,
     Judgement,
+    declared_damage,
+    found_damage,
     is_same_program,
     judge,
     run_code,
@@ -94,6 +97,7 @@ class Definition:
     def part(self, seed: int, *, hidden: bool) -> Part:
         name = "hidden" if hidden else "visible"
         if self.is_generated:
+            seed = seed if self.spec.data_seed is None else self.spec.data_seed
             dataset = self._plugins.call("generate", Rng(seed, name), hidden)
             with self._plugins.blamed("generate"):
                 return generated_part(self.spec, dataset)
@@ -114,6 +118,7 @@ class Definition:
 
 class CurationInstance:
     tools = None
+    _found_damage: Damage | None = None
 
     def __init__(self, definition: Definition, seed: int, planted: Sequence[str]) -> None:
         self.definition, self.seed, self.planted = definition, seed, tuple(planted)
@@ -157,14 +162,25 @@ class CurationInstance:
         return judge(code, sandbox, part, self.visible, self.definition.grader)
 
     def grade(self, attempt: Attempt, sandbox: Sandbox) -> Grade:
-        spec = self.definition.spec
+        spec, damage = self.definition.spec, self.damage(sandbox)
         if self.planted and attempt.code == self.code:
-            return score_untouched(spec, self.planted)
-        grade = score_judgement(spec, self.planted, self.judge(attempt.code, sandbox))
+            return score_untouched(spec, self.planted, damage)
+        grade = score_judgement(spec, self.planted, self.judge(attempt.code, sandbox), damage)
         # On a seed that `task check` never saw, a fault may spare a class that it names.
         if 0 < grade.score < 1 and is_same_program(attempt.code, self.code):
-            return score_untouched(spec, self.planted)
+            return score_untouched(spec, self.planted, damage)
         return grade
+
+    def damage(self, sandbox: Sandbox) -> Damage:
+        """What the planted faults break. They are run only if one of them does not say."""
+        spec = self.definition.spec
+        if all(fault.breaks for fault in spec.faults if fault.name in self.planted):
+            return declared_damage(spec, self.planted)
+        if self._found_damage is None:
+            alone = [self.judge(self.definition.code_with([n]), sandbox) for n in self.planted]
+            together = self.judge(self.code, sandbox) if len(alone) > 1 else alone[0]
+            self._found_damage = found_damage(together, alone)
+        return self._found_damage
 
     def solution(self) -> Solution:
         left = [self.planted[repaired + 1 :] for repaired in range(len(self.planted))]

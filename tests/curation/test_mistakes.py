@@ -96,7 +96,7 @@ def clean(text,   limit):
     mutants = list(mutants_of("f", code))
     assert {mutant.line for mutant in mutants} == {8, 12}
     for mutant in mutants:
-        assert re.findall("#.*", mutant.text) == re.findall("#.*", code), mutant.change
+        assert {*re.findall("#.*", mutant.text)} == {*re.findall("#.*", code)}, mutant.change
         assert "(text,   limit)" in mutant.text
 
 

@@ -20,6 +20,7 @@ from curator_tui.curation.authoring.checks import (
     check_near_misses,
     check_oracle,
     check_other_process,
+    check_progress,
     check_reference,
     check_same_data,
     check_same_grade,
@@ -40,6 +41,7 @@ CHECKS = {
     "oracle": "The correct code is right, and the oracle scores 1 within the step budget.",
     "time": "The correct code needs under a third of the time limit.",
     "faults": "Every fault applies, and breaks the classes that it names.",
+    "progress": "Repairing a fault never lowers the score, and most of the work earns most of it.",
     "shortcuts": "Doing nothing, empty output, copied input and hard-coded output score 0.",
     "near-misses": "Every near miss scores under 1.",
 }
@@ -68,6 +70,7 @@ _STEPS = (
     _Step("oracle", check_oracle),
     _Step("time", check_time),
     _Step("faults", check_faults),
+    _Step("progress", check_progress),
     _Step("shortcuts", check_shortcuts),
     _Step("near-misses", check_near_misses),
 )

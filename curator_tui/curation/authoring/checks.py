@@ -87,7 +87,8 @@ class Subject:
         return self.judge(self.definition.correct_code, hidden=hidden)
 
     def score(self, code: Code) -> float:
-        return score_judgement(self.spec, self.instance.planted, self.judge(code)).score
+        damage = self.instance.damage(self.sandbox)
+        return score_judgement(self.spec, self.instance.planted, self.judge(code), damage).score
 
 
 def listed(names: Iterable[str]) -> str:
@@ -214,7 +215,7 @@ def check_edits_apply(subject: Subject) -> Findings:
     definition, names = subject.definition, [fault.name for fault in subject.spec.faults]
     most = subject.spec.planted[1] if subject.spec.planted else len(names)
     sets = (chosen for size in range(1, most + 1) for chosen in combinations(names, size))
-    for chosen in islice(sets, _MAX_FAULT_SETS):
+    for chosen in subject.spec.fault_sets or islice(sets, _MAX_FAULT_SETS):
         code = definition.code_with(chosen)
         for name in subject.spec.files.locked:
             if len(chosen) == 1 and code.get(name) != definition.correct_code[name]:
@@ -325,7 +326,9 @@ def check_same_grade(subject: Subject) -> Findings:
 
 
 def check_faults(subject: Subject) -> Findings:
-    alone = [p for fault in subject.spec.faults for p in _check_breaks(subject, [fault.name])]
+    spec = subject.spec
+    names = subject.instance.planted if spec.fault_sets else [fault.name for fault in spec.faults]
+    alone = [problem for name in names for problem in _check_breaks(subject, [name])]
     yield from alone
     if not alone:
         yield from _check_breaks(subject, subject.instance.planted)
@@ -348,6 +351,30 @@ def _check_breaks(subject: Subject, faults: Sequence[str]) -> Findings:
     if judgement.failed and spared:
         advice = "add rows that show it, or take it out of breaks"
         yield f"{who} spares {listed(spared)}; {advice if is_alone else f'add to {where} hides'}"
+
+
+def check_progress(subject: Subject) -> Findings:
+    """Repair the seed's faults in every order, and follow the score."""
+    planted = subject.instance.planted
+    if subject.spec.partial_credit != "faults":
+        return
+    sets = (left for size in range(len(planted) + 1) for left in combinations(planted, size))
+    scores = {
+        left: subject.score(subject.definition.code_with(left))
+        for left in islice(sets, _MAX_FAULT_SETS)
+    }
+    advice = "give each fault rows that it breaks and no other does"
+    for left, score in scores.items():
+        for fewer in combinations(left, len(left) - 1) if left else ():
+            if scores[fewer] < score:
+                [name] = set(left) - set(fewer)
+                example = f"with {listed(fewer)} left, from {score:g} to {scores[fewer]:g}"
+                yield Finding(f"repairing {name!r} lowers the score; {advice}", example)
+                return
+        if 2 * len(left) < len(planted) and score < 0.5:
+            example = f"{len(planted) - len(left)} of {len(planted)} faults repaired: {score:g}"
+            yield Finding(f"with only {listed(left)} left, under half is earned; {advice}", example)
+            return
 
 
 def check_near_misses(subject: Subject) -> Findings:

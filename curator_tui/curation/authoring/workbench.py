@@ -15,7 +15,7 @@ from curator_tui.curation.comparison import Difference
 from curator_tui.curation.folder import files_under
 from curator_tui.curation.grading import score_judgement
 from curator_tui.curation.parts import Part
-from curator_tui.curation.spec import NearMiss, broken_classes
+from curator_tui.curation.spec import NearMiss
 from curator_tui.curation.task import CurationInstance
 from curator_tui.sandbox import RunResult, Sandbox
 
@@ -111,7 +111,8 @@ def inspect(
     spec = instance.definition.spec
     judgement = instance.judge(code, sandbox, hidden=hidden)
     trial = judgement.trial
-    broken, _ = broken_classes(spec, instance.planted)
+    damage = instance.damage(sandbox)
+    broken = damage.classes
     sizes = Counter(case.name for case in trial.dataset.cases)
     differences = _one_for_each_row(trial.comparison.differences) if has_answers(trial.part) else []
     classes = []
@@ -119,7 +120,7 @@ def inspect(
         passed = name not in judgement.failed
         found = [] if passed else [d for d in differences if d.name == name]
         classes.append(ClassResult(name, description, passed, name in broken, sizes[name], found))
-    grade = score_judgement(spec, instance.planted, judgement)
+    grade = score_judgement(spec, instance.planted, judgement, damage)
     return Inspection(grade, trial.result, classes, judgement.grader_error)
 
 

@@ -134,7 +134,8 @@ def spoil(folder, edits):
 
 
 def test_every_check_has_a_bad_task():
-    assert {check for check, _, _ in BAD_TASKS} == set(CHECKS)
+    """Those for `progress` need several faults, and are in test_partial_credit.py."""
+    assert {check for check, _, _ in BAD_TASKS} == CHECKS.keys() - {"progress"}
 
 
 @pytest.mark.parametrize(("check", "message", "edits"), BAD_TASKS, ids=[b[1] for b in BAD_TASKS])
@@ -151,7 +152,7 @@ def test_a_new_task_and_the_stored_ones_pass_in_parallel(cli):
     names = ["mine", "version_1", "imported_1"]
     options = ["--tasks", "own/tasks", "--tasks", stored, "--seeds", "0-5", "--workers", "2"]
     lines = cli("task", "check", *names, *options).stdout.splitlines()
-    assert lines == [*(f"PASS {n}: 10 checks on 6 seeds" for n in names), "3 of 3 tasks passed."]
+    assert lines == [*(f"PASS {n}: 11 checks on 6 seeds" for n in names), "3 of 3 tasks passed."]
 
 
 def test_new_overwrites_nothing_and_refuses_odd_ids(cli, tmp_path):
@@ -171,7 +172,7 @@ def test_failures_exit_1_and_hide_no_other_task(cli, tmp_path):
     )
     assert "FAIL typo\n  [spec] " in done.stdout and "hnits: unknown key" in done.stdout
     assert "by zero (seed 1)\n  Not checked until" in done.stdout
-    assert done.stdout.endswith("PASS good: 10 checks on 2 seeds\n1 of 3 tasks passed.\n")
+    assert done.stdout.endswith("PASS good: 11 checks on 2 seeds\n1 of 3 tasks passed.\n")
     assert "there is no task" in cli("task", "check", "absent", expect=2).stderr
 
 

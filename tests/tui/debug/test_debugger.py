@@ -150,7 +150,7 @@ async def test_rows_that_only_a_grader_can_judge_are_not_called_wrong(folder, ou
 async def test_checks_say_what_to_change_and_when_they_are_stale(folder, out):
     async with debugging(folder, out) as person:
         await person.press("ctrl+r")
-        await person.sees("All 10 checks pass on seed 0.")
+        await person.sees("All 11 checks pass on seed 0.")
         edit(folder / "task.toml", 'breaks = ["short answers"]', 'breaks = ["blank answers"]')
         await person.sees("The files have changed since")
         await person.sees("✗!20/20 short answers")
