@@ -190,7 +190,8 @@ def _execute_and_compare(action: "DataCuratorAction", context: Context) -> Effec
     after = find_data(effect.workspace.outputs, layout.output)
     if not (effect.succeeded and before and after):
         return effect
-    changes = describe_changes(layout.input, before, layout.output, after, layout.key)
+    previous = find_data(context.workspace.outputs, layout.output)
+    changes = describe_changes(layout.input, before, layout.output, after, layout.key, previous)
     return replace(effect, changes=changes)
 
 

@@ -9,7 +9,8 @@ from typing import Any
 from curator_tui.base.display import counted, visible
 from curator_tui.data.content import Content
 from curator_tui.data.look_alikes import spelled_out
-from curator_tui.data.row_diff import KINDS, Kind, RowDiff
+from curator_tui.data.records import Row
+from curator_tui.data.row_diff import KINDS, RowDiff
 from curator_tui.data.row_index import RowIndex
 from curator_tui.data.text_diff import changed_spans
 from curator_tui.data.values import ABSENT, one_line
@@ -17,33 +18,49 @@ from curator_tui.data.values import ABSENT, one_line
 MAX_ROWS = 20_000
 MAX_BYTES = 16 << 20
 
-_EXAMPLES = 3
+_TOO_LARGE = f"Files of over {MAX_ROWS:,} rows or {MAX_BYTES >> 20} MB are not compared."
+_EXAMPLES, _LATER_EXAMPLES = 3, 2
 _FIELDS = 3
 _ROW_CHARS, _VALUE_CHARS, _CONTEXT_CHARS, _SENTENCE_CHARS = 160, 70, 20, 400
 _COMPARISONS = 50_000
 
 
 def describe_changes(
-    input_name: str, before: Content, output_name: str, after: Content, key: str | None = None
+    input_name: str,
+    before: Content,
+    output_name: str,
+    after: Content,
+    key: str | None = None,
+    previous: Content | None = None,
 ) -> str:
-    """Counts, what every row shares, and a few examples of each kind, in under 5,000 characters."""
-    too_large = f"Files of over {MAX_ROWS:,} rows or {MAX_BYTES >> 20} MB are not compared."
-    if max(before.size, after.size) > MAX_BYTES:
-        return too_large
-    old, new = RowIndex(input_name, before), RowIndex(output_name, after)
-    for index in (old, new):
-        index.build(most_bytes=MAX_BYTES)
-        if index.is_cut:
-            return too_large
+    """Counts, what every row shares, and a few examples of each kind, in a few thousand characters.
+
+    Given the `previous` run's output, it goes on to say how this one differs from that.
+    """
+    old, new = _indexed(input_name, before), _indexed(output_name, after)
+    if old is None or new is None:
+        return _TOO_LARGE
     totals = f"{counted(old.row_count, old.form.noun)} in, {new.row_count:,} out"
     if max(len(old), len(new)) > MAX_ROWS:
-        return f"{totals}. {too_large}"
+        return f"{totals}. {_TOO_LARGE}"
     diff = RowDiff(old, new, key, _COMPARISONS)
     diff.run()
+    lines = report(diff, totals, ("input", "output"), _EXAMPLES)
+    if previous == after:
+        lines.append("The output is the same as the previous run's.")
+    elif (last := _indexed(output_name, previous)) is not None and len(last) <= MAX_ROWS:
+        diff = RowDiff(last, new, key, _COMPARISONS)
+        diff.run()
+        lines += report(diff, "Since the previous run", ("previous", "output"), _LATER_EXAMPLES)
+    return "\n".join(lines)
+
+
+def report(diff: RowDiff, opening: str, sides: tuple[str, str], examples: int) -> list[str]:
+    """The lines that describe a finished comparison. `sides` are what to call its two files."""
     if diff.problem:
-        return f"The rows cannot be compared: {visible(diff.problem)[:_SENTENCE_CHARS]}"
+        return [f"The rows cannot be compared: {visible(diff.problem)[:_SENTENCE_CHARS]}"]
     counts = ", ".join(f"{diff.counts[kind]:,} {kind}" for kind in KINDS)
-    lines = [f"{totals}: {counts}.{' The order changed.' * diff.reordered}"]
+    lines = [f"{opening}: {counts}.{' The order changed.' * diff.reordered}"]
     lines += [_cut(visible(text), _SENTENCE_CHARS) for text in diff.shared_sentences()[:3]]
     if diff.shared and (others := diff.counts["altered"] - diff.only_shared):
         lines.append(f"{counted(others, 'row')} changed in other ways too.")
@@ -51,14 +68,23 @@ def describe_changes(
         lines.append("Rows have no key, so altered ones were matched by their words.")
     for kind in KINDS:
         changes = (change for change in range(len(diff)) if diff.kind(change) == kind)
-        lines += [_example(diff, change, kind) for change in islice(changes, _EXAMPLES)]
-    return "\n".join(lines)
+        lines += [_example(diff, change, sides) for change in islice(changes, examples)]
+    if diff.only_shared and any(change.kind == "added" for change in diff.shared.rows):
+        rows = map(diff.after.form.read, diff.after.first_records(1))
+        lines += [f"The first row is now: {visible(_shown(row, 2))}" for row in rows]
+    return lines
 
 
-def _example(diff: RowDiff, change: int, kind: Kind) -> str:
-    places = zip(
-        ("input", "output"), (diff.before, diff.after), diff.positions(change), strict=True
-    )
+def _indexed(name: str, content: Content | None) -> RowIndex | None:
+    if content is None or content.size > MAX_BYTES:
+        return None
+    index = RowIndex(name, content)
+    index.build(most_bytes=MAX_BYTES)
+    return None if index.is_cut else index
+
+
+def _example(diff: RowDiff, change: int, sides: tuple[str, str]) -> str:
+    places = zip(sides, (diff.before, diff.after), diff.positions(change), strict=True)
     where = " -> ".join(f"{side} line {f.line(at)}" for side, f, at in places if at is not None)
     old, new = diff.rows(change)
     if old and new:
@@ -68,8 +94,12 @@ def _example(diff: RowDiff, change: int, kind: Kind) -> str:
     else:
         row = old or new
         assert row
-        what = _cut(one_line(row.value) if row.parsed else row.text, _ROW_CHARS)
-    return f"{kind.capitalize()}, {where}: {_cut(visible(what), _SENTENCE_CHARS)}"
+        what = _shown(row)
+    return f"{diff.kind(change).capitalize()}, {where}: {_cut(visible(what), _SENTENCE_CHARS)}"
+
+
+def _shown(row: Row, lengths: int = 1) -> str:
+    return _cut(one_line(row.value) if row.parsed else row.text, lengths * _ROW_CHARS)
 
 
 def _difference(path: str, old: Any, new: Any) -> str:

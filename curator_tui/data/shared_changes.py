@@ -18,16 +18,21 @@ _LIST_PLACE = re.compile(r"\[\d+\]")
 
 
 class SharedChange(NamedTuple):
-    kind: Literal["removed", "added", "renamed", "retyped", "replaced"]
+    kind: Literal["removed", "added", "renamed", "retyped", "replaced", "gains", "loses"]
     path: str
     old: str = ""
     new: str = ""
+    """For `gains` and `loses`, these two are the text at the start and at the end."""
 
     def __str__(self) -> str:
         if self.kind == "renamed":
             return f"{self.path} is renamed to {self.new}"
         if self.kind in ("removed", "added"):
             return f"{self.path} is {self.kind}"
+        if self.kind in ("gains", "loses"):
+            ends = {"start": self.old, "end": self.new}
+            where = (f"{one_line(text)} at its {end}" for end, text in ends.items() if text)
+            return f"{self.path} {self.kind} {' and '.join(where)}"
         return f"{self.path} goes from {self.old} to {self.new}"
 
 
@@ -97,6 +102,11 @@ def _kind_of(difference: Difference) -> SharedChange | None:
         return None
     if type(old) is not type(new) and (old == new or old == one_line(new) or new == one_line(old)):
         return SharedChange("retyped", path, TYPE_NAMES[type(old)], TYPE_NAMES[type(new)])
+    if isinstance(old, str) and isinstance(new, str) and old and new:
+        short, long = sorted((old, new), key=len)
+        if len(long) - len(short) <= _LONGEST_CONSTANT and short in long:
+            start, _, end = long.partition(short)
+            return SharedChange("gains" if long is new else "loses", path, start, end)
     if max(len(str(old)), len(str(new))) <= _LONGEST_CONSTANT:
         return SharedChange("replaced", path, one_line(old), one_line(new))
     return None

@@ -33,6 +33,7 @@ def test_what_every_row_shares_is_said_once_and_hides_nothing():
         " text is renamed to body.",
         "1 row changed in other ways too.",
         'Altered, input line 8 -> output line 8: body: "row 7 says café" -> "row 7"',
+        'The first row is now: {"id": "0", "body": "row 0 says café", "meta": {}, "ok": true}',
     ]
 
 
@@ -41,9 +42,30 @@ def test_a_change_that_spares_a_row_is_not_said_of_every_row():
     assert described(after).splitlines()[1:] == ["In 19 of 20 rows, meta is removed."]
 
 
+def test_the_same_text_added_to_every_row_is_said_once():
+    after = [{**row, "text": f"<s>{row['text']}\n"} for row in ROWS]
+    assert described(after).splitlines()[1:] == [
+        'In every row, text gains "<s>" at its start and "\\n" at its end.'
+    ]
+
+
 def test_look_alikes_are_spelled_out():
     after = [{**ROWS[0], "text": "row 0 says cafe\u0301"}, *ROWS[1:]]
     assert described(after).endswith('"row 0 says caf‹U+00E9›" -> "row 0 says cafe‹U+0301›"')
+
+
+def test_it_says_what_an_edit_did_since_the_previous_run():
+    before, after = Content.of(jsonl(ROWS)), Content.of(jsonl(ROWS[1:]))
+
+    def since(previous):
+        arguments = ("a.jsonl", before, "b.jsonl", after, "id", Content.of(jsonl(previous)))
+        return change_report.describe_changes(*arguments).splitlines()[2:]
+
+    assert since(ROWS[1:]) == ["The output is the same as the previous run's."]
+    counts, example = since(ROWS[2:])
+    assert counts == "Since the previous run: 0 dropped, 0 altered, 1 added."
+    assert example.startswith('Added, output line 1: {"id": 1,')
+    assert since([])[0] == "Since the previous run: 0 dropped, 0 altered, 19 added."
 
 
 def test_a_table_turned_into_json():
@@ -62,4 +84,4 @@ def test_it_is_short_however_much_changed():
 
 def test_large_files_are_only_counted(monkeypatch):
     monkeypatch.setattr(change_report, "MAX_ROWS", 10)
-    assert described(ROWS[:3]).startswith("20 rows in, 3 out. Files of over 10 rows")
+    assert described(ROWS[:3]).startswith("20 rows in, 3 out. Files of over")
