@@ -1,12 +1,12 @@
 """`code-eval generate` and `code-eval score`."""
 
 import json
-import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 import typer
 
@@ -26,6 +26,7 @@ from curator_tui.cli.options import (
     or_bundled,
 )
 from curator_tui.cli.output import print_json, print_table, progress_bar, say, tell, warn
+from curator_tui.code_eval.execution import Note
 from curator_tui.code_eval.problems import load_problems
 from curator_tui.code_eval.scoring import (
     Rules,
@@ -35,11 +36,13 @@ from curator_tui.code_eval.scoring import (
     mark_samples,
     read_samples,
 )
+from curator_tui.sandbox import core_count
 
 if TYPE_CHECKING:
     from curator_tui.code_eval.generation import Generation, SampleFile
 
 _DEFAULTS = ModelOptions()
+_NAMED_PROBLEMS = 5
 _HOW_TO_GO_ON = "Run the same command again to draw the rest."
 
 
@@ -119,8 +122,7 @@ ProblemFile = Annotated[
     Path, typer.Argument(metavar="PROBLEMS", callback=or_bundled, help="A file of problems.")
 ]
 
-_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-_DEFAULT_WORKERS = min(_CORES, 16)
+_DEFAULT_WORKERS = min(core_count(), 16)
 
 
 @command.command()
@@ -139,9 +141,20 @@ def score(
     strict: Annotated[
         bool, typer.Option("--strict", help="Run completions as given, with no repairs.")
     ] = False,
+    one_process: Annotated[
+        bool,
+        typer.Option(
+            "--one-process",
+            help="Run each test beside its completion, which could then tamper with it.",
+        ),
+    ] = False,
     timeout: Annotated[
-        float, typer.Option(metavar="SECONDS", help="The time limit for one sample.")
-    ] = Rules.seconds,
+        float | None,
+        typer.Option(
+            metavar="SECONDS",
+            help="The time limit for a sample (3), or for each call in EvalPlus's files (1).",
+        ),
+    ] = None,
     workers: Workers = _DEFAULT_WORKERS,
     ray: RayAddress = None,
     results: Annotated[
@@ -156,9 +169,10 @@ def score(
     """Grade completions in the sandbox, and give pass@k."""
     if canonical == (sample_file is not None):
         raise InputError("give either a file of samples or --canonical")
-    if not 0 < timeout <= 86_400:
+    if timeout is not None and not 0 < timeout <= 86_400:
         raise InputError("must be above 0 and at most 86400 seconds", "--timeout")
-    ks, rules, tally = _parse_ks(k), Rules(strict, timeout, allow_unconfined), Tally()
+    ks, tally = _parse_ks(k), Tally()
+    rules = Rules(strict, timeout, allow_unconfined, one_process)
     problems = {problem.task_id: problem for problem in load_problems(problem_file)}
     rows = canonical_samples(problem_file, problems)
     with checked(read_samples(sample_file, problems, field) if sample_file else rows) as samples:
@@ -172,8 +186,11 @@ def score(
                 tally.add(sample.task_id, mark)
                 write(sample.row | mark.as_fields())
                 advance()
-    (tell if as_json else say)(_summary(tally, len(problems), strict))
+            if not tally.samples:
+                raise CuratorError(next(iter(tally.noted["not_graded"].values())))
+    (tell if as_json else say)(_summary(tally, len(problems), rules))
     _show_scores(tally, ks, as_json, details)
+    _warn_of_notes(tally)
 
 
 def _parse_ks(text: str) -> list[int]:
@@ -211,16 +228,42 @@ def _reporting_failure_of(path: Path) -> Iterator[None]:
         raise CuratorError(f"{path}: cannot be written: {error.strerror}") from None
 
 
-def _summary(tally: Tally, problems: int, strict: bool) -> str:
+def _summary(tally: Tally, problems: int, rules: Rules) -> str:
     def listed(counts: list[tuple[Any, int]]) -> str:
         return ", ".join(f"{count:,} {name}" for name, count in counts) or "none"
 
     covered = f"{len(tally.samples):,}" + (f" of {problems:,}" * (len(tally.samples) < problems))
+    shared = ""
+    if rules.one_process:
+        shared = "\nOne process: every problem (--one-process)"
+    elif needing := tally.noted["one_process"]:
+        shared = f"\nOne process: {_problems(needing)}, whose own solution passes only that way"
     return (
         f"Problems: {covered}\n"
         f"Samples:  {tally.samples.total():,} ({listed(tally.reasons.most_common())})\n"
-        f"Repairs:  {'off (--strict)' if strict else listed(tally.repairs.most_common())}"
+        f"Repairs:  {'off (--strict)' if rules.strict else listed(tally.repairs.most_common())}"
+        f"{shared}{'. A completion could tamper with its test there.' * bool(shared)}"
     )
+
+
+def _warn_of_notes(tally: Tally) -> None:
+    if lacking := tally.noted["not_graded"]:
+        warn(f"the score leaves out {_problems(lacking)}: {next(iter(lacking.values()))}.")
+    if failing := tally.noted["solution_fails"]:
+        warn(
+            f"the canonical solution fails in {_problems(failing)}. Failed samples there may not "
+            "be the model's fault; --canonical with --results gives the causes."
+        )
+    if passing := tally.noted["passes_in_one_process"]:
+        warn(
+            f"some failed samples pass with --one-process, in {_problems(passing)}. There is no "
+            "canonical solution to tell whether they need one process or tamper with the test."
+        )
+
+
+def _problems(ids: Collection[str]) -> str:
+    shown = ", ".join(islice(ids, _NAMED_PROBLEMS)) + ", …" * (len(ids) > _NAMED_PROBLEMS)
+    return f"{len(ids):,} {'problem' if len(ids) == 1 else 'problems'} ({shown:.300})"
 
 
 def _show_scores(tally: Tally, ks: Sequence[int], as_json: bool, details: bool) -> None:
@@ -240,4 +283,5 @@ def _show_scores(tally: Tally, ks: Sequence[int], as_json: bool, details: bool) 
         scores["intervals"] = {name: [e.ci_low, e.ci_high] for name, e in estimates.items()}
         scores |= {"problems": len(tally.samples), "samples": tally.samples.total()}
         scores |= {"reasons": tally.reasons, "repairs": tally.repairs}
+        scores |= {note: list(tally.noted[note]) for note in get_args(Note)}
     print_json(scores)

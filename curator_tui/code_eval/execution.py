@@ -8,16 +8,21 @@ from pathlib import Path
 from typing import Literal
 
 from curator_tui.base.errors import CuratorError, InputError
-from curator_tui.code_eval.problems import Language, Pair, Problem
+from curator_tui.code_eval.problems import Language, Problem
+from curator_tui.code_eval.source import Pair
 from curator_tui.data.content import Content
-from curator_tui.sandbox import Limits, RunResult
+from curator_tui.sandbox import RunResult
 
 Reason = Literal["passed", "wrong answer", "exception", "syntax error", "time-out", "early exit"]
 
-LIMITS = Limits()
-"""A busy machine must not turn a right answer into a time-out."""
+Note = Literal["one_process", "solution_fails", "passes_in_one_process", "not_graded"]
+"""What the reader of a verdict should know. docs/code-eval.md explains each."""
 
 _LOAD_FAILED, _SYNTAX_ERROR = 70, 71
+
+
+class MissingHeaderError(InputError):
+    """A C or C++ problem needs a library that this machine lacks."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,8 @@ class Execution:
     problem: Problem
     seconds: float
     pairs: Sequence[Pair] | None = None
+    one_process: bool = False
+    """Run the test beside the program, which could then tamper with it."""
     show_prints: bool = False
     keep_arguments: bool = False
     """Hide from the test what the program does to its arguments."""
@@ -34,10 +41,6 @@ class Execution:
     @property
     def test(self) -> str:
         return self.problem.test if self.pairs is None else ""
-
-    def unusable(self, cause: str) -> InputError:
-        cause = f"problem {self.problem.task_id}: its test cannot be run: {cause}"
-        return InputError(cause, self.problem.place or None)
 
 
 @dataclass(frozen=True)
@@ -50,10 +53,17 @@ class ExecutionResult:
     printed: str = ""
     mutated: bool = False
     """The program changed an argument."""
+    unusable: bool = False
+    """The test failed or ended before it had called the program."""
+    note: Note | None = None
 
     @property
     def passed(self) -> bool:
         return self.reason == "passed"
+
+
+def unusable(cause: str) -> ExecutionResult:
+    return ExecutionResult("exception", cause, unusable=True)
 
 
 def from_trials(execution: Execution, trials: Sequence[tuple[Reason, str]]) -> ExecutionResult:

@@ -8,8 +8,8 @@ from functools import cached_property
 from curator_tui.base.errors import InputError
 from curator_tui.code_eval import grading
 from curator_tui.code_eval.execution import SUFFIXES, Execution, ExecutionResult, Reason, find_tool
-from curator_tui.code_eval.problems import Pair, Problem
-from curator_tui.code_eval.source import literal_pairs, outline
+from curator_tui.code_eval.problems import Problem, outline
+from curator_tui.code_eval.source import Pair, literal_pairs
 from curator_tui.core.formatting import format_python
 from curator_tui.core.schema import Grade, Layout, Verdict
 from curator_tui.core.task import Attempt, Code, Solution
@@ -42,6 +42,7 @@ class ProblemInstance:
         self._problem, self._is_python = problem, problem.language == "python"
         if not self._is_python:
             find_tool(problem.language)  # Said now, and not after the code has been written.
+        grading.check_problem(problem)
         self._name = problem.entry_point if self._is_python else outline(problem).name
         self._examples = _examples(problem)
         entry = f"solution.{SUFFIXES[problem.language]}"
@@ -63,6 +64,8 @@ class ProblemInstance:
         started = time.monotonic()
         execution = Execution(self._problem, _SECONDS, self._examples, show_prints=True)
         result = grading.execute(sandbox, execution, code[self.layout.entry])
+        if result.unusable:
+            raise grading.faulty_test(self._problem, result)
         rows = [
             {"call": self._call(given), "expected": wanted, "got": got, "result": reason}
             for (given, wanted), (reason, got) in zip(self._examples, result.trials, strict=False)

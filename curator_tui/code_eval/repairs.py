@@ -8,16 +8,16 @@ import re
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal
 
-from curator_tui.code_eval.problems import Problem
+from curator_tui.code_eval.problems import Problem, outline
 from curator_tui.code_eval.source import (
     blank,
     compiles,
     defines,
     definitions,
     names_in,
-    outline,
     parse,
     prelude,
 )
@@ -43,6 +43,10 @@ _IMPORT = re.compile(r"""^import (?:\* as )?([\w$]+|\{[\w$, ]+\}) from (['"].+?[
 _FUTURE = re.compile(r"^from __future__ import .*\n", re.MULTILINE)
 _CODE_START = re.compile(r"^(?:def |class |import |from \S+ import |@|[ \t]+\S)", re.MULTILINE)
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+_END_TOKEN = r"<[|\uff5c][\w\u2581]+[|\uff5c]>|</s>|<(?:eos|EOT|end_of_turn|file_sep)>"
+_QUOTED = r"""(?s:\"{3}.*?\"{3}|'{3}.*?'{3})|(["'`])(?:\\.|(?!\1)[^\\\n])*\1"""
+_ENDS_IN_CODE = re.compile(r"\A\n*[ \t]+\S|^(?:def|class) |[;}]\s*\Z", re.MULTILINE)
+_STATEMENT = re.compile(r"^(?!def |class |async |import |from |if __name__)\w", re.MULTILINE)
 MAX_COMPLETION_CHARACTERS = 1 << 20
 _KEPT_AFTER_THE_FUNCTION = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _UNINDENTED_LINE = re.compile(r"^(?=\S)", re.MULTILINE)
@@ -61,8 +65,11 @@ def code_blocks(reply: str) -> list[str]:
     reply = reply.replace("\r\n", "\n").rpartition("</think>")[2]
     fences = list(_FENCE.finditer(reply))
     blocks = []
-    if len(fences) % 2 and not fences[0][2] and reply[: fences[0].start()].startswith((" ", "\t")):
-        blocks.append(reply[: fences.pop(0).start()])  # The prompt opened this one.
+    if fences and not fences[0][2] and (len(fences) % 2 or fences[1][2]):
+        before = reply[: fences[0].start()]
+        if _ENDS_IN_CODE.search(before) and not before.rstrip().endswith(":"):
+            blocks.append(before)  # The prompt opened this one.
+            del fences[0]
     remaining = iter(fences)
     for opening in remaining:
         indent = opening[1] or ""
@@ -96,16 +103,18 @@ def brace_program(problem: Problem, completion: str) -> Program:
     def is_helper(block: str) -> bool:
         return target.name not in re.findall(r"[\w$]+", blank(block, language))
 
-    code = completion
-    repairs: tuple[Repair, ...] = ()
-    if blocks := code_blocks(completion) or _between_prose(completion, language):
+    code = _before_end_token(completion, "//") or completion
+    if blocks := code_blocks(code) or _between_prose(code, language):
         whole = next((b for b in reversed(blocks) if target.name in names(b)), None)
         code = with_helpers(whole, [*filter(is_helper, blocks)], names) if whole else blocks[0]
-        repairs = ("extracted",)
     start = "" if target.name in names(code) else problem.prompt
     for each in definitions(start + code, language):
         if each.is_open and each.start > len(start) and each.name != target.name:
-            code, repairs = code[: each.start - len(start)], ("extracted",)  # A cut-off sequel.
+            code = code[: each.start - len(start)]  # A cut-off sequel.
+    code = code[
+        : _javascript_demonstration(code, target.name) if language == "javascript" else None
+    ]
+    repairs: tuple[Repair, ...] = () if code == completion else ("extracted",)
     blanked = blank(code, language)
     is_balanced = blanked.count("{") == blanked.count("}")
     if target.name in names(code) and (is_balanced or repairs):
@@ -117,8 +126,35 @@ def brace_program(problem: Problem, completion: str) -> Program:
             prelude = "\n".join(kept)
         return Program(f"{prelude}\n{code}", (*repairs, "restated"))
     if is_balanced and any(each.is_open for each in definitions(problem.prompt, language)):
-        return Program(f"{problem.prompt}{code}\n}}\n", (*repairs, "closed"))
+        return Program(
+            f"{problem.prompt}{code}\n}}\n", repairs if problem.closing else (*repairs, "closed")
+        )
     return Program(problem.prompt + code, repairs)
+
+
+def _javascript_demonstration(code: str, name: str) -> int | None:
+    """Where the calls that try the function out begin, if no definition follows them."""
+    blanked, call = blank(code, "javascript"), rf"{re.escape(name)}\("
+    starts = rf"(?m)^(?:console\.|assert\b|{call}|(?:const|let|var) [\w$]+ = {call})"
+    for found in islice(re.finditer(starts, blanked), MOST_READINGS):
+        before, rest = blanked[: found.start()], blanked[found.start() :]
+        is_outside = "}" in before and before.count("{") <= before.count("}")
+        if (
+            is_outside
+            and rest.count("{") == rest.count("}")
+            and not definitions(rest, "javascript")
+        ):
+            return found.start()
+    return None
+
+
+def _before_end_token(text: str, comment: str) -> str:
+    """What precedes a model's end token, unless that is quoted. Empty if there is no such token."""
+    if not re.search(_END_TOKEN, text):
+        return ""
+    pattern = rf"{_QUOTED}|{comment}.*|(?P<token>{_END_TOKEN})"
+    tokens = (found for found in re.finditer(pattern, text) if found["token"])
+    return next(filter(str.strip, (text[: token.start()] for token in tokens)), "")
 
 
 def _between_prose(reply: str, language: str) -> list[str]:
@@ -130,11 +166,15 @@ def _between_prose(reply: str, language: str) -> list[str]:
 
 def python_programs(problem: Problem, completion: str) -> Iterator[Program]:
     """Readings of the completion, from the most literal on."""
+    name = problem.entry_point
+    if (bare := _without_demonstration(problem.prompt, completion, name)) != completion:
+        yield Program(problem.prompt + bare, ("extracted",))
     yield from _fitted(problem, completion, ())
-    for code in _extracts(completion, problem.entry_point):
-        yield from _fitted(
-            problem, _without_demonstration(code, problem.entry_point), ("extracted",)
-        )
+    ended = _before_end_token(completion, "#")
+    for reply in filter(None, (ended, completion)):
+        for code in [reply, *_extracts(reply, name)]:
+            start = "" if defines(code, name) else problem.prompt
+            yield from _fitted(problem, _without_demonstration(start, code, name), ("extracted",))
 
 
 def _fitted(problem: Problem, code: str, repairs: tuple[Repair, ...]) -> Iterator[Program]:
@@ -167,14 +207,16 @@ def _extracts(reply: str, name: str) -> Iterator[str]:
     helpers = [b for b in blocks if b not in whole and _is_helper(b, name)]
     for block in reversed(whole):
         yield with_helpers(textwrap.dedent(block), helpers, _defined_names)
-    if not whole:
-        yield from (block for block in blocks if not _only_defines(parse(block)))
-    # No fences: prose may come before the code, and prose or a cut-off sequel after it.
+    bodies = [] if whole else [block for block in blocks if not _only_defines(parse(block))]
+    # Outside fences, prose may come before the code, and prose or a cut-off sequel after it.
     reply = reply.rpartition("</think>")[2]
-    if not blocks and (start := _CODE_START.search(reply)):
+    start = _CODE_START.search(reply)
+    if start and (not blocks or defines(reply, name) or not reply[: start.start()].strip()):
         code = reply[start.start() :]
         cuts = [found.start() for found in re.finditer(r"\n(?=[^\s)\]}])", code)]
-        yield from (code[:end] + "\n" for end in [len(code), *reversed(cuts[:MOST_READINGS])])
+        unfenced = [code[:end] + "\n" for end in [len(code), *reversed(cuts[:MOST_READINGS])]]
+        bodies = [*unfenced, *bodies]
+    yield from bodies
 
 
 def _only_defines(statements: list[ast.stmt]) -> bool:
@@ -205,20 +247,44 @@ def _defined_names(code: str) -> set[str]:
     return names
 
 
-def _without_demonstration(code: str, name: str) -> str:
-    """Chat replies often end by trying their function out, and that part may not run."""
-    statements = parse(code)
-    last = max((n for n, each in enumerate(statements) if _only_defines([each])), default=None)
-    if last is None or not defines(code, name):
+def _without_demonstration(start: str, code: str, name: str) -> str:
+    """Replies often end by trying their function out, and that part may not run.
+
+    `start` precedes the code in its program. What the functions need is kept wherever it stands.
+    """
+    if not _STATEMENT.search(code) or not (statements := parse(start + code)):
         return code
-    triers = {name, "input"}
-    functions = [each for each in statements if isinstance(each, ast.FunctionDef)]
+    functions = [each for each in statements if isinstance(each, _KEPT_AFTER_THE_FUNCTION)]
+    needed = {name}.union(*(names_in([each]) - _assigned(each) for each in functions))
+    triers = {name, "input", "unittest.main"}
     triers |= {function.name for function in functions if triers & names_in([function])}
-    for statement in statements[last + 1 :]:
-        called = (node.func for node in ast.walk(statement) if isinstance(node, ast.Call))
-        if any(_dotted(function) in {*triers, "unittest.main"} for function in called):
-            return "\n".join(code.split("\n")[: statement.lineno - 1]) + "\n"
-    return code
+    lines, skipped = code.split("\n"), start.count("\n")
+    dropped: set[int] = set()
+    for statement in statements:
+        is_own = statement.lineno > skipped and not statement.col_offset
+        is_spare = is_own and not _only_defines([statement]) and not _assigned(statement) & needed
+        if is_spare and (dropped or _tries_out(statement, triers)):
+            dropped.update(range(statement.lineno, (statement.end_lineno or 0) + 1))
+    return "\n".join(line for n, line in enumerate(lines, skipped + 1) if n not in dropped)
+
+
+def _assigned(statement: ast.stmt) -> set[str]:
+    """The names that it binds or stores into."""
+    parts = [*ast.walk(statement)]
+    stores = (part for part in parts if isinstance(getattr(part, "ctx", None), ast.Store))
+    if not isinstance(statement, _KEPT_AFTER_THE_FUNCTION):
+        return names_in(stores)
+    local = {part.id for part in stores if isinstance(part, ast.Name)}
+    local |= {part.arg for part in parts if isinstance(part, ast.arg)}
+    return local.difference(*(part.names for part in parts if isinstance(part, ast.Global)))
+
+
+def _tries_out(statement: ast.stmt, triers: set[str]) -> bool:
+    if isinstance(statement, ast.If) and "__name__" in names_in([statement.test]):
+        return False  # It does not run anyway.
+    calls = [node for node in ast.walk(statement) if isinstance(node, ast.Call)]
+    checked = [call.args[0] for call in calls if _dotted(call.func) == "check" and call.args]
+    return any(_dotted(each) in triers for each in [*checked, *(call.func for call in calls)])
 
 
 def _dotted(node: ast.expr) -> str:
@@ -232,7 +298,7 @@ def _dotted(node: ast.expr) -> str:
 
 def assemble(problem: Problem, completion: str, *, strict: bool = False) -> Program:
     """The prompt and the completion, mended only where they would not run as they are."""
-    as_given = Program(problem.prompt + completion)
+    as_given = Program(problem.prompt + completion + problem.closing)
     if strict or len(completion) > MAX_COMPLETION_CHARACTERS:
         return as_given
     if problem.language != "python":

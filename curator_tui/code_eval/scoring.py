@@ -3,21 +3,21 @@
 import marshal
 import math
 import tempfile
-from collections import Counter, deque
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections import Counter, defaultdict, deque
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from curator_tui.base.errors import CuratorError, InputError
-from curator_tui.code_eval.execution import Reason, find_tool
-from curator_tui.code_eval.grading import DEFAULT_SECONDS, grade
-from curator_tui.code_eval.problems import Problem, task_id_of, text_field
-from curator_tui.code_eval.repairs import Repair, assemble
+from curator_tui.code_eval.execution import MissingHeaderError, Note, Reason, find_tool
+from curator_tui.code_eval.grading import check_problem, grade
+from curator_tui.code_eval.problems import Problem, task_id_of, text_field, text_list
+from curator_tui.code_eval.repairs import Program, Repair, assemble
 from curator_tui.data import read_records
 from curator_tui.runner.pool import run_jobs
 from curator_tui.sandbox import shared_sandbox
@@ -33,6 +33,8 @@ class Sample(NamedTuple):
     task_id: str
     completion: str
     row: dict[str, Any]
+    is_whole: bool = False
+    """It is a whole program, and does not continue the prompt."""
 
 
 @dataclass(frozen=True)
@@ -72,20 +74,54 @@ def checked(samples: Iterable[Sample]) -> Iterator[Samples]:
 
 
 def read_samples(path: Path, problems: Mapping[str, Problem], field: str) -> Iterator[Sample]:
-    line = None
-    for line, row in read_records(path):
+    """Rows with a completion each, MultiPL-E's rows of several, or bigcode's list of lists."""
+    in_order, count = list(problems.values()), 0
+    for position, (line, row) in enumerate(read_records(path)):
         try:
-            sample = Sample(task_id_of(row), text_field(row, field), row)
+            if isinstance(row, list):
+                samples = _from_generations(row, position, in_order)
+            else:
+                samples = _from_row(row, problems, field)
         except InputError as error:
             raise InputError(error.cause, path, line) from None
-        if sample.task_id not in problems:
-            similar = get_close_matches(sample.task_id[:100], problems, n=1)
-            advice = f"; did you mean {similar[0]}?" if similar else ""
-            cause = f"unknown task_id {sample.task_id!r:.100}: no problem has it{advice}"
-            raise InputError(cause, path, line)
-        yield sample
-    if line is None:
+        count += len(samples)
+        yield from samples
+    if not count:
         raise InputError("holds no samples", path)
+
+
+def _from_row(row: Any, problems: Mapping[str, Problem], field: str) -> list[Sample]:
+    if (task_id := task_id_of(row)) not in problems:
+        similar = get_close_matches(task_id[:100], problems, n=1)
+        advice = f"; did you mean {similar[0]}?" if similar else ""
+        raise InputError(f"unknown task_id {task_id!r:.100}: no problem has it{advice}")
+    if field == "completion" and field not in row:
+        field = next((name for name in ("solution", "completions") if name in row), field)
+    if field == "completions":
+        texts = text_list(row, field)
+        return [Sample(task_id, text, {"task_id": task_id, "completion": text}) for text in texts]
+    return [Sample(task_id, text_field(row, field), row, is_whole=field == "solution")]
+
+
+def _from_generations(row: list[Any], position: int, problems: Sequence[Problem]) -> list[Sample]:
+    """The list has no id. Its place says which problem it is for, and its texts confirm that."""
+    if not (texts := [text.lstrip() for text in text_list({"generations": row}, "generations")]):
+        return []
+    placed = problems[position : position + 1]
+    started = (
+        p for p in chain(placed, problems) if any(t.startswith(p.prompt.strip()) for t in texts)
+    )
+    named = (p for p in placed if any(f"{p.entry_point}(" in text for text in texts))
+    if not (problem := next(chain(started, named), None)):
+        cause = f"list {position + 1} starts with no problem's prompt"
+        raise InputError(f"{cause}; are these generations for this problem file?")
+    samples, prompt = [], problem.prompt.lstrip()
+    for text in texts:
+        # The prompt may have lost its last line feed before the model saw it.
+        start = next((each for each in (prompt, prompt.rstrip()) if text.startswith(each)), "")
+        row_out = {"task_id": problem.task_id, "completion": text.removeprefix(start)}
+        samples.append(Sample(problem.task_id, row_out["completion"], row_out, not start))
+    return samples
 
 
 def canonical_samples(path: Path, problems: Mapping[str, Problem]) -> Iterator[Sample]:
@@ -124,19 +160,24 @@ def pass_at_k(counts: Collection[tuple[int, int]], k: int) -> Estimate:
 @dataclass(frozen=True)
 class Rules:
     strict: bool = False
-    seconds: float = DEFAULT_SECONDS
+    seconds: float | None = None
     allow_unconfined: bool = False
+    one_process: bool = False
 
 
 class Mark(NamedTuple):
     reason: Reason
     detail: str
     repairs: tuple[Repair, ...]
+    note: Note | None
 
     def as_fields(self) -> dict[str, Any]:
+        if self.note == "not_graded":
+            return {"passed": None, "result": f"not graded: {self.detail}"}
         result = f"{self.reason}: {self.detail}" if self.detail else self.reason
         repairs = {"repairs": self.repairs} if self.repairs else {}
-        return {"passed": self.reason == "passed", "result": result, **repairs}
+        note = {self.note: True} if self.note else {}
+        return {"passed": self.reason == "passed", "result": result, **repairs, **note}
 
 
 @dataclass
@@ -145,8 +186,14 @@ class Tally:
     passes: Counter[str] = field(default_factory=Counter)
     reasons: Counter[Reason] = field(default_factory=Counter)
     repairs: Counter[Repair] = field(default_factory=Counter)
+    noted: dict[Note, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
+    """The problems that have each note, with the detail of the first such sample."""
 
     def add(self, task_id: str, mark: Mark) -> None:
+        if mark.note:
+            self.noted[mark.note].setdefault(task_id, mark.detail)
+        if mark.note == "not_graded":
+            return
         self.samples[task_id] += 1
         self.passes[task_id] += mark.reason == "passed"
         self.reasons[mark.reason] += 1
@@ -165,6 +212,8 @@ def mark_samples(
     ray_address: str | None = None,
 ) -> Iterator[tuple[Sample, Mark]]:
     """Each sample with its mark, in order."""
+    for task_id in samples.counts:
+        check_problem(problems[task_id], strict=rules.strict)
     languages = {problems[task_id].language for task_id in samples.counts}
     if not ray_address:
         for language in sorted(languages - {"python"}):
@@ -173,11 +222,11 @@ def mark_samples(
     size = min(_CHUNK, math.ceil(total / workers)) if languages == {"python"} else 1
     waiting: deque[list[Sample]] = deque()
 
-    def jobs() -> Iterator[list[tuple[Problem, str]]]:
+    def jobs() -> Iterator[list[tuple[Problem, str, bool]]]:
         remaining = iter(samples)
         while chunk := list(islice(remaining, size)):
             waiting.append(chunk)
-            yield [(problems[sample.task_id], sample.completion) for sample in chunk]
+            yield [(problems[each.task_id], each.completion, each.is_whole) for each in chunk]
 
     work, workers = partial(_mark_chunk, rules), min(workers, total)
     threads = workers <= _MOST_THREADS or "python" not in languages
@@ -185,11 +234,20 @@ def mark_samples(
         yield from zip(waiting.popleft(), marks, strict=True)
 
 
-def _mark_chunk(rules: Rules, chunk: list[tuple[Problem, str]]) -> list[Mark]:
+def _mark_chunk(rules: Rules, chunk: list[tuple[Problem, str, bool]]) -> list[Mark]:
+    return [_mark(rules, *sample) for sample in chunk]
+
+
+def _mark(rules: Rules, problem: Problem, completion: str, is_whole: bool) -> Mark:
     sandbox = shared_sandbox(allow_unconfined=rules.allow_unconfined)
-    marks = []
-    for problem, completion in chunk:
+    if rules.strict and is_whole:
+        program = Program(completion + problem.closing)
+    else:
         program = assemble(problem, completion, strict=rules.strict)
-        result = grade(sandbox, problem, program.source, rules.seconds)
-        marks.append(Mark(result.reason, result.detail, program.repairs))
-    return marks
+    try:
+        result = grade(
+            sandbox, problem, program.source, rules.seconds, one_process=rules.one_process
+        )
+    except MissingHeaderError as error:
+        return Mark("exception", error.cause, (), "not_graded")
+    return Mark(result.reason, result.detail, program.repairs, result.note)

@@ -1,6 +1,7 @@
 """Read source code without running it: what a prompt defines, and whether Python compiles."""
 
 import ast
+import codeop
 import contextlib
 import re
 import warnings
@@ -9,7 +10,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from types import CodeType
 
-from curator_tui.code_eval.problems import Pair, Problem
+Pair = tuple[str, str]
+"""A call's arguments and its right result, as source text."""
 
 _COMMENT_OR_STRING = r"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
 _TEMPLATE = r"`(?:\\.|[^`\\])*`"
@@ -36,15 +38,6 @@ class Definition:
     header: str
     """All before its opening brace, less comments."""
     is_open: bool
-
-
-@dataclass(frozen=True)
-class Outline:
-    name: str
-    """Not always `entry_point`: some public files give a helper's name there."""
-    header: str
-    prelude: str
-    """What the prompt has before the function."""
 
 
 def blank(source: str, language: str) -> str:
@@ -82,18 +75,6 @@ def definitions(source: str, language: str) -> list[Definition]:
     ]
 
 
-@lru_cache(maxsize=2048)
-def outline(problem: Problem) -> Outline:
-    prompt = problem.prompt
-    for each in definitions(prompt, problem.language):
-        if each.is_open:
-            return Outline(each.name, each.header, prompt[: each.start])
-    for each in definitions(prompt + problem.canonical_solution, problem.language):
-        if each.name == problem.entry_point:
-            return Outline(each.name, each.header, prompt[: each.start])
-    return Outline(problem.entry_point, "", prompt)
-
-
 @lru_cache(maxsize=8)
 def compile_program(source: str, file: str = FILE) -> CodeType | str:
     """The code, or why there is none."""
@@ -109,6 +90,15 @@ def compile_program(source: str, file: str = FILE) -> CodeType | str:
 
 def compiles(source: str) -> bool:
     return isinstance(compile_program(source), CodeType)
+
+
+def why_no_start(prompt: str) -> str:
+    """Why no program can begin with these whole lines; empty if one can."""
+    try:
+        codeop.compile_command(prompt[: prompt.rfind("\n") + 1], FILE, "exec")
+    except (SyntaxError, ValueError, OverflowError, MemoryError, RecursionError):
+        return "" if compiles(prompt) else str(compile_program(prompt))
+    return ""
 
 
 def parse(source: str) -> list[ast.stmt]:
@@ -142,16 +132,20 @@ def prelude(prompt: str, name: str) -> str:
 
 
 def literal_pairs(test: str) -> list[Pair]:
-    """The calls in a test that are as plain as `assert candidate(1, 2) == 3`."""
+    """The calls in a test's `check` that are as plain as `assert candidate(1, 2) == 3`."""
     checks = [s.body for s in parse(test) if isinstance(s, ast.FunctionDef) and s.name == "check"]
+    return asserted_pairs(checks[-1] if checks else (), "candidate")
+
+
+def asserted_pairs(statements: Iterable[ast.stmt], name: str) -> list[Pair]:
     pairs = []
-    for statement in checks[-1] if checks else ():
+    for statement in statements:
         match statement:
             case ast.Assert(
                 ast.Compare(
-                    ast.Call(ast.Name("candidate"), arguments, []), [ast.Eq() | ast.Is()], [wanted]
+                    ast.Call(ast.Name(called), arguments, []), [ast.Eq() | ast.Is()], [wanted]
                 )
-            ):
+            ) if called == name:
                 with contextlib.suppress(ValueError, TypeError):
                     given = tuple(map(ast.literal_eval, arguments))
                     pairs.append((repr(given), repr(ast.literal_eval(wanted))))

@@ -20,7 +20,9 @@ class ProblemTask:
 
     @cached_property
     def content_hash(self) -> str:
-        said = [value for name, value in vars(self.problem).items() if name != "place"]
+        # `plus` came after the first release, whose problems must keep their hashes.
+        unsaid = ("place",) if self.problem.plus else ("place", "plus")
+        said = [value for name, value in vars(self.problem).items() if name not in unsaid]
         return hashlib.sha256(json.dumps(said).encode()).hexdigest()
 
     def instance(self, seed: int) -> Instance:
@@ -34,6 +36,6 @@ KIND = TaskKind(
     "a code-eval file",
     lambda path: not path.is_dir() and is_problem_file(path),
     load_problem_tasks,
-    suffixes=(".jsonl", ".json", ".gz"),
+    suffixes=(".jsonl", ".json", ".gz", ".zst", ".parquet"),
     rank=20,
 )

@@ -1,5 +1,6 @@
 // The JavaScript candidate and tester: `node bridge.js candidate|tester [--show-prints]`.
-// Data is copied between them. Functions and iterators stay behind, and are called across.
+// A tester that is given the program runs it itself, and there is no candidate.
+// Otherwise data is copied between them. Functions and iterators stay behind, and are called across.
 const fs = require("fs");
 const util = require("util");
 const { parse, stringify } = JSON;
@@ -194,9 +195,23 @@ function tryPair(candidate, [given, wanted]) {
   }
 }
 
+// A function of this process, whose calls are noted as `remote` notes them.
+function watched(target) {
+  const noted = (call) => (...parts) => {
+    state.asked = true;
+    try {
+      return (state.last = call(...parts));
+    } catch (error) {
+      throw (state.thrown = error);
+    }
+  };
+  return new Proxy(target, { apply: noted(Reflect.apply), construct: noted(Reflect.construct) });
+}
+
 async function runTest(order) {
   state.keepsArguments = order.keep_arguments;
-  const candidate = remote(0);
+  const local = order.source === undefined ? null : load(order, true);
+  const candidate = local ? watched(local(order.name)) : remote(0);
   if (!order.test) return { trials: order.pairs.map((pair) => tryPair(candidate, pair)) };
   const fail = (error) => {
     const thrown = error !== undefined && error === state.thrown;
@@ -206,8 +221,11 @@ async function runTest(order) {
   };
   let test;
   try {
-    const source = `${order.prelude}\n;{\n${order.test}\n}`;
-    test = new AsyncFunction("console", "require", "module", order.name, source);
+    const parameters = ["console", "require", "module", order.name];
+    // `local` evaluates in the program's own scope, so that the test sees all of its names.
+    test = local
+      ? local(`(async (${parameters}) => {{\n${order.test}\n}})`)
+      : new AsyncFunction(...parameters, `${order.prelude}\n;{\n${order.test}\n}`);
   } catch (error) {
     return { reason: "unusable", detail: describe(error) };
   }
@@ -228,12 +246,13 @@ async function runTest(order) {
   return { reason: "passed", mutated: state.mutated };
 }
 
-function load({ source, name }) {
+// Gives the function under test, or else one that evaluates text in the program's scope.
+function load({ source, name }, givesScope) {
   let code = SYNTAX_ERROR;
   try {
     const parameters = ["require", "module", "exports"];
     const options = { filename: "solution.js" };
-    const body = `${source}\n;return ${name}`;
+    const body = `${source}\n;return ${givesScope ? `${name}.name, (text) => eval(text)` : name}`;
     const program = require("vm").compileFunction(body, parameters, options);
     code = LOAD_FAILED;
     const module = { exports: {} };

@@ -1,7 +1,7 @@
 """Calls between two Python processes. Data is copied; anything else stays behind as a `Remote`.
 
-No code crosses, and no comparison is ever left to the other side. Run as a script, this is the
-candidate: it is one file because a new process loads it for every sample.
+No code crosses, and no comparison is ever left to the other side. A problem that needs more than
+this, such as a DataFrame, is graded in one process instead.
 """
 
 import builtins
@@ -9,16 +9,14 @@ import collections
 import io
 import marshal
 import operator
-import os
 import pickle
 import sys
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from copy import copy
 from importlib import import_module
 from typing import Any
 
-MODULE = "solution"
-_LOAD_FAILED = 70
-"""The candidate's exit code when the program raised as it was loaded."""
+from .channel import MODULE, Channel, load_program, show_traceback
 
 # Values that are rebuilt by calling their class, and the arguments for that.
 _PARTS: dict[str, Callable[[Any], tuple[Any, ...]]] = {
@@ -55,6 +53,8 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "setitem": operator.setitem,
     **{each.__name__: each for each in (getattr, iter, next, len, bool, str)},
 }
+# The candidate's object must not answer `startswith` or `issubset` for itself.
+_DATA_TYPES = (str, list, dict, set, float)
 # A pickle calls by name. This stands for `Peer.rebuild`, and no other name is ever looked up.
 _REBUILD = id
 
@@ -72,7 +72,7 @@ class Remote:
         return self._peer.ask("call", self._reference, arguments, keywords)
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("__") or name in self._peer.withheld:
+        if name.startswith("__") or self._peer.withholds(name):
             raise AttributeError(f"{self.__name__!r} object has no attribute {name!r}")
         return self._peer.ask("getattr", self._reference, (name,), {})
 
@@ -109,32 +109,16 @@ class _Reader(pickle.Unpickler):
         return self.shared[place]
 
 
-class Channel:
-    """Takes over standard input and output, so that the code being run cannot disturb them."""
-
-    def __init__(self, *, show_prints: bool) -> None:
-        self._input, self._output = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115, PTH123
-        nothing = os.open(os.devnull, os.O_RDWR)
-        os.dup2(nothing, 0)
-        os.dup2(2 if show_prints else nothing, 1)
-
-    def send(self, frame: bytes) -> None:
-        self._output.write(len(frame).to_bytes(4) + frame)
-        self._output.flush()
-
-    def receive(self) -> bytes:
-        return self._input.read(int.from_bytes(self._input.read(4))) or os._exit(0)
-
-
 class Peer:
     """One end of the bridge. `classes` are the prompt's, of which each end has its own copy."""
-
-    withheld: Collection[str] = ()
-    """Attributes that are never asked of the other side's objects."""
 
     def __init__(self, channel: Channel, names: dict[str, Any], classes: Collection[str]) -> None:
         self.channel, self.names, self.classes = channel, names, classes
         self.lent: list[Any] = []
+
+    def withholds(self, attribute: str) -> bool:
+        """Whether it is never asked of the other side's objects."""
+        return False
 
     def ask(self, operation: str, target: int | str, arguments: Any, keywords: Any) -> Any:
         shared = self.mutables_in((*arguments, *keywords.values()))
@@ -157,7 +141,8 @@ class Peer:
             value = self.perform(operation, target, arguments, keywords)
             reply = self.reply("returned", value, shared, before)
         except Exception as error:
-            self.note_failure(error, operation)
+            if self.channel.shows_prints and operation != "next":
+                show_traceback(error)
             lineage = [kind.__name__ for kind in type(error).mro()]
             try:
                 reply = self.reply("raised", (lineage, str(error)), shared, before)
@@ -181,9 +166,6 @@ class Peer:
         if operation == "fetch":
             return subject
         return _OPERATIONS[operation](subject, *arguments, **keywords)
-
-    def note_failure(self, error: Exception, operation: str) -> None:
-        """Called with each exception that is about to be sent across."""
 
     def exception(self, lineage: list[str], message: str, operation: str) -> Exception:
         """The nearest that this side has to the other's exception."""
@@ -289,6 +271,75 @@ class Peer:
         return _from_data(tag, *parts)
 
 
+class _TestNames(dict[str, Any]):
+    """The test's globals. The candidate is asked only for names that nothing else provides."""
+
+    peer: Peer
+
+    def __missing__(self, name: str) -> Any:
+        if name.startswith("__") or hasattr(builtins, name):
+            raise KeyError(name)
+        if name in sys.stdlib_module_names:
+            return import_module(name)
+        return self.peer.ask("fetch", name, (), {})
+
+
+class Candidate(Peer):
+    """The tester's end of the bridge."""
+
+    asked = mutated = garbled = False
+    last: tuple[Any, ...] = ()
+    """The latest answer, once there is one."""
+
+    def __init__(self, channel: Channel, order: dict[str, Any]) -> None:
+        names = _TestNames(__name__=MODULE)
+        names.peer, self._order = self, order
+        super().__init__(channel, names, order["classes"])
+        sys.setrecursionlimit(5000)
+        exec(order["prelude"], names)
+        names[order["name"]] = Remote(self, order["name"], order["name"])
+
+    def withholds(self, attribute: str) -> bool:
+        is_method = any(hasattr(kind, attribute) for kind in _DATA_TYPES)
+        return is_method and attribute not in self._order["members"]
+
+    def ask(self, operation: str, target: int | str, arguments: Any, keywords: Any) -> Any:
+        self.asked = True
+        self.last = (super().ask(operation, target, arguments, keywords),)
+        return self.last[0]
+
+    def perform(self, operation: str, target: int | str, arguments: Any, keywords: Any) -> Any:
+        """The candidate may call or iterate what the test handed it, and never look inside."""
+        if not isinstance(target, int):
+            raise NameError(target)
+        if operation == "getattr":
+            raise AttributeError(f"{arguments[0]}, of the test's object, is in another process")
+        return super().perform(operation, target, arguments, keywords)
+
+    def adopt(self, packed: bytes, shared: list[Any]) -> Any:
+        self.mutated = True
+        is_hidden = self._order["keep_arguments"]
+        return super().adopt(packed, [*map(copy, shared)] if is_hidden else shared)
+
+    def send(self, frame: bytes) -> None:
+        super().send(b">" + frame)
+
+    def receive(self) -> Any:
+        try:
+            kind, first, second = super().receive()
+        except Exception:
+            self.garbled = True
+            raise
+        return kind, first, second
+
+    def loads(self, frame: bytes, shared: Sequence[Any] = ()) -> Any:
+        try:
+            return super().loads(frame, shared)
+        except Exception:
+            self.garbled = True  # Remembered, in case the test swallows the exception.
+            raise
+
+
 def _as_data(value: Any) -> tuple[Any, ...] | None:
     kind = type(value)
     if kind is type and value in _TYPES:
@@ -302,9 +353,16 @@ def _as_data(value: Any) -> tuple[Any, ...] | None:
             return name, value.isoformat()
         if name in _VIEWS:
             return name, list(value)
-        if name in ("numpy.generic", "numpy.ndarray"):
-            return "array" if value.ndim else "plain", value.tolist()
-    numbers = sys.modules.get("numbers")  # Such as sympy's, which inherit from no built-in type.
+    return _as_plain(value)
+
+
+def _as_plain(value: Any) -> tuple[Any, ...] | None:
+    """A library's value that an honest answer may use in place of a built-in one."""
+    numpy, numbers = sys.modules.get("numpy"), sys.modules.get("numbers")
+    if numpy and isinstance(value, numpy.generic):
+        return "plain", value.item()
+    if numpy and type(value) is numpy.ndarray and value.dtype.kind in "biufcSU":
+        return "array", value.dtype.str, value.shape, bytearray(value.tobytes())
     if numbers and isinstance(value, numbers.Integral):
         return "plain", int(value)
     if numbers and isinstance(value, numbers.Rational):
@@ -330,11 +388,8 @@ def _from_data(tag: str, *parts: Any) -> Any:
     return makers[tag](*parts)
 
 
-def _array(items: list[Any]) -> Any:
-    try:
-        return import_module("numpy").array(items)
-    except ImportError:
-        return items
+def _array(kind: str, shape: tuple[int, ...], data: bytearray) -> Any:
+    return import_module("numpy").frombuffer(data, kind).reshape(shape)
 
 
 def _generator(remote: Any) -> Iterator[Any]:
@@ -345,40 +400,10 @@ def _generator(remote: Any) -> Iterator[Any]:
             return
 
 
-def _show_traceback(error: BaseException, operation: str = "") -> None:
-    traceback = error.__traceback__
-    while traceback and traceback.tb_frame.f_globals is globals():
-        traceback = traceback.tb_next
-    if traceback and operation != "next":
-        sys.__excepthook__(type(error), error.with_traceback(traceback), traceback)
-
-
-def _load(channel: Channel, program: bytes, show_prints: bool) -> Peer:
-    code, classes = marshal.loads(program)
-    module = sys.modules[MODULE] = type(sys)(MODULE)
-    peer = Peer(channel, vars(module), classes)
-    if show_prints:
-        peer.note_failure = _show_traceback  # type: ignore[method-assign]
-    try:
-        exec(code, vars(module))
-    except Exception as error:
-        sys.stderr = sys.__stderr__
-        _show_traceback(error)
-        os._exit(_LOAD_FAILED)
-    return peer
-
-
-def _serve() -> None:
-    show_prints = "--show-prints" in sys.argv
-    channel = Channel(show_prints=show_prints)
-    sys.stderr = sys.stderr if show_prints else sys.stdout
-    sys.argv = [f"{MODULE}.py"]
-    sys.modules["__main__"] = type(sys)("__main__")  # `doctest.testmod()` would read this file.
-    sys.set_int_max_str_digits(0)
-    peer = _load(channel, channel.receive(), show_prints)
+def main() -> None:
+    """Be the candidate."""
+    channel = Channel()
+    code, classes = marshal.loads(channel.receive())
+    peer = Peer(channel, load_program(code), classes)
     while True:
         peer.answer(*pickle.loads(channel.receive()))
-
-
-if __name__ == "__main__":
-    _serve()

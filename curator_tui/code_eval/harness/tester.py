@@ -1,7 +1,6 @@
-"""The Python tester: runs one test, and calls the candidate across the bridge."""
+"""The Python tester: runs one test, against a program across the bridge or in this process."""
 
 import ast
-import builtins
 import contextlib
 import json
 import marshal
@@ -9,136 +8,122 @@ import math
 import os
 import reprlib
 import sys
-from collections.abc import Sequence
-from copy import copy
 from importlib import import_module
-from typing import Any
+from types import FrameType
+from typing import TYPE_CHECKING, Any
 
-from .bridge import MODULE, Channel, Peer, Remote
+from .channel import MODULE, Channel, load_program
+
+if TYPE_CHECKING:
+    from .bridge import Candidate
 
 TEST_FILE, PROMPT_FILE = "<test>", "<prompt>"
-# The candidate's object must not answer `startswith` or `issubset` for itself.
-_DATA_METHODS = frozenset(name for kind in (str, list, dict, set, float) for name in dir(kind))
+_PROGRAM_FILE = f"{MODULE}.py"
 _SHORT = reprlib.Repr()
 _SHORT.maxstring = _SHORT.maxother = _SHORT.maxlong = 200
 _SHORT.maxlist = _SHORT.maxtuple = _SHORT.maxdict = _SHORT.maxset = 20
 _SHORT.maxlevel = 3
 
 
-class _Names(dict[str, Any]):
-    """The test's globals. The candidate is asked only for names that nothing else provides."""
+class _LocalProgram:
+    """A program in this process. It has the attributes of the bridge's `Candidate`."""
 
-    peer: Peer
+    mutated = garbled = asked = False
+    last = ()
 
-    def __missing__(self, name: str) -> Any:
-        if name.startswith("__") or hasattr(builtins, name):
-            raise KeyError(name)
-        if name in sys.stdlib_module_names:
-            return import_module(name)
-        return self.peer.ask("fetch", name, (), {})
+    def __init__(self, order: dict[str, Any]) -> None:
+        self.names = load_program(order["program"])
+        sys.settrace(self._notice_call)
 
-
-class _Tester(Peer):
-    def __init__(self, channel: Channel, order: dict[str, Any]) -> None:
-        names = _Names(__name__=MODULE)
-        names.peer = self
-        super().__init__(channel, names, order["classes"])
-        self.withheld = _DATA_METHODS.difference(order["members"])
-        self.keeps_arguments = order["keep_arguments"]
-        self.asked = self.mutated = self.garbled = False
-        self.last: Any = None
-
-    def ask(self, operation: str, target: int | str, arguments: Any, keywords: Any) -> Any:
-        self.asked = True
-        self.last = super().ask(operation, target, arguments, keywords)
-        return self.last
-
-    def perform(self, operation: str, target: int | str, arguments: Any, keywords: Any) -> Any:
-        """The candidate may use what the test handed it, and may not look behind it."""
-        if not isinstance(target, int):
-            raise NameError(target)
-        if operation == "getattr":
-            is_open = type(self.lent[target]).__module__ in (MODULE, "_io", "re")
-            if not is_open or type(arguments[0]) is not str or arguments[0].startswith("_"):
-                raise AttributeError(arguments[0])
-        return super().perform(operation, target, arguments, keywords)
-
-    def adopt(self, packed: bytes, shared: list[Any]) -> Any:
-        self.mutated = True
-        return super().adopt(packed, [*map(copy, shared)] if self.keeps_arguments else shared)
-
-    def send(self, frame: bytes) -> None:
-        super().send(b">" + frame)
-
-    def receive(self) -> Any:
-        try:
-            kind, first, second = super().receive()
-        except Exception:
-            self.garbled = True
-            raise
-        return kind, first, second
-
-    def loads(self, frame: bytes, shared: Sequence[Any] = ()) -> Any:
-        try:
-            return super().loads(frame, shared)
-        except Exception:
-            self.garbled = True  # Remembered, in case the test swallows the exception.
-            raise
+    def _notice_call(self, frame: FrameType, *_: object) -> None:
+        """A test that never calls the program would pass anything."""
+        if frame.f_code.co_filename == _PROGRAM_FILE:
+            self.asked = True
+            sys.settrace(None)
 
 
-def _run_test(peer: Peer, order: dict[str, Any], candidate: Remote) -> None:
-    if "random" in order["test"]:
-        import_module("random").seed(0)
-    exec(order["test_code"], peer.names)
-    if peer.names.get("check", candidate) is not candidate:
-        peer.names["check"](candidate)
-
-
-def _verdict(peer: _Tester, order: dict[str, Any]) -> dict[str, Any]:
-    test, name = order["test"], order["name"]
+def _verdict(channel: Channel, order: dict[str, Any]) -> dict[str, Any]:
+    name = order["name"]
+    program: Candidate | _LocalProgram
     try:
-        exec(order["prelude"], peer.names)
+        if "program" in order:
+            program = _LocalProgram(order)
+        else:
+            program = import_module(".bridge", __package__).Candidate(channel, order)
     except Exception as error:
         return {"reason": "unusable", "detail": _describe(error)}
-    peer.names.pop("check", None)
-    candidate = peer.names[name] = Remote(peer, name, name)
-    if not test:
-        return {"trials": [_try_pair(peer, candidate, *pair) for pair in order["pairs"]]}
-    if isinstance(order["test_code"], str):
-        return {"reason": "unusable", "detail": f"SyntaxError: {order['test_code']}"}
+    if name not in program.names:
+        return {"reason": "exception", "detail": f"NameError: name {name!r} is not defined"}
+    if order["pairs"] is not None:
+        return {"trials": [_try_pair(program.names, name, *pair) for pair in order["pairs"]]}
     try:
-        _run_test(peer, order, candidate)
+        _run_test(program, order, channel)
     except BaseException as error:
-        if not peer.asked:
-            return {"reason": "unusable", "detail": _describe(error)}
-        if hasattr(error, "raised_remotely"):
-            return {"reason": "exception", "detail": _describe(error)}
-        return {"reason": "wrong answer", "detail": _failure(error, test, peer.last)}
-    if peer.garbled:
+        return _failure(error, program, order["test"])
+    if program.garbled:
         return {"reason": "wrong answer", "detail": "its answer could not be read"}
-    if not peer.asked:
+    if not program.asked:
         return {"reason": "unusable", "detail": f"it never calls {name}"}
-    return {"reason": "passed"} | ({"mutated": True} if peer.mutated else {})
+    return {"reason": "passed", "mutated": program.mutated}
+
+
+def _run_test(
+    program: "Candidate | _LocalProgram", order: dict[str, Any], channel: Channel
+) -> None:
+    names, name = program.names, order["name"]
+    candidate, check = names[name], names.get("check")
+    if "random" in order["test"]:
+        import_module("random").seed(0)
+    if order["plus"]:
+        own = {"__name__": "reference"}
+        exec(order["test_code"], own)
+        import_module(".plus", __package__).compare(
+            order["task_id"],
+            order["plus"],
+            own[name],
+            candidate,
+            lambda seconds: channel.send(b"~%f" % seconds),
+        )
+        return
+    exec(order["test_code"], names)
+    if names.get("check") is not check and not (program.asked and order["calls_check"]):
+        names["check"](candidate)
+
+
+def _failure(
+    error: BaseException, program: "Candidate | _LocalProgram", test: str
+) -> dict[str, Any]:
+    lines, traceback = {}, error.__traceback__
+    while traceback:
+        lines[traceback.tb_frame.f_code.co_filename] = traceback.tb_lineno
+        traceback = traceback.tb_next
+    if not program.asked:
+        return {"reason": "unusable", "detail": _describe(error)}
+    if _PROGRAM_FILE in lines and not isinstance(error, Exception):
+        raise error  # It exits, as it would in a process of its own.
+    if _PROGRAM_FILE in lines or hasattr(error, "raised_remotely"):
+        return {"reason": "exception", "detail": _describe(error)}
+    if type(error).__name__ == "MismatchError" and TEST_FILE not in lines:
+        place, given, got, wanted = error.args[0], *map(_SHORT.repr, error.args[1:])
+        detail = f"got {got:.200}, expected {wanted:.200} for {place}, {given:.200}"
+        return {"reason": "wrong answer", "detail": detail}
+    parts = [f"got {_SHORT.repr(value)}" for value in program.last]
+    if TEST_FILE in lines:
+        line = test.split("\n")[lines[TEST_FILE] - 1].strip()
+        parts.append(f"at `{line:.200}`")
+    if not isinstance(error, AssertionError):
+        parts.append(f"({_describe(error)})")
+    return {"reason": "wrong answer", "detail": " ".join(parts)}
 
 
 def _describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}".removesuffix(": ")[:300]
 
 
-def _failure(error: BaseException, test: str, last: Any) -> str:
-    line, traceback = "", error.__traceback__
-    while traceback:
-        if traceback.tb_frame.f_code.co_filename == TEST_FILE:
-            line = test.split("\n")[traceback.tb_lineno - 1].strip()
-        traceback = traceback.tb_next
-    cause = "" if isinstance(error, AssertionError) else f" ({_describe(error)})"
-    return f"got {_SHORT.repr(last)} at `{line:.200}`{cause}"
-
-
-def _try_pair(peer: _Tester, candidate: Remote, given: str, wanted: str) -> tuple[str, str]:
+def _try_pair(names: dict[str, Any], name: str, given: str, wanted: str) -> tuple[str, str]:
     try:
-        arguments = eval(given.strip() or "()", peer.names)
-        got = candidate(*arguments) if isinstance(arguments, tuple) else candidate(arguments)
+        arguments = eval(given.strip() or "()", names)
+        got = names[name](*arguments) if isinstance(arguments, tuple) else names[name](arguments)
     except Exception as error:
         return "exception", _describe(error)
     # Outputs are often written with `str`, which drops a text's quotes.
@@ -157,10 +142,7 @@ def _close(got: Any, wanted: Any) -> bool:
 
 
 def main() -> None:
-    channel = Channel(show_prints=False)
-    sys.stderr = sys.stdout
-    sys.set_int_max_str_digits(0)
-    sys.setrecursionlimit(5000)
-    order = marshal.loads(channel.receive())
-    channel.send(b"=" + json.dumps(_verdict(_Tester(channel, order), order)).encode())
+    channel = Channel()
+    verdict = _verdict(channel, marshal.loads(channel.receive()))
+    channel.send(b"=" + json.dumps(verdict).encode())
     os._exit(0)
