@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -13,6 +14,8 @@ class Answer:
     body: object
     status: int = 200
     headers: dict = field(default_factory=lambda: {"retry-after-ms": "1"})
+    pause: float | None = None
+    """Seconds between one character of the body and the next."""
 
 
 def says(content, finish_reason="stop", **fields):
@@ -57,7 +60,9 @@ class Provider:
                 for name, value in {**answer.headers, "Content-Length": len(text.encode())}.items():
                     self.send_header(name, str(value))
                 self.end_headers()
-                self.wfile.write(text.encode())
+                for piece in [text] if answer.pause is None else text:
+                    self.wfile.write(piece.encode())
+                    time.sleep(answer.pause or 0)
 
             def log_message(self, *arguments):
                 pass

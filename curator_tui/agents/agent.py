@@ -43,6 +43,8 @@ class AgentSpec:
     """Threads serve it as well as processes would."""
     own_modules: tuple[Path, ...] = ()
     """The user's code that it imports, which a worker on another machine would lack."""
+    status: Callable[[], str] = str
+    """A line on what it has spent so far in this process."""
 
 
 def plain_script(name: str, argument: str, make: Callable[[Briefing], Agent]) -> AgentSpec:

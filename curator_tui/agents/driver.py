@@ -55,6 +55,8 @@ def _turn(agent: Agent, session: Session) -> Iterator[Step]:
         raise
     except (Exception, SystemExit) as error:
         raise AgentError(f"The agent raised {error!r}") from error
+    if isinstance(choice, Reply):
+        session.discount(choice.waited)
     if session.end_if_out_of_time():
         return
     if not isinstance(choice, Reply):

@@ -1,16 +1,16 @@
-"""One chat completion at a time, from a provider that may refuse, stall or answer nonsense.
+"""One chat completion at a time, from a provider that may refuse, stall or answer nonsense."""
 
-What providers send back, read leniently: few of them keep to the letter of the API.
-"""
-
-import json
 import re
+import threading
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Future
+from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
+from curator_tui.agents.completions import Completion, Refusal, map_text, read_completion
+from curator_tui.agents.meter import Meter
 from curator_tui.agents.model_settings import (
     Connection,
     ModelOptions,
@@ -19,17 +19,8 @@ from curator_tui.agents.model_settings import (
     public_name,
 )
 from curator_tui.base.errors import AgentError, FatalAgentError, InputError, require_extra
-from curator_tui.core.schema import Call
 from curator_tui.data import parse_json
 
-_OVERFLOW = re.compile(
-    r"context.{0,20}(length|window|size|limit)|(prompt|input) is too long|too many (input )?tokens"
-    r"|maximum (model|prompt|sequence) length|max_model_len|input token count"
-    r"|`inputs` (tokens|must have less)",
-    re.IGNORECASE,
-)
-_WEB_PAGE = re.compile(r"\s*<(!doctype|html|head|body)", re.IGNORECASE)
-_MAX_QUOTED_CHARS = 300
 if TYPE_CHECKING:
     from openai import OpenAI
 
@@ -42,118 +33,23 @@ _FALLBACKS = {
     "max_completion_tokens": None,
 }
 _LENGTH_LIMITS = ("max_tokens", "max_completion_tokens")
+_FEWEST_TOKENS = 256
+_MESSAGE_FIELDS = ("role", "content", "tool_calls", "tool_call_id")
 _BAD_REQUEST = (400, 422)
-# The SDK retries failed connections, 408, 409, 429 and 5xx, but takes any 200 for an answer.
-_PAUSES_AFTER_NONSENSE = (0.25, 0.5)
+_NO_ANSWER = 0
+"""The status of a request that timed out, or could not connect."""
+_PASSING = (_NO_ANSWER, 200, 408, 409)
+_PAUSES = (0.25, 0.5)
 _CONNECT_SECONDS = 10.0
+_CHARS_PER_TOKEN = 3
+
+_Messages = Sequence[Mapping[str, Any]]
 
 
-@dataclass(frozen=True)
-class Completion:
-    text: str = ""
-    reasoning: str = ""
-    """What the provider itself set apart from the text."""
-    calls: tuple[Call, ...] = ()
-    cut_off: bool = False
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-    adjustments: tuple[str, ...] = ()
-    """Each setting that this endpoint has refused, and what is done about it."""
-
-
-@dataclass(frozen=True)
-class Refusal:
-    """An error that a provider sent."""
-
+class _Response(NamedTuple):
     status: int
-    message: str
-    details: dict[str, Any]
-
-    @classmethod
-    def of(cls, status: int, body: object) -> Self:
-        if isinstance(body, list) and body:
-            body = body[0]
-        details = _object(_object(body).get("error")) or _object(body)
-        said = details.get("message") or details.get("detail") or details.get("error") or body
-        message = said if isinstance(said, str) else json.dumps(said) if said else ""
-        if _WEB_PAGE.match(message):
-            message = "a web page"
-        # A router may answer 200, and pass on the real status inside.
-        code = details.get("code")
-        return cls(code if status == 200 and isinstance(code, int) else status, message, details)
-
-    @property
-    def is_overflow(self) -> bool:
-        said = f"{self.details.get('code')} {self.message}"
-        return self.status == 413 or (self.status != 429 and bool(_OVERFLOW.search(said)))
-
-    @property
-    def is_out_of_credit(self) -> bool:
-        kinds = (self.details.get("code"), self.details.get("type"))
-        return self.status == 402 or "insufficient_quota" in kinds
-
-    def blamed(self, names: Iterable[str]) -> str | None:
-        """Which of these request settings it objects to, if any."""
-        said = f"{self.details.get('param')} {self.message}"
-        pattern = "|".join(name.replace("_", "[_ ]") for name in names)
-        found = pattern and re.search(rf"\b({pattern})\b", said, re.IGNORECASE)
-        return found[0].lower().replace(" ", "_") if found else None
-
-    def quoted(self) -> str:
-        message = " ".join(self.message.split())
-        if len(message) > _MAX_QUOTED_CHARS:
-            message = message[:_MAX_QUOTED_CHARS] + "…"
-        return f"{self.status}: {message}" if message else str(self.status)
-
-
-def read_completion(body: object) -> Completion | None:
-    """None when the body is no chat completion at all."""
-    choices = _object(body).get("choices")
-    choice = _object(choices[0]) if isinstance(choices, list) and choices else {}
-    if not isinstance(message := choice.get("message"), dict):
-        return None
-    if choice.get("finish_reason") == "error":
-        return None
-    usage, calls = _object(_object(body).get("usage")), message.get("tool_calls")
-    return Completion(
-        text=_text(message.get("content")) or _text(message.get("refusal")),
-        reasoning=_text(message.get("reasoning_content")) or _text(message.get("reasoning")),
-        calls=tuple(map(_call, calls)) if isinstance(calls, list) else (),
-        cut_off=choice.get("finish_reason") == "length",
-        prompt_tokens=_count(usage.get("prompt_tokens")),
-        completion_tokens=_count(usage.get("completion_tokens")),
-    )
-
-
-def map_text(value: Any, change: Callable[[str], str]) -> Any:
-    if isinstance(value, dict):
-        return {change(key): map_text(item, change) for key, item in value.items()}
-    if isinstance(value, list):
-        return [map_text(item, change) for item in value]
-    return change(value) if isinstance(value, str) else value
-
-
-def _call(given: object) -> Call:
-    function = _object(_object(given).get("function"))
-    arguments = function.get("arguments")
-    if not isinstance(arguments, str | dict):
-        arguments = {} if arguments is None else json.dumps(arguments)
-    call_id = _text(_object(given).get("id")) or None
-    return Call(name=_text(function.get("name")), arguments=arguments, id=call_id)
-
-
-def _text(content: object) -> str:
-    if isinstance(content, list):
-        return "".join(_text(_object(part).get("text")) for part in content)
-    return content if isinstance(content, str) else ""
-
-
-def _count(value: object) -> int | None:
-    return value if isinstance(value, int) else None
-
-
-def _object(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
+    text: str
+    retry_after: float | None = None
 
 
 class Endpoint:
@@ -164,6 +60,7 @@ class Endpoint:
 
     def __init__(self, model: str, connection: Connection, options: ModelOptions) -> None:
         self.name, self.options = public_name(model), options
+        self.meter = Meter(options.token_budget, options.on_notice)
         self._model, self._connection = model, connection
         self._refused: set[str] = set()
         self._has_answered = False
@@ -177,37 +74,46 @@ class Endpoint:
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._model, self._connection, self.options)
 
-    def complete(self, messages: Sequence[Mapping[str, Any]], **settings: Any) -> Completion:
+    def complete(self, messages: _Messages, **settings: Any) -> Completion:
         """`settings` are further fields of the request, such as `tools` or `seed`."""
-        options, pauses = self.options, iter(_PAUSES_AFTER_NONSENSE)
+        options, own = self.options, self.options.request
         wanted = {"temperature": options.temperature, "max_tokens": options.max_tokens, **settings}
+        wanted = {name: value for name, value in wanted.items() if name not in own}
+        if "max_completion_tokens" in own:
+            wanted.pop("max_tokens", None)
+        given = {name: value for name, value in own.items() if value is not None}
         just_this_once: tuple[str, ...] = ()
         while True:
             sent = self._accepted(wanted)
-            answer = self._send(messages, sent)
+            chat = [{k: v for k, v in m.items() if k not in self._refused} for m in messages]
+            answer = self._send_patiently({"messages": chat, **sent, **given})
             if isinstance(answer, Completion):
                 return replace(answer, adjustments=self.adjustments + just_this_once)
-            if answer.is_overflow:
-                if "max_tokens" not in wanted or not answer.blamed([*_LENGTH_LIMITS, "completion"]):
-                    raise self._failure(answer)
-                # The chat itself may fit, if no room is set aside for the reply.
-                del wanted["max_tokens"]
-                just_this_once = ("dropped max_tokens, to fit the context",)
-            elif answer.status in _BAD_REQUEST and (
-                name := answer.blamed(_FALLBACKS.keys() & sent)
+            echoed = {name for message in chat for name in message}.difference(_MESSAGE_FIELDS)
+            may_drop = [*(name for name in sent if name in _FALLBACKS), *echoed]
+            wants_fewer = answer.blamed([*_LENGTH_LIMITS, "completion", "output"])
+            if answer.is_overflow and wants_fewer and "max_tokens" in wanted:
+                # The chat itself may fit, if less room is set aside for the reply.
+                if (fewer := wanted.pop("max_tokens") // 2) >= _FEWEST_TOKENS:
+                    wanted["max_tokens"] = fewer
+                done = f"lowered max_tokens to {fewer}" if "max_tokens" in wanted else None
+                just_this_once = (f"{done or 'dropped max_tokens'}, to fit the context",)
+            elif (
+                answer.status in _BAD_REQUEST
+                and not answer.is_overflow
+                and (name := answer.blamed(may_drop))
             ):
                 self._refused.add(name)
-            elif answer.status == 200 and (pause := next(pauses, None)):
-                time.sleep(pause)
             else:
-                raise self._failure(answer)
+                is_first = all(message["role"] != "assistant" for message in messages)
+                raise self._failure(answer, is_first)
 
     def _accepted(self, wanted: Mapping[str, Any]) -> dict[str, Any]:
         accepted = {}
         for first_name, value in wanted.items():
             name: str | None = first_name
             while name in self._refused:
-                name = _FALLBACKS[name]
+                name = _FALLBACKS.get(name)
             if name:
                 accepted[name] = value
         return accepted
@@ -215,20 +121,46 @@ class Endpoint:
     @property
     def adjustments(self) -> tuple[str, ...]:
         return tuple(
-            f"renamed {name} to {fallback}" if fallback else f"dropped {name}"
-            for name, fallback in _FALLBACKS.items()
+            f"renamed {name} to {other}" if (other := _FALLBACKS.get(name)) else f"dropped {name}"
+            for name in dict.fromkeys([*_FALLBACKS, *sorted(self._refused)])
             if name in self._refused
         )
 
-    def _send(
-        self, messages: Sequence[Mapping[str, Any]], settings: Mapping[str, Any]
-    ) -> Completion | Refusal:
-        status, text = self._post({"model": self._model, "messages": messages, **settings})
+    def _send_patiently(self, request: dict[str, Any]) -> Completion | Refusal:
+        """Wait out a rate limit with the whole batch, and try twice more after a passing fault."""
+        started, pauses, most = time.monotonic(), iter(_PAUSES), self.options.max_wait
+        while True:
+            self.meter.wait_for_turn()
+            waited = time.monotonic() - started
+            response = self._post(request)
+            answer = self._read(response)
+            if isinstance(answer, Completion):
+                self._count(answer, request)
+                return replace(answer, waited=waited)
+            if waited + (response.retry_after or 0) > most:
+                return answer
+            if answer.is_rate_limit:
+                why = f"{self._connection.host} limits the rate ({answer.quoted()})"
+                self.meter.hold_back(response.retry_after, why)
+            elif (answer.status in _PASSING or answer.status >= 500) and (pause := next(pauses, 0)):
+                time.sleep(response.retry_after or pause)
+            else:
+                return answer
+
+    def _count(self, answer: Completion, request: Mapping[str, Any]) -> None:
+        """Where a provider counts no tokens, they are estimated, so that a budget still holds."""
+        written = f"{answer.reasoning}{answer.text}{answer.calls or ''}"
+        self.meter.count(
+            answer.prompt_tokens or len(str(request["messages"])) // _CHARS_PER_TOKEN,
+            answer.completion_tokens or len(written) // _CHARS_PER_TOKEN,
+        )
+
+    def _read(self, response: _Response) -> Completion | Refusal:
         try:
-            body = parse_json(text)
+            body = parse_json(response.text)
         except InputError:
-            body = text
-        connection = self._connection
+            body = response.text
+        status, connection = response.status, self._connection
         if status == 200 and (answer := read_completion(map_text(body, connection.scrub_reply))):
             self._has_answered = True
             return answer
@@ -238,27 +170,54 @@ class Endpoint:
             return Completion(text=slip)
         return refusal
 
-    def _post(self, request: dict[str, Any]) -> tuple[int, str]:
+    def _post(self, request: dict[str, Any]) -> _Response:
+        """In a thread, since the SDK's time-out starts anew with each byte that trickles in."""
+        client, seconds, result = self._client, self.options.timeout, Future[_Response]()
+
+        def work() -> None:
+            try:
+                result.set_result(self._exchange(client, request))
+            except BaseException as error:
+                result.set_exception(error)
+
+        threading.Thread(target=work, daemon=True).start()
+        try:
+            return result.result(seconds)
+        except TimeoutError:
+            host = self._connection.host
+            return _Response(_NO_ANSWER, f"{host} sent no reply in {seconds:g} seconds.")
+
+    def _exchange(self, client: "OpenAI", request: dict[str, Any]) -> _Response:
         import openai
 
         # Set on each request, since the SDK would otherwise fill it in from the environment.
         headers = {"Authorization": self._connection.authorization or openai.Omit()}
-        create = self._client.chat.completions.with_raw_response.create
+        create = client.chat.completions.with_raw_response.create
+        fields = {name: value for name, value in request.items() if name != "messages"}
         try:
-            return 200, create(**request, extra_headers=headers).text
+            return _Response(
+                200,
+                create(
+                    model=self._model,
+                    messages=request["messages"],
+                    extra_body=fields,
+                    extra_headers=headers,
+                ).text,
+            )
         except openai.APIStatusError as error:
-            return error.status_code, error.response.text
+            response = error.response
+            return _Response(error.status_code, response.text, _retry_after(response.headers))
         except openai.APIConnectionError as error:
-            host = self._connection.host
-            cause = self._connection.scrub_error(str(error.__cause__ or error))
             is_slow = isinstance(error, openai.APITimeoutError)
             if is_slow and type(error.__cause__).__name__ != "ConnectTimeout":
-                seconds = self.options.timeout
-                raise AgentError(f"{host} sent no reply in {seconds:g} seconds.") from None
-            kind = AgentError if self._has_answered else FatalAgentError
-            raise kind(f"Cannot reach {host}: {cause}") from None
+                raise TimeoutError from None
+            cause = self._connection.scrub_error(str(error.__cause__ or error))
+            cause = f"Cannot reach {self._connection.host}: {cause}"
+            if not self._has_answered:
+                raise FatalAgentError(cause) from None
+            return _Response(_NO_ANSWER, cause)
 
-    def _failure(self, refusal: Refusal) -> AgentError:
+    def _failure(self, refusal: Refusal, is_first: bool) -> AgentError:
         host, said = self._connection.host, refusal.quoted()
         if refusal.is_out_of_credit:
             return FatalAgentError(f"The account at {host} is out of credit ({said})")
@@ -271,9 +230,20 @@ class Endpoint:
             return FatalAgentError(
                 f"{host} has no such model or path; a base URL usually ends in /v1 ({said})"
             )
-        if refusal.status == 200:
-            return AgentError(f"The answer from {host} is not a chat completion ({said})")
-        return AgentError(f"The request to {host} failed ({said})")
+        if refusal.is_rate_limit:
+            return FatalAgentError(
+                f"{host} limits the rate for longer than --max-wait ({said}). Add --resume later."
+            )
+        cause = {
+            _NO_ANSWER: refusal.message,
+            200: f"The answer from {host} is not a chat completion ({said})",
+        }.get(refusal.status, f"The request to {host} failed ({said})")
+        # Words with a digit in them are ids and times, which differ between alike failures.
+        if is_first and self.meter.keeps_failing(re.sub(r"\S*\d\S*", "", cause)):
+            return FatalAgentError(
+                f"Several episodes in a row failed alike at their start. {cause}"
+            )
+        return AgentError(cause)
 
     @cached_property
     def _client(self) -> "OpenAI":
@@ -285,4 +255,12 @@ class Endpoint:
             api_key="unused",
             default_query=self._connection.query,
             timeout=openai.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS)),
+            max_retries=0,
         )
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        if re.fullmatch(r"\d{1,9}(\.\d+)?", value := headers.get(name, "")) and float(value):
+            return float(value) * unit
+    return None

@@ -13,9 +13,11 @@ from itertools import islice
 from typing import Any
 
 from curator_tui.agents.agent import AgentSpec, Briefing
-from curator_tui.agents.endpoint import Completion, Endpoint
+from curator_tui.agents.completions import Completion
+from curator_tui.agents.endpoint import Endpoint
 from curator_tui.agents.model_settings import ModelOptions
-from curator_tui.core.chat import Style, for_the_wire, render
+from curator_tui.base.errors import AgentError
+from curator_tui.core.chat import Chat, Message, Style, encodable, for_the_wire, render
 from curator_tui.core.recording import Player
 from curator_tui.core.schema import Call, DataCuratorObservation, Reply
 
@@ -29,6 +31,12 @@ _DECODER = json.JSONDecoder(strict=False)
 _MOST_OBJECTS = 1_000
 
 _CUT_OFF = "your reply was cut off at the token limit. Send a shorter one."
+_ALL_REASONING = "a reply spent all its tokens before it began to answer; raise --max-tokens"
+_SHORTENED = (
+    "The server counted too few tokens for this chat, so it must have dropped some of it. Give it a"
+    " longer context; for Ollama, set OLLAMA_CONTEXT_LENGTH."
+)
+_SMALLEST_CONTEXT, _FEW_CHARS_A_TOKEN, _MOST_CHARS_A_TOKEN, _SLACK_CHARS = 1_500, 2, 8, 200
 
 
 @dataclass(frozen=True)
@@ -48,7 +56,7 @@ def read_reply(
     thoughts, text = split_reasoning(completion.text)
     calls, problem = list(completion.calls), None
     if completion.cut_off and (calls or not _is_one_object(text)):
-        unplayed = [json.dumps(call.model_dump(exclude={"id"})) for call in calls]
+        unplayed = [json.dumps(call.model_dump(exclude={"id", "extra"})) for call in calls]
         calls, problem, text = [], _CUT_OFF, "\n".join(filter(None, [text, *unplayed]))
     elif not calls and may_answer and text.strip():
         calls = _written_call(text)[0] if _is_one_object(text) else []
@@ -64,6 +72,8 @@ def read_reply(
         completion_tokens=completion.completion_tokens,
         problem=problem,
         adjustments=list(completion.adjustments),
+        extra=completion.extra if completion.calls and calls else {},
+        waited=round(completion.waited, 1),
     )
 
 
@@ -147,8 +157,42 @@ class _ModelAgent:
             settings["tools"] = chat.tools
         if not tool_calls:
             settings["response_format"] = {"type": "json_object"}
-        completion = self._endpoint.complete(for_the_wire(chat.prompt()), **settings)
-        return read_reply(completion, tool_calls=tool_calls, may_answer=has_own_tools)
+        completion = self._endpoint.complete(self._messages(chat), **settings)
+        if completion.stopped_for:
+            raise AgentError(f"The provider ended the reply ({completion.stopped_for:.100}).")
+        self._check_was_read_whole(chat, completion.prompt_tokens)
+        reply = read_reply(completion, tool_calls=tool_calls, may_answer=has_own_tools)
+        if completion.cut_off and not reply.text:
+            self._endpoint.meter.notice_once(_ALL_REASONING)
+        return reply
+
+    def _messages(self, chat: Chat) -> list[Message]:
+        """With the provider's own fields put back into the calls that this model made."""
+        messages, own = list(chat.opening), self._own_replies()
+        for turn in chat.turns:
+            said, reply = turn.said, own.get(turn.steps[0].number)
+            if reply and "tool_calls" in said:
+                pairs = zip(reply.calls, said["tool_calls"], strict=False)
+                said = {**said, "tool_calls": [call.extra | sent for call, sent in pairs]}
+                said = reply.extra | said
+            messages += [encodable(said), *turn.heard]
+        return for_the_wire(messages)
+
+    def _own_replies(self) -> dict[int, Reply]:
+        me, steps = self._recording.players[-1], self._recording.steps_with_players()
+        return {step.number: step.reply for step, player in steps if player == me and step.reply}
+
+    def _check_was_read_whole(self, chat: Chat, tokens: int | None) -> None:
+        """Some servers silently drop the oldest messages, and the objective with them."""
+        chars = _length(chat.prompt())
+        if not tokens or tokens < _SMALLEST_CONTEXT or chars < _FEW_CHARS_A_TOKEN * tokens:
+            return
+        before = self._own_replies().get(chat.turns[-1].steps[0].number) if chat.turns else None
+        if before and before.prompt_tokens:
+            chars -= _length(chat.prompt(len(chat.turns) - 1))
+            tokens -= before.prompt_tokens
+        if chars > _MOST_CHARS_A_TOKEN * max(tokens, 0) + _SLACK_CHARS:
+            raise AgentError(_SHORTENED)
 
     def _seed(self) -> int:
         """A batch can be repeated where the provider honours seeds, yet its attempts differ."""
@@ -157,13 +201,30 @@ class _ModelAgent:
         return zlib.crc32(moment.encode()) >> 1
 
 
+def _length(messages: list[Message]) -> int:
+    """In letters and digits only, since a long run of spaces or dashes may be one token."""
+    return sum(sum(map(str.isalnum, message["content"])) for message in messages)
+
+
 def model_agent(model: str, options: ModelOptions) -> AgentSpec:
     endpoint = Endpoint.open(model, options)
-    settings = {
+    settings: dict[str, Any] = {
         "model": endpoint.name,
         "tool_calls": options.tool_calls,
         "temperature": options.temperature,
         "max_tokens": options.max_tokens,
     }
+    chosen = {"request": dict(options.request), "system_prompt": options.system_prompt}
+    settings |= {name: value for name, value in chosen.items() if value}
     player = Player(name=f"openai:{endpoint.name}", actor="model", settings=settings)
-    return AgentSpec(player, partial(_ModelAgent, endpoint), trusted=False, waits_on_network=True)
+    return AgentSpec(
+        player,
+        partial(_ModelAgent, endpoint),
+        trusted=False,
+        waits_on_network=True,
+        status=partial(_status, endpoint),
+    )
+
+
+def _status(endpoint: Endpoint) -> str:
+    return endpoint.meter.status()

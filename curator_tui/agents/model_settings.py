@@ -3,9 +3,10 @@
 import base64
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath, PureWindowsPath
+from typing import Any
 from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
 from curator_tui.base.errors import InputError
@@ -32,6 +33,14 @@ class ModelOptions:
     max_tokens: int = 4096
     timeout: float = 600.0
     """Seconds to wait for one reply."""
+    request: Mapping[str, Any] = field(default_factory=dict)
+    """Fields to set in every request. None drops one."""
+    system_prompt: str | None = None
+    token_budget: int | None = None
+    max_wait: float = 3600.0
+    """Seconds that one request may spend waiting out rate limits."""
+    on_notice: Callable[[str], object] = field(default=str, repr=False, compare=False)
+    """Is told of each wait. By default, nobody is."""
 
 
 @dataclass(frozen=True)

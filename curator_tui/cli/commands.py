@@ -22,6 +22,7 @@ _COMMANDS = {
     "eval-set": "Score what a player did against expected actions.",
     "study": "Collect a human baseline.",
     "serve": "Serve the environment to trainers (OpenEnv).",
+    "mcp": "Let a coding agent play, over MCP.",
     "workshop": "Serve the playground to a room's browsers.",
     "doctor": "Say what this machine provides.",
 }

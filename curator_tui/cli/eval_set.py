@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from textwrap import indent
 from typing import Annotated, Any
@@ -40,7 +41,13 @@ from curator_tui.eval_sets.entry import Entry, Mode
 from curator_tui.eval_sets.loader import AgentEvalSetLoader
 from curator_tui.eval_sets.scoring import expects_code, metrics_of
 from curator_tui.eval_sets.transcripts import find_transcripts
-from curator_tui.runner.batch import Batch, batch_lock, play_batch, split_off_played
+from curator_tui.runner.batch import (
+    Batch,
+    batch_lock,
+    commands_played_in,
+    play_batch,
+    split_off_played,
+)
 from curator_tui.sandbox import shared_sandbox
 
 _MOST_FREQUENT = 5
@@ -178,13 +185,15 @@ def run(
 ) -> None:
     """Let an agent play every entry, record the episodes, and score them."""
     entries, seed_list = _load(file, fields, mode), parse_seeds(seeds)
-    player = load_agent(agent, model_options)
+    player = load_agent(agent, replace(model_options, on_notice=warn))
     with (
         catalog_with(entries, file, map(or_bundled, tasks or ())) as catalog,
         batch_lock(out, alone=resume, on_waiting=tell),
     ):
         batch = Batch(player, out, catalog.paths, allow_unconfined)
         jobs = plan_entries(entries, catalog, seed_list, attempts)
+        if resume and (commands := commands_played_in(out)):
+            jobs = [replace(job, commands=commands) for job in jobs]
         if any(map(expects_code, entries)):  # Refused now, rather than after the agent has played.
             shared_sandbox(allow_unconfined=allow_unconfined)
         results, jobs = split_off_played(batch, jobs, _warn_of) if resume else ([], jobs)

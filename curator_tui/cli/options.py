@@ -16,6 +16,7 @@ from curator_tui.base.errors import InputError
 from curator_tui.base.paths import bundled
 from curator_tui.core.actions import COMMAND_SETS, NEWEST
 from curator_tui.core.catalog import Catalog
+from curator_tui.data import parse_json, read_text
 
 if TYPE_CHECKING:
     CommandSetName = str
@@ -141,14 +142,51 @@ def from_flags(
     temperature: Temperature = _DEFAULTS.temperature,
     max_tokens: _MaxTokens = _DEFAULTS.max_tokens,
     request_timeout: RequestTimeout = _DEFAULTS.timeout,
+    request: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FIELD=VALUE", help="Set a request field; null drops it. Repeatable."),
+    ] = None,
+    system_prompt: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Your own system prompt.")
+    ] = None,
+    token_budget: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Stop once this many tokens are spent.")
+    ] = None,
+    max_wait: Annotated[
+        int, typer.Option(min=0, metavar="SECONDS", help="How long to wait out a rate limit.")
+    ] = int(_DEFAULTS.max_wait),
 ) -> ModelOptions:
     if not math.isfinite(temperature):
         raise InputError("must be a number", "--temperature")
     if not 0 < request_timeout <= 86_400:
         raise InputError("must be above 0 and at most a day", "--request-timeout")
     return ModelOptions(
-        model, base_url, api_key, tool_calls, temperature, max_tokens, request_timeout
+        model,
+        base_url,
+        api_key,
+        tool_calls,
+        temperature,
+        max_tokens,
+        request_timeout,
+        dict(map(_request_field, request or ())),
+        read_text(system_prompt).strip() if system_prompt else None,
+        token_budget,
+        max_wait,
     )
+
+
+def _request_field(text: str) -> tuple[str, object]:
+    """The value is JSON, or else a plain word."""
+    name, equals, value = map(str.strip, text.partition("="))
+    if not (name and equals) or name in ("model", "messages", "stream"):
+        cause = "must be FIELD=VALUE, for any field but model, messages and stream"
+        raise InputError(cause, "--request")
+    try:
+        return name, parse_json(value, f"--request {name}")
+    except InputError:
+        if value.startswith(("{", "[", '"')):
+            raise
+        return name, value
 
 
 with_model_options = with_flags("model_options", from_flags)

@@ -8,7 +8,13 @@ from contextlib import contextmanager
 from rich import box
 from rich.cells import cell_len
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+from rich.progress import (
+    BarColumn,
+    MofNCompleteColumn,
+    Progress,
+    ProgressColumn,
+    TimeRemainingColumn,
+)
 from rich.table import Table
 from rich.text import Text
 
@@ -58,13 +64,30 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     console.print(table, crop=False)
 
 
+class _StatusColumn(ProgressColumn):
+    def __init__(self, status: Callable[[], str]) -> None:
+        super().__init__()
+        self._status = status
+
+    def render(self, task: object) -> Text:
+        return Text(self._status())
+
+
 @contextmanager
-def progress_bar(title: str, total: int | None) -> Iterator[Callable[[], None]]:
+def progress_bar(
+    title: str, total: int | None, status: Callable[[], str] = str
+) -> Iterator[Callable[[], None]]:
     """Yield a function that counts one more as done. The bar is drawn only on a terminal."""
     if not sys.stderr.isatty():  # In older releases of rich, a disabled bar prints a blank line.
         yield lambda: None
         return
-    columns = (title, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    columns = (
+        title,
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeRemainingColumn(),
+        _StatusColumn(status),
+    )
     with Progress(
         *columns,
         console=Console(stderr=True),

@@ -1,9 +1,7 @@
-"""`report`
-
-A report in the terminal.
-"""
+"""`report`, and how a report looks in the terminal."""
 
 import os
+import re
 import shutil
 import sys
 import textwrap
@@ -55,6 +53,8 @@ def show_report(report: Report) -> None:
         if more := len(table.rows) - len(shown):
             say(f"…and {more:,} more; `-o report.md` has them all.")
         say("")
+    if report.habits:
+        _paragraph("--episodes NAME lists the recordings behind a fault, a class or a habit.")
     for caution in report.cautions:
         _paragraph(f"Caution: {caution}")
 
@@ -115,6 +115,19 @@ def command(
         list[str] | None,
         typer.Option(metavar="PLAYER", help="Leave out a name or an id, and say so. Repeatable."),
     ] = None,
+    pass_at: Annotated[
+        str | None, typer.Option(metavar="K,K", help="Give pass@k over attempts, as in 1,3.")
+    ] = None,
+    price: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="[MODEL=]IN,OUT", help="A million prompt and completion tokens. Repeatable."
+        ),
+    ] = None,
+    episodes: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Print the files behind a fault, a class or a habit."),
+    ] = None,
     workers: Annotated[
         int | None, typer.Option(min=1, help="Processes that read.  [default: by the amount]")
     ] = None,
@@ -123,6 +136,7 @@ def command(
 ) -> None:
     """Give first-attempt solve rates with intervals, and compare people with models."""
     write = writer_for(output) if output else None
+    sizes, prices = _parse_sizes(pass_at), dict(map(_parse_price, price or ()))
     chosen = load_study(study) if study else None
     replaying = Replaying(open_catalog(tasks).paths, allow_unconfined) if verify else None
     files = find_results(paths)
@@ -132,17 +146,45 @@ def command(
     if not found.episodes:
         file, cause = found.damaged[0] if found.damaged else (paths[0], "holds no recordings")
         raise InputError(cause, file)
-    report = build_report(found, chosen, exclude or ())
+    report = build_report(found, chosen, exclude or (), sizes, prices)
+    if episodes:
+        _print_files(report, episodes)
+        return
     if output and write:
         _save(output, write(report))
     if as_json:
-        print_json(brief_rows(report), indent=2)
+        print_json(list(brief_rows(report, sizes)), indent=2)
     if as_json or output:
         _tell_what_matters(report)
     else:
         show_report(report)
     if output:
         tell(f"Wrote {output}.")
+
+
+def _parse_sizes(text: str | None) -> list[int]:
+    if text is not None and not re.fullmatch(r"( *[1-9]\d{0,5} *(,|$))+", text):
+        raise InputError("must be whole numbers from 1, such as 1,3", "--pass-at")
+    return sorted(set(map(int, re.findall(r"\d+", text or ""))))
+
+
+def _parse_price(text: str) -> tuple[str, tuple[float, float]]:
+    number = r" *\$?(\d{1,9}\.?\d*|\.\d+) *"
+    if not (found := re.fullmatch(rf"(?:(.+)=)?{number},{number}", text)):
+        raise InputError(f"{text!r:.100} is not a pair of prices such as gpt-5=1.25,10", "--price")
+    return found[1] or "", (float(found[2]), float(found[3]))
+
+
+def _print_files(report: Report, name: str) -> None:
+    tallies = (*report.by_fault, *report.by_class, *report.habits)
+    wanted = name.casefold()
+    named = [
+        t for t in tallies if wanted in (t.name.casefold(), f"{t.task_id}: {t.name}".casefold())
+    ]
+    if not named:
+        raise InputError(f"the report has no fault, class or habit {name!r:.100}", "--episodes")
+    for file in dict.fromkeys(file for tally in named for file in tally.files):
+        say(file)
 
 
 def _read(files: list[Path], replaying: Replaying | None, workers: int | None) -> Found:

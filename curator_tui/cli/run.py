@@ -2,8 +2,8 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import chain
 from pathlib import Path
@@ -80,13 +80,17 @@ class _Tally:
 
 
 def show_results(
-    results: Iterable[EpisodeResult], total: int, as_json: bool, log_format: LogFormat
+    results: Iterable[EpisodeResult],
+    total: int,
+    as_json: bool,
+    log_format: LogFormat,
+    status: Callable[[], str],
 ) -> None:
     """Print results as they come. Raises if an episode ended in an error."""
     by_task: defaultdict[str, _Tally] = defaultdict(_Tally)
     overall = _Tally()
     try:
-        with progress_bar("Playing", total) as advance:
+        with progress_bar("Playing", total, status) as advance:
             for result in results:
                 by_task[result.task_id].add(result)
                 overall.add(result)
@@ -96,6 +100,8 @@ def show_results(
         tell(f"Stopped after {overall.episodes} of {total} episodes. {_HOW_TO_GO_ON}")
         raise
     finally:
+        if spent := status():
+            tell(f"Spent {spent}.")
         if by_task and not as_json and log_format is LogFormat.TABLE:
             rows = [
                 [name, *tally.cells()] for name, tally in [*by_task.items(), ("overall", overall)]
@@ -191,6 +197,8 @@ def command(
         raise InputError("name one or more tasks, or give --all, --split or --study")
     if as_json and log_format is not LogFormat.TABLE:
         raise InputError("--json and --log-format cannot be used together")
+    if ray and model_options.token_budget:
+        raise InputError("is counted in one process, so it cannot go with --ray", "--token-budget")
     seed_list = parse_seeds("0" if seeds is None else seeds)
     catalog = open_catalog(tasks, names or ())
     if study:
@@ -201,7 +209,8 @@ def command(
         commands = commands or (resume and commands_played_in(out)) or NEWEST.name
         jobs = plan_jobs(chosen, seed_list, attempts, commands)
         total = len(chosen) * len(seed_list) * attempts
-    batch = Batch(load_agent(agent, model_options), out, catalog.paths, allow_unconfined)
+    player = load_agent(agent, replace(model_options, on_notice=warn))
+    batch = Batch(player, out, catalog.paths, allow_unconfined)
     played: list[EpisodeResult] = []
     with batch_lock(out, alone=resume, on_waiting=tell):
         if resume:
@@ -212,4 +221,6 @@ def command(
             results = play_on_cluster(batch, jobs, ray)
         else:
             results = play_batch(batch, jobs, min(workers, total - len(played)))
-        show_results(chain(played, results), total, as_json, log_format)
+        show_results(
+            chain(played, results), total, as_json, log_format, str if ray else batch.agent.status
+        )

@@ -1,6 +1,7 @@
 """`verify`"""
 
 from collections import Counter
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -8,10 +9,12 @@ import typer
 
 from curator_tui.base.errors import InputError
 from curator_tui.cli.catalogs import open_catalog
-from curator_tui.cli.options import AllowUnconfined, AsJson, TaskPaths
+from curator_tui.cli.options import AllowUnconfined, AsJson, TaskPaths, Workers
 from curator_tui.cli.output import complain, print_json, progress_bar, say, tell, warn
+from curator_tui.core.catalog import shared_catalog
 from curator_tui.core.recording_files import find_recordings, read_episodes
-from curator_tui.core.replay import verify
+from curator_tui.core.replay import Verification, verify
+from curator_tui.runner.pool import run_jobs
 
 
 def command(
@@ -21,6 +24,7 @@ def command(
         bool, typer.Option("--strict", help="Fail on an unverifiable or unfinished one too.")
     ] = False,
     as_json: AsJson = False,
+    workers: Workers = 1,
     allow_unconfined: AllowUnconfined = False,
 ) -> None:
     """Replay recordings. Exit 1 if a score or reward differs, and 2 if a file cannot be read."""
@@ -28,18 +32,17 @@ def command(
     if not files:
         raise InputError("holds no recordings", paths[0])
     counts: Counter[str] = Counter()
-
-    def unreadable(error: InputError) -> None:
-        complain(str(error))
-        counts["unreadable"] += 1
-
+    work = partial(_verify_file, catalog.paths, allow_unconfined)
+    checked = run_jobs(work, files, workers=min(workers, len(files)))
     with progress_bar("Verifying", len(files)) as advance:
-        for path in files:
+        for path, (results, errors, warnings) in zip(files, checked, strict=True):
             advance()
-            for recording in read_episodes(path, unreadable):
-                if recording.warning:
-                    warn(recording.warning)
-                result = verify(recording, catalog, allow_unconfined)
+            for error in errors:
+                complain(error)
+                counts["unreadable"] += 1
+            for warning in warnings:
+                warn(warning)
+            for result in results:
                 counts[result.status] += 1
                 if as_json:
                     print_json({"trajectory": str(path), **vars(result)})
@@ -50,3 +53,16 @@ def command(
         raise typer.Exit(1)
     if counts["unreadable"]:
         raise typer.Exit(2)
+
+
+def _verify_file(
+    task_paths: tuple[Path, ...], allow_unconfined: bool, path: Path
+) -> tuple[list[Verification], list[str], list[str]]:
+    """The result of each episode in it, then its errors and its warnings."""
+    results, warnings = [], []
+    errors: list[str] = []
+    for recording in read_episodes(path, lambda error: errors.append(str(error))):
+        results.append(verify(recording, shared_catalog(task_paths), allow_unconfined))
+        if recording.warning:
+            warnings.append(recording.warning)
+    return results, errors, warnings

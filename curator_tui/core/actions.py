@@ -188,6 +188,8 @@ def _execute_and_compare(action: "DataCuratorAction", context: Context) -> Effec
     effect, layout = _execute_pipeline(action, context), context.workspace.layout
     before = find_data(context.workspace.data, layout.input)
     after = find_data(effect.workspace.outputs, layout.output)
+    if effect.run and effect.run.refusal:
+        return replace(effect, printed=f"{effect.printed}\n[{effect.run.refusal}]")
     if not (effect.succeeded and before and after):
         return effect
     previous = find_data(context.workspace.outputs, layout.output)
@@ -199,9 +201,9 @@ def _run_python(action: "DataCuratorAction", context: Context) -> Effect:
     if action.code is None:
         raise rewards.invalid_action("run_python needs code.")
     workspace = context.workspace
-    run = context.sandbox.run(python_job(action.code, workspace, _own_job(context.instance)))
+    run = context.sandbox.run(python_job(action.code, workspace, own_job(context.instance)))
     streams = (run.stderr, run.stdout) if run.succeeded else (run.stdout, run.stderr)
-    parts = (*streams, run.explanation and f"[{run.explanation}]")
+    parts = (*streams, *(f"[{why}]" for why in (run.explanation, run.refusal) if why))
     printed = "\n".join(part.removesuffix("\n") for part in parts if part)
     return Effect(
         workspace,
@@ -213,7 +215,8 @@ def _run_python(action: "DataCuratorAction", context: Context) -> Effect:
     )
 
 
-def _own_job(instance: Instance) -> Job:
+def own_job(instance: Instance) -> Job:
+    """A job with the limits and the packages of the instance's runs."""
     job: Callable[[Code], Job] | None = getattr(instance, "job", None)
     return job(instance.code) if job else Job({}, "")
 

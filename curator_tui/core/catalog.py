@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from difflib import get_close_matches
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 from typing import get_args
 
@@ -123,6 +123,12 @@ class Catalog:
 
 def _itself(task: Task) -> Task:
     return task
+
+
+@lru_cache(maxsize=1)
+def shared_catalog(paths: tuple[Path, ...]) -> Catalog:
+    """For a worker, which is sent the paths with each job and should load them only once."""
+    return Catalog(paths)
 
 
 @cache

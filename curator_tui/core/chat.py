@@ -23,14 +23,16 @@ _Data = TypeVar("_Data")
 _NOT_IN_A_FUNCTION_NAME = re.compile(r"[^A-Za-z0-9_-]")
 
 
-def system_prompt(start: Start, tool_calls: bool) -> str:
+def system_prompt(start: Start, tool_calls: bool, role: str | None = None) -> str:
+    """`role` is a user's own prompt. It replaces all but the words on how to act."""
     if start.tools is not None:
+        role = role or "Follow the instructions."
         if tool_calls or not start.tools:
-            return "Follow the instructions."
+            return role
         call = '{"name": NAME, "arguments": {...}}'
         tools = (as_json(tool.get("function", tool)) for tool in start.tools)
-        return "\n".join([f"Follow the instructions. To call a tool, reply {call}. Tools:", *tools])
-    role = "You repair the code in a workspace."
+        return "\n".join([f"{role} To call a tool, reply {call}. Tools:", *tools])
+    role = role or "You repair the code in a workspace."
     if tool_calls:
         return f"{role} Act by calling the tools, one at a time."
     example = as_json({"command": "read_file", "filepath": start.layout.entry})
@@ -114,8 +116,9 @@ class Chat:
 
 def render(recording: Recording, style: Style = Style.JSON) -> Chat:
     start, tool_calls = recording.start, style is Style.TOOL_CALLS
+    role = recording.players[-1].settings.get("system_prompt")
     opening = [
-        _message("system", system_prompt(start, tool_calls)),
+        _message("system", system_prompt(start, tool_calls, role and str(role))),
         _message("user", opening_text(start.observation)),
     ]
     turns: list[Turn] = []

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from curator_tui.core.actions import BASIC, NEWEST, Context, Effect
+from curator_tui.core.actions import BASIC, NEWEST, Context, Effect, own_job
 from curator_tui.core.controls import Controls, controls_for
 from curator_tui.core.moves import Move
 from curator_tui.core.rewards import RefusalError, invalid_action
@@ -12,6 +12,7 @@ from curator_tui.core.schema import DataCuratorObservation, DataCuratorReward, G
 from curator_tui.core.task import Attempt, Instance
 from curator_tui.core.workspace import Workspace
 from curator_tui.sandbox.job import Sandbox
+from curator_tui.sandbox.rules import describe_rules
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,12 @@ class Episode:
         return controls_for(self.instance.tools, self.commands)
 
     def first_observation(self) -> DataCuratorObservation:
-        return self._observe(Effect(self.workspace, self.controls.opening(self.workspace), "reset"))
+        printed = self.controls.opening(self.workspace)
+        if self.commands != BASIC.name and hasattr(self.instance, "job"):
+            job = own_job(self.instance)
+            rules = describe_rules(job.packages, processes=job.processes, limits=job.limits)
+            printed = f"{rules}\n\n{printed}"
+        return self._observe(Effect(self.workspace, printed, "reset"))
 
     def step(self, move: Move, recorded_text: str | None = None) -> Transition:
         move = self.controls.read(move)

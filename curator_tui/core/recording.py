@@ -272,6 +272,14 @@ class Recording:
         return self.events[-1].seconds if self.events else 0.0
 
     @property
+    def tokens(self) -> tuple[int, int] | None:
+        """Those of all prompts and of all completions, or None if no provider counted any."""
+        replies = [step.reply for step in self.steps if step.reply]
+        prompts = sum(reply.prompt_tokens or 0 for reply in replies)
+        completions = sum(reply.completion_tokens or 0 for reply in replies)
+        return (prompts, completions) if prompts or completions else None
+
+    @property
     def has_doubtful_time_out(self) -> bool:
         """Format 1 timed runs by the wall clock, so a busy machine could fail right code."""
         if self.start.format > 1:

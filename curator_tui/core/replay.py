@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
+from uuid import uuid4
 
 from curator_tui.base.errors import InputError, UnknownTaskError
 from curator_tui.core.catalog import Catalog
@@ -42,6 +43,16 @@ def resume(path: Path, catalog: Catalog, *, allow_unconfined: bool = False) -> S
         writer.close()
         raise
     return session
+
+
+def resume_after_error(
+    failed: Recording, catalog: Catalog, *, record_to: Path, allow_unconfined: bool = False
+) -> Session:
+    """Go on, in a new recording, from the last step of an episode that ended in an error."""
+    task, budgets = recorded_task(failed, catalog), failed.start.budgets
+    episode = _restore(failed, task, failed.steps, budgets, allow_unconfined)
+    start = failed.start.model_copy(update={"episode_id": str(uuid4())})
+    return Session.recorded_anew(episode, Recording(start, failed.events[:-1]), record_to)
 
 
 def take_over(

@@ -1,5 +1,6 @@
 """The models that players, tasks and recordings share."""
 
+import operator
 from typing import Any, Literal, Self
 
 from pydantic import (
@@ -71,6 +72,8 @@ class Call(Strict):
     arguments: dict[str, Any] | str = Field(default_factory=dict)
     """An object, or one written as JSON."""
     id: str | None = None
+    extra: dict[str, Any] = Field(default_factory=dict, exclude_if=operator.not_)
+    """The provider's own fields, such as a signature, which go back with the call."""
 
 
 class Reply(Strict):
@@ -85,6 +88,10 @@ class Reply(Strict):
     """Why no call could be read from it, in words for the model."""
     adjustments: list[str] = Field(default_factory=list)
     """Request settings that the provider refused, and what was done about each."""
+    extra: dict[str, Any] = Field(default_factory=dict, exclude_if=operator.not_)
+    """The provider's own fields, which go back with the calls."""
+    waited: float = Field(default=0, ge=0, exclude_if=operator.not_)
+    """Seconds that the provider made it wait. They are not the player's time."""
 
 
 class Table(Strict):

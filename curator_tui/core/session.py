@@ -317,6 +317,13 @@ class Session:
             if not self._clock.paused:
                 self._clock = Clock(self.recording.seconds, now or self._clock.now)
 
+    def discount(self, seconds: float) -> None:
+        """Take a wait that was not the player's doing off the time since the latest event."""
+        with self._turn:
+            if seconds > 0 and not self._clock.paused:
+                left = max(self.recording.seconds, self._clock.seconds - seconds)
+                self._clock = Clock(left, self._clock.now)
+
     def mark_time(self) -> None:
         """Record the clock, so that a kill does not give thinking time back."""
         with self._in_play():

@@ -97,13 +97,16 @@ def _atif_rows(recording: Recording, options: ExportOptions) -> Iterator[ExportR
     steps = [{"source": first["role"], "message": first["content"]} for first in chat.opening]
     steps += [_agent_step(turn, options) for turn in chat.turns]
     agent = {"name": player.name, "version": start.app_version, "tool_definitions": chat.tools}
+    about = origin(recording)
+    if start.format == 1:  # A document has no columns to keep alike, so it stays as released.
+        del about["difficulty"], about["faults"]
     document = {
         "schema_version": _SCHEMA_VERSION,
         "session_id": start.episode_id,
         "agent": agent | _present(model_name=player.settings.get("model")),
         "steps": [{"step_id": number, **step} for number, step in enumerate(steps, 1)],
         "final_metrics": {"total_steps": len(steps), **_token_totals(steps)},
-        "extra": origin(recording) | _present(outcome=end and end.outcome),
+        "extra": about | _present(outcome=end and end.outcome),
     }
     yield ExportRow(encodable(document), chat.prompt())
 

@@ -6,12 +6,14 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import lru_cache
 from pathlib import Path
+from posixpath import normpath
+from sys import intern
 from typing import Any, NamedTuple, Self, TypeVar
 
 from curator_tui.base.errors import InputError
-from curator_tui.core.catalog import Catalog
+from curator_tui.core.actions import BASIC
+from curator_tui.core.catalog import shared_catalog
 from curator_tui.core.recording import Budgets, Note, Pause, Recording, StudyTag
 from curator_tui.core.recording_files import read_episodes
 from curator_tui.core.replay import Verification, verify
@@ -29,6 +31,7 @@ class PlayerKey(NamedTuple):
     actor: Actor
     settings: str
     participant: str
+    commands: str = BASIC.name
 
 
 class TaskVersion(NamedTuple):
@@ -68,6 +71,15 @@ class EpisodeResult:
     notes: tuple[str, ...]
     check: Verification | None
     has_doubtful_time_out: bool
+    difficulty: str = ""
+    family: str | None = None
+    faults: tuple[str, ...] = ()
+    verdicts: tuple[tuple[str, bool], ...] = ()
+    """Each case class, and whether it passed."""
+    tokens: tuple[int, int] | None = None
+    """Of prompts and of completions, where the provider counted them."""
+    habits: dict[str, bool] | None = None
+    """None where there were no commands to take steps with."""
 
     @property
     def is_person(self) -> bool:
@@ -89,7 +101,9 @@ class EpisodeResult:
             file=str(recording.path),
             id=start.episode_id,
             started=_moment(recording),
-            who=PlayerKey(name, player.actor, settings, (study and study.participant) or ""),
+            who=PlayerKey(
+                name, player.actor, settings, (study and study.participant) or "", start.commands
+            ),
             task=TaskVersion(start.task_id, start.task.content_hash),
             kind=start.task.kind,
             seed=start.seed,
@@ -113,7 +127,30 @@ class EpisodeResult:
             notes=tuple(event.text for event in recording.events if isinstance(event, Note)),
             check=check,
             has_doubtful_time_out=recording.has_doubtful_time_out,
+            difficulty=start.task.difficulty,
+            family=start.task.family,
+            faults=(end and end.faults) or (),
+            verdicts=tuple((intern(v.name), v.passed) for v in end.verdicts) if end else (),
+            tokens=recording.tokens,
+            habits=_habits(recording) if start.tools is None and not start.labels.setting else None,
         )
+
+
+def _habits(recording: Recording) -> dict[str, bool]:
+    steps = recording.steps
+    data = {
+        *recording.start.data,
+        *(path for step in steps if step.run for path in step.run.outputs),
+    }
+    read = (s.action.get("filepath") for s in steps if s.command == "read_file" and not s.refused)
+    asked = any(step.command == "run_python" for step in steps)
+    work = [step for step in steps if step.edit or step.run]
+    edits = (step for step in steps if step.action.get("command") == "search_and_replace")
+    return {
+        "looked at the data": asked or any(path and normpath(path) in data for path in read),
+        "ran before submitting": bool(work and work[-1].run),
+        "had an edit refused": any(step.refused for step in edits),
+    }
 
 
 @dataclass(frozen=True)
@@ -161,7 +198,9 @@ def _read_into(found: Found, file: Path, replaying: Replaying | None) -> None:
     for recording in recordings:
         check = None
         if replaying and recording.end:
-            check = verify(recording, _catalog(replaying.task_paths), replaying.allow_unconfined)
+            check = verify(
+                recording, shared_catalog(replaying.task_paths), replaying.allow_unconfined
+            )
         try:
             found.episodes.append(EpisodeResult.of(recording, check))
         except InputError as error:
@@ -176,11 +215,6 @@ def _moment(recording: Recording) -> datetime:
         raise InputError("started_at: is not an ISO 8601 time", recording.path) from None
 
 
-@lru_cache(maxsize=1)
-def _catalog(paths: tuple[Path, ...]) -> Catalog:
-    return Catalog(paths)
-
-
 class Names:
     """Display names of players, groups and tasks. Namesakes get a suffix that tells them apart."""
 
@@ -188,7 +222,8 @@ class Names:
         self.players = _distinct((one.who for one in counted), lambda who: who.name, _marks)
         self.tasks = _distinct((one.task for one in counted), lambda task: task.task_id, _hashes)
         studies = dict.fromkeys(_study_of(one) for one in counted if one.is_person)
-        titles = _distinct(studies, lambda study: study[0], _hashes)
+        has_both = len({commands for *_, commands in studies}) > 1
+        titles = _distinct(studies, lambda s: s[0] + f", commands={s[2]}" * has_both, _hashes)
         self._groups = {
             study: "people" if len(titles) == 1 and title != "folder" else f"people ({title})"
             for study, title in titles.items()
@@ -213,10 +248,11 @@ class Names:
         return "model" if episode.who in self._models else "script"
 
 
-def _study_of(episode: EpisodeResult) -> tuple[str, str]:
-    if episode.study:
-        return episode.study.name, episode.study.content_hash
-    return "folder" if episode.setting == "folder" else "free play", ""
+def _study_of(episode: EpisodeResult) -> tuple[str, str, str]:
+    study, commands = episode.study, episode.who.commands
+    if study:
+        return study.name, study.content_hash, commands
+    return "folder" if episode.setting == "folder" else "free play", "", commands
 
 
 def _distinct(
@@ -238,13 +274,13 @@ def _distinct(
     }
 
 
-def _hashes(alike: Sequence[TaskVersion | tuple[str, str]]) -> list[str]:
-    return [f"@{content_hash[:8]}" for _, content_hash in alike]
+def _hashes(alike: Sequence[tuple[str, ...]]) -> list[str]:
+    return [f"@{content_hash[:8]}" for _, content_hash, *_ in alike]
 
 
 def _marks(alike: list[PlayerKey]) -> list[str]:
     """What sets each of these players apart from the others."""
-    settings = [json.loads(who.settings) for who in alike]
+    settings = [json.loads(who.settings) | {"commands": who.commands} for who in alike]
     keys = sorted({key for each in settings for key in each})
     varied = [key for key in keys if len({repr(each.get(key)) for each in settings}) > 1]
     actors_vary = len({who.actor for who in alike}) > 1

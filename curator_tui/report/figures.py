@@ -74,7 +74,7 @@ def task_rows(
 
 
 def overall_rows(episodes: Sequence[EpisodeResult], names: Names) -> Iterator[Overall]:
-    for group, played in _repairs_by_group(episodes, names).items():
+    for group, played in repairs_by_group(episodes, names).items():
         tasks, first, numbers = _by_task(played), played[0], _numbered(played)
         results = [[(_unit(one, numbers), float(one.solved)) for one in task] for task in tasks]
         yield Overall(
@@ -89,10 +89,11 @@ def overall_rows(episodes: Sequence[EpisodeResult], names: Names) -> Iterator[Ov
 
 
 def comparisons(episodes: Sequence[EpisodeResult], names: Names) -> Iterator[HeadToHead]:
-    groups = _repairs_by_group(episodes, names).values()
+    groups = repairs_by_group(episodes, names).values()
     for people in (played for played in groups if played[0].is_person):
         for agent in (played for played in groups if not played[0].is_person):
-            if comparison := _compare(people, agent, names):
+            is_same_game = people[0].who.commands == agent[0].who.commands
+            if is_same_game and (comparison := _compare(people, agent, names)):
                 yield comparison
 
 
@@ -152,7 +153,7 @@ def _row(player: str, task: str, kind: str, episodes: list[EpisodeResult]) -> Ta
     )
 
 
-def _repairs_by_group(
+def repairs_by_group(
     episodes: Sequence[EpisodeResult], names: Names
 ) -> dict[str, list[EpisodeResult]]:
     """An eval set scores the steps taken and not a repair, so it is in no overall figure."""

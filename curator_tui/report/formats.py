@@ -5,7 +5,7 @@ import io
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import fields
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from curator_tui.report.summary import Report
 from curator_tui.report.tables import Table, tables
 
 _FORMAT = 1
+_FILES_LISTED = 2
 _BRIEF_KEYS = ("player", "task_id", "episodes", "solved", "solve_rate", "ci_low", "ci_high")
 
 # A spreadsheet set to another separator starts a new cell after a semicolon.
@@ -26,10 +27,16 @@ _MARKDOWN = re.compile(r"[\\`*\[\]|~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=ww
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 
 
-def brief_rows(report: Report) -> list[dict[str, object]]:
-    """What `--json` prints."""
-    rows = sorted(report.players, key=lambda row: (row.player, row.task_id))
-    return [{key: getattr(row, key) for key in _BRIEF_KEYS} for row in rows]
+def brief_rows(report: Report, pass_at: Sequence[int] = ()) -> Iterator[dict[str, object]]:
+    """What `--json` prints. A pass@k is null where no seed had k attempts."""
+    passes = {(one.player, one.task_id, one.k): one for one in report.pass_at}
+    for row in sorted(report.players, key=lambda row: (row.player, row.task_id)):
+        brief = {key: getattr(row, key) for key in _BRIEF_KEYS}
+        for k in pass_at:
+            found = passes.get((row.player, row.task_id, k))
+            brief[f"pass@{k}"] = found and found.value
+            brief[f"pass@{k}_ci"] = found and [found.ci_low, found.ci_high]
+        yield brief
 
 
 def writer_for(path: Path) -> Callable[[Report], str]:
@@ -94,9 +101,18 @@ def _markdown_lines(table: Table) -> Iterator[str]:
     def line(cells: Iterable[str]) -> str:
         return f"| {' | '.join(cells)} |"
 
-    yield line(header.removeprefix(">") for header in table.headers)
-    yield line("---:" if header.startswith(">") else "---" for header in table.headers)
-    yield from (line(map(_escaped, row)) for row in table.rows)
+    headers, rows = table.headers, table.rows
+    if table.files:
+        headers = [*headers, "Recordings"]
+        rows = [[*row, _first_few(own)] for row, own in zip(rows, table.files, strict=True)]
+    yield line(header.removeprefix(">") for header in headers)
+    yield line("---:" if header.startswith(">") else "---" for header in headers)
+    yield from (line(map(_escaped, row)) for row in rows)
+
+
+def _first_few(files: Sequence[str]) -> str:
+    more = len(files) - _FILES_LISTED
+    return ", ".join(files[:_FILES_LISTED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def _escaped(text: str) -> str:

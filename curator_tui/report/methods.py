@@ -80,6 +80,8 @@ def cautions(selection: Selection, names: Names, compared: Sequence[HeadToHead])
         )
     if shared := [who.name for who, name in names.players.items() if name != who.name]:
         yield f"Different players or settings go by the name {_listed(shared)}, and are kept apart."
+    if len({one.who.commands for one in counted}) > 1:
+        yield "Episodes with different sets of commands are kept apart, and are never compared."
     cells = grouped(counted, lambda one: (names.group(one), one.task))
     if mixed := [group for (group, _), own in cells.items() if len({e.budgets for e in own}) > 1]:
         yield f"The budgets of {_listed(mixed)} differ between episodes of one task."

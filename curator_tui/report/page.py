@@ -14,6 +14,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, PercentFormatter
 
 from curator_tui.base.display import visible
+from curator_tui.report.diagnosis import Curve
 from curator_tui.report.intervals import Estimate, Interval
 from curator_tui.report.summary import Report
 from curator_tui.report.tables import player_label, rival_label, tables
@@ -24,6 +25,8 @@ _MOST_LINES = 90
 _LONGEST_LABEL = 36
 # Colours that stay apart in the common kinds of colour blindness, each with a shape of its own.
 _LOOKS = {"human": ("#0072b2", "o"), "model": ("#d55e00", "s"), "script": ("#6b7280", "D")}
+_CURVE_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+_CURVE_LINES = {"human": "-", "model": "--", "script": ":"}
 _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",  # The browser draws the text, so it can show any script.
     "svg.hashsalt": "curator-tui",
@@ -55,11 +58,38 @@ def plots(report: Report) -> dict[str, str]:
     wanted = {"Overall": overall, "People against agents": gaps, "By task": by_task}
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        return {
+        made = {
             title: _plot(lines, is_gap=lines is gaps)
             for title, lines in wanted.items()
             if 0 < len(lines) <= _MOST_LINES
         }
+        curves = [curve for curve in report.curves if curve.points]
+        if 0 < len({curve.player for curve in curves}) <= len(_CURVE_COLOURS):
+            made["Effort"] = _plot_curves(curves)
+        return made
+
+
+def _plot_curves(curves: Sequence[Curve]) -> str:
+    measures = list(dict.fromkeys(curve.measure for curve in curves))
+    players = list(dict.fromkeys(curve.player for curve in curves))
+    figure = Figure(figsize=(9, 3.2 + 0.22 * len(players)), layout="constrained")
+    panels = figure.subplots(1, len(measures), sharey=True, squeeze=False)[0]
+    legend = {}
+    for axes, measure in zip(panels, measures, strict=True):
+        own = [curve for curve in curves if curve.measure == measure]
+        end = 1.08 * max(curve.points[-1][0] for curve in own) or 1
+        for curve in own:
+            points = [(0, 0), *curve.points, (end, curve.points[-1][1])]
+            colour = _CURVE_COLOURS[players.index(curve.player)]
+            look = {"color": colour, "linestyle": _CURVE_LINES[curve.kind]}
+            [line] = axes.step(*zip(*points, strict=True), where="post", **look)
+            legend[_short(player_label(curve.player, curve.kind))] = line
+        axes.set(xlim=(0, end), ylim=(-0.02, 1.02), xlabel=f"solved within this many {measure}")
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(color="#e5e7eb")
+    figure.legend(legend.values(), legend, loc="outside lower center", ncols=2, frameon=False)
+    return _as_svg(figure)
 
 
 def _line(player: str, kind: str, estimate: Estimate) -> _Line:
@@ -84,6 +114,10 @@ def _plot(lines: Sequence[_Line], is_gap: bool) -> str:
         bars = [Line2D([], [], color="#374151", linewidth=width) for width in (4, 1)]
         labels = ["these tasks", "similar tasks"]
         axes.legend(bars, labels, loc="lower right", bbox_to_anchor=(1, 1), ncols=2, frameon=False)
+    return _as_svg(figure)
+
+
+def _as_svg(figure: Figure) -> str:
     svg = io.StringIO()
     figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
     return svg.getvalue()

@@ -42,6 +42,12 @@ class Selection:
     """In the order of play. One with no outcome was abandoned."""
     excluded: list[tuple[EpisodeResult, Reason, str]] = field(default_factory=list)
 
+    @property
+    def attempts(self) -> list[EpisodeResult]:
+        """Those that count, and the later attempts that one player took to their end."""
+        later = (one for one, reason, _ in self.excluded if reason is Reason.LATER)
+        return [*self.counted, *(one for one in later if one.outcome and not one.was_handed_over)]
+
     def exclude(self, episode: EpisodeResult, reason: Reason, detail: str = "") -> None:
         self.excluded.append((episode, reason, detail))
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from curator_tui.report import figures
+from curator_tui.report import diagnosis, figures
 from curator_tui.report.episodes import EpisodeResult, Found, Names
 from curator_tui.report.methods import cautions, label, methods
 from curator_tui.report.selection import Reason, Selection, grouped, select
@@ -52,15 +52,29 @@ class Report:
     answers: list[Answer]
     notes: list[PlayerNote]
     exclusions: list[Exclusion]
+    pass_at: list[diagnosis.PassAt]
+    curves: list[diagnosis.Curve]
+    spending: list[diagnosis.Spending]
+    by_fault: list[diagnosis.Tally]
+    by_class: list[diagnosis.Tally]
+    habits: list[diagnosis.Tally]
+    difficulty: list[diagnosis.TaskDifficulty]
 
 
-def build_report(found: Found, study: Study | None = None, without: Sequence[str] = ()) -> Report:
+def build_report(
+    found: Found,
+    study: Study | None = None,
+    without: Sequence[str] = (),
+    pass_at: Sequence[int] = (),
+    prices: diagnosis.Prices | None = None,
+) -> Report:
     """With a `study`, only its episodes count. `without` names players, or participants' ids."""
     selection = select(found.episodes, study, without)
     counted, names = selection.counted, Names(selection.counted)
     participants = _participants(found.participants, counted)
     study = study or _only_study(participants, counted)
     compared = list(figures.comparisons(counted, names))
+    groups = figures.repairs_by_group(counted, names)
     return Report(
         title=study.name if study else "Solve rates",
         label=label({names.kind(one) for one in counted}),
@@ -75,6 +89,13 @@ def build_report(found: Found, study: Study | None = None, without: Sequence[str
             PlayerNote(names.player(e), names.task(e), text) for e in counted for text in e.notes
         ],
         exclusions=_exclusions(found, selection, names),
+        pass_at=list(diagnosis.pass_rates(selection.attempts, names, pass_at)),
+        curves=list(diagnosis.curves(groups, names)),
+        spending=list(diagnosis.spending(selection.attempts, names, prices or {})),
+        by_fault=list(diagnosis.by_fault(counted, names)),
+        by_class=list(diagnosis.by_class(counted, names)),
+        habits=list(diagnosis.habits(groups)),
+        difficulty=list(diagnosis.difficulties(counted, names)),
     )
 
 

@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from curator_tui.report.diagnosis import Tally
 from curator_tui.report.figures import HeadToHead, TaskRow
 from curator_tui.report.intervals import Interval
 from curator_tui.report.summary import Report
 
 _RATES = (">Solved", ">Rate", ">95%", ">Score", ">Steps", ">Time")
+_SHARES = (0.25, 0.5, 0.75, 0.9)
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,8 @@ class Table:
     rows: Sequence[Sequence[str]]
     is_detail: bool = False
     """It may be long, so a terminal shows only its start, and a page folds it away."""
+    files: Sequence[Sequence[str]] = ()
+    """For each row, the recordings that its figure counts."""
 
 
 def tables(report: Report) -> list[Table]:
@@ -27,6 +31,17 @@ def tables(report: Report) -> list[Table]:
         _overall(report),
         _comparisons(report),
         _by_task(report.tasks),
+        _pass_at(report),
+        _effort(report),
+        _spending(report),
+        _habits(report.habits),
+        _failures(
+            "Failures by fault", "Fault", "Unsolved, of those with the fault.", report.by_fault
+        ),
+        _failures(
+            "Failures by case class", "Class", "Failed, of those graded on it.", report.by_class
+        ),
+        _difficulty(report),
         _endings(report.tasks),
         _by_person(report.players),
         _answers(report),
@@ -111,8 +126,89 @@ def _rates(row: TaskRow) -> list[str]:
         _span(Interval(row.ci_low, row.ci_high)),
         f"{row.mean_score:.2f}",
         f"{row.median_steps:g}",
-        "{}:{:02}".format(*divmod(round(row.median_seconds), 60)),
+        _clock(row.median_seconds),
     ]
+
+
+def _pass_at(report: Report) -> Table:
+    rows = [
+        [
+            row.task_id,
+            row.player,
+            str(row.k),
+            f"{row.instances:,}",
+            _percent(row.value),
+            _span(Interval(row.ci_low, row.ci_high)),
+        ]
+        for row in report.pass_at
+    ]
+    headers = ["Task", "Player", ">k", ">Seeds", ">pass@k", ">95%"]
+    about = "The chance that one of k attempts solves a seed, from all the attempts."
+    return Table("Repeated attempts", about, headers, rows)
+
+
+def _effort(report: Report) -> Table:
+    rows = []
+    for curve in filter(lambda curve: curve.points, report.curves):
+        shown = _clock if curve.measure == "seconds" else "{:,.0f}".format
+        needed = (
+            next((shown(at) for at, s in curve.points if s >= share), "-") for share in _SHARES
+        )
+        measure = "active time" if curve.measure == "seconds" else curve.measure
+        rows.append([measure.capitalize(), player_label(curve.player, curve.kind), *needed])
+    headers = ["Measure", "Player", *(f">{share:.0%}" for share in _SHARES)]
+    about = "How much it took to solve each share of first attempts. A dash means never."
+    return Table("Effort", about, headers, rows)
+
+
+def _spending(report: Report) -> Table:
+    rows = [
+        [
+            row.player,
+            *(f"{count:,}" for count in (row.episodes, row.prompt_tokens, row.completion_tokens)),
+            "-" if row.cost is None else f"{row.cost:,.4f}",
+            "-" if row.cost is None or not row.solved else f"{row.cost / row.solved:,.4f}",
+        ]
+        for row in report.spending
+    ]
+    headers = ["Player", ">Episodes", ">Prompt", ">Completion", ">Cost", ">Cost a solve"]
+    return Table("Tokens", "Over all attempts. The cost is from --price.", headers, rows)
+
+
+def _habits(found: Sequence[Tally]) -> Table:
+    rows = [[one.player, one.name.capitalize(), *_share(one)] for one in found]
+    headers = ["Player", "Habit", ">Episodes", ">Share"]
+    return Table("How each player worked", "", headers, rows, files=[one.files for one in found])
+
+
+def _failures(title: str, noun: str, about: str, found: Sequence[Tally]) -> Table:
+    rows = [[one.player, f"{one.task_id}: {one.name}", *_share(one)] for one in found]
+    headers = ["Player", noun, ">Episodes", ">Share"]
+    return Table(title, about, headers, rows, is_detail=True, files=[one.files for one in found])
+
+
+def _share(tally: Tally) -> list[str]:
+    return [f"{len(tally.files):,}/{tally.episodes:,}", _percent(len(tally.files) / tally.episodes)]
+
+
+def _difficulty(report: Report) -> Table:
+    kinds = {"human": ">People", "model": ">Models"}
+    rows = [
+        [
+            row.task_id,
+            row.tier,
+            *(_percent(row.solve_rates[k]) if k in row.solve_rates else "-" for k in kinds),
+            "-" if row.median_steps_to_solve is None else f"{row.median_steps_to_solve:g}",
+        ]
+        for row in report.difficulty
+        if row.solve_rates.keys() & kinds
+    ]
+    about = "Each task's stated tier, beside the share solved and the median steps of a solve."
+    return Table("Difficulty", about, ["Task", ">Tier", *kinds.values(), ">Steps"], rows, True)
+
+
+def _clock(seconds: float) -> str:
+    return "{}:{:02}".format(*divmod(round(seconds), 60))
 
 
 def _endings(rows: Sequence[TaskRow]) -> Table:

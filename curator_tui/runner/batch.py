@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -13,10 +13,10 @@ from curator_tui.agents.driver import agent_steps
 from curator_tui.base.errors import InputError
 from curator_tui.base.file_lock import lock
 from curator_tui.core.actions import NEWEST
-from curator_tui.core.catalog import Catalog
+from curator_tui.core.catalog import shared_catalog
 from curator_tui.core.recording import Budgets, Labels, Recording
-from curator_tui.core.recording_files import read_recordings
-from curator_tui.core.replay import resume
+from curator_tui.core.recording_files import read_recording, read_recordings
+from curator_tui.core.replay import resume, resume_after_error
 from curator_tui.core.schema import Outcome
 from curator_tui.core.session import Session
 from curator_tui.core.task import Task, released_forms
@@ -45,7 +45,7 @@ class EpisodeJob:
     labels: Labels = field(default_factory=Labels)
     budgets: Budgets | None = None
     unfinished: Path | None = None
-    """A recording to go on with."""
+    """A recording to go on with. It has no end, or ended in an error."""
     commands: str = NEWEST.name
 
 
@@ -90,9 +90,13 @@ def play_batch(
 
 
 def play_job(batch: Batch, job: EpisodeJob) -> EpisodeResult:
-    catalog = _catalog(batch.task_paths)
+    catalog = shared_catalog(batch.task_paths)
     sandbox = shared_sandbox(trusted=batch.agent.trusted, allow_unconfined=batch.allow_unconfined)
-    if job.unfinished:
+    if job.unfinished and (earlier := read_recording(job.unfinished)).end:
+        session = resume_after_error(
+            earlier, catalog, record_to=batch.out, allow_unconfined=batch.allow_unconfined
+        )
+    elif job.unfinished:
         session = resume(job.unfinished, catalog, allow_unconfined=batch.allow_unconfined)
     else:
         session = Session.start(
@@ -122,6 +126,7 @@ def split_off_played(
     """
     finished: dict[_JobKey, EpisodeResult] = {}
     unfinished: dict[_JobKey, Path | None] = {}
+    furthest: dict[object, tuple[int, bool]] = {}
     for recording in read_recordings([batch.out] if batch.out.is_dir() else [], on_damaged):
         start, end = recording.start, recording.end
         if start.parent or recording.players != [batch.agent.player]:
@@ -129,8 +134,12 @@ def split_off_played(
         key = (start.task_id, start.task.content_hash, start.seed, start.labels, start.commands)
         if end and end.outcome != "error":
             finished.setdefault(key, EpisodeResult.of(recording))
-        elif not end and batch.agent.resumable:
-            unfinished[key] = recording.path
+        elif batch.agent.resumable and (
+            not end or (recording.steps and batch.agent.waits_on_network)
+        ):
+            reached = (len(recording.steps), not end)
+            if reached >= furthest.get(key, reached):
+                unfinished[key], furthest[key] = recording.path, reached
     played, missing = [], []
     for job in _on_forms_begun(batch, list(jobs), [*finished, *unfinished]):
         key = (job.task_id, job.content_hash, job.seed, job.labels, job.commands)
@@ -156,14 +165,9 @@ def _on_forms_begun(batch: Batch, jobs: list[EpisodeJob], keys: list[_JobKey]) -
     forms = {}
     for (task_id, newest), hashes in begun.items():
         if newest not in hashes:
-            released = released_forms(_catalog(batch.task_paths).by_id(task_id, newest))
+            released = released_forms(shared_catalog(batch.task_paths).by_id(task_id, newest))
             forms[newest] = min(hashes.intersection(released), default=newest)
     return [replace(j, content_hash=forms.get(j.content_hash, j.content_hash)) for j in jobs]
-
-
-@lru_cache(maxsize=1)
-def _catalog(paths: tuple[Path, ...]) -> Catalog:
-    return Catalog(paths)
 
 
 @contextmanager

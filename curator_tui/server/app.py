@@ -31,6 +31,7 @@ from curator_tui.server.sessions import SessionPool
 from curator_tui.server.websocket import serve_socket
 
 _OPENENV_STANDARD = "1.0.0"
+_MCP_SESSION = "Mcp-Session-Id"
 _DESCRIPTION = "Repair broken data-curation pipelines, graded on hidden data."
 # A message this many times over the limit is not read just to be refused: the socket closes.
 _HARD_LIMIT_FACTOR = 8
@@ -81,6 +82,7 @@ class _Server(uvicorn.Server):
 
 def _create_app(settings: ServerSettings, catalog: Catalog) -> FastAPI:
     pool = SessionPool(settings, catalog)
+    mcp_sessions = mcp.McpSessions(pool)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -111,14 +113,24 @@ def _create_app(settings: ServerSettings, catalog: Catalog) -> FastAPI:
 
     @app.post("/mcp")
     async def json_rpc(request: Request) -> Response:
-        """The five commands as MCP tools."""
+        """The commands as MCP tools. Each MCP session has episodes of its own."""
+        key = request.headers.get(_MCP_SESSION)
+        client = mcp_sessions.find(key) if key else None
         try:
             call = await read_body(request, settings.max_message_bytes)
         except ProtocolError as error:
             return json_response(mcp.refusal(error))
         if str(call.get("method")).startswith("notifications/"):
             return Response(status_code=202)
-        return json_response(await mcp.answer(call, pool))
+        response = json_response(await mcp.answer(call, pool, client=client))
+        if call.get("method") == "initialize":
+            response.headers[_MCP_SESSION] = mcp_sessions.open(call)
+        return response
+
+    @app.delete("/mcp")
+    async def end_mcp_session(request: Request) -> Response:
+        mcp_sessions.close(request.headers.get(_MCP_SESSION, ""))
+        return Response(status_code=204)
 
     return app
 

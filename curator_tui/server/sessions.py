@@ -34,6 +34,7 @@ class Slot:
         self.connected = False
         self.last_used = time.monotonic()
         self.session: Session | None = None
+        self.player = _CLIENT
         self.pool, self._lock = pool, asyncio.Lock()
 
     @property
@@ -48,9 +49,14 @@ class Slot:
         self.last_used = time.monotonic()
         return (self.session.state if self.session else DataCuratorState()).model_dump()
 
-    async def reset(self, request: ResetRequest) -> Json:
-        """Start an episode, and return its first observation."""
-        return await self._run_locked(lambda: self._start(request).observation.model_dump())
+    async def reset(self, request: ResetRequest, *, again: bool = True) -> Json:
+        """Start an episode and return its observation. Without `again`, one that is here stays."""
+
+        def work() -> Json:
+            session = self._start(request) if again or not self.session else self.session
+            return session.observation.model_dump()
+
+        return await self._run_locked(work)
 
     async def play(self, move: Move, starting: ResetRequest | None = None) -> tuple[Step, Session]:
         """Play a step. With `starting`, a slot that has no episode gets that one first."""
@@ -70,7 +76,7 @@ class Slot:
             request.seed,
             sandbox=shared_sandbox(allow_unconfined=settings.allow_unconfined),
             record_to=settings.out,
-            player=_CLIENT,
+            player=self.player,
             episode_id=request.episode_id,
             commands=settings.commands,
         )
@@ -99,6 +105,9 @@ class SessionPool:
         # A thread for each slot, so that no client's run keeps another's step waiting.
         self.threads = ThreadPoolExecutor(2 * settings.max_connections)
         self._slots: list[Slot] = []
+
+    def __contains__(self, slot: Slot) -> bool:
+        return slot in self._slots
 
     def take(self, key: str | None = None, *, claimed: bool = True) -> Slot:
         self.release_idle()

@@ -85,7 +85,7 @@ def test_a_url_may_hold_a_login_and_a_query():
         (refuses(401, f"Bad key {KEY}, or sk-a-k*****leak"), FatalAgentError, "refused the key", 1),
         (refuses(402, "Pay up"), FatalAgentError, "out of credit", 1),
         (refuses(200, "Pay up", code=402), FatalAgentError, "out of credit", 1),
-        (refuses(429, "No", code="insufficient_quota"), FatalAgentError, "out of credit", 3),
+        (refuses(429, "No", code="insufficient_quota"), FatalAgentError, "out of credit", 1),
         (refuses(404, "No such model"), FatalAgentError, "ends in /v1", 1),
         (refuses(400, "Too long", code="context_length_exceeded"), AgentError, "context window", 1),
         (refuses(400, "x" * 290 + KEY), AgentError, "failed", 1),
@@ -139,13 +139,21 @@ def test_a_setting_that_is_blamed_for_ever_does_not_loop():
     assert len(provider.requests) == 2
 
 
-def test_room_for_the_reply_gives_way_to_a_long_chat():
-    full = refuses(400, "'max_tokens' is too large: the maximum context length is 4096")
-    with Provider(full, "hi") as provider:
-        endpoint = endpoint_of(provider)
-        assert "to fit the context" in endpoint.complete(HELLO).adjustments[0]
-        assert endpoint.complete(HELLO).adjustments == ()
-    assert ["max_tokens" in request for request in provider.requests] == [True, False, True]
+@pytest.mark.parametrize(
+    "words",
+    [
+        "'max_tokens' is too large: the maximum context length is 4096",
+        "The maximum context length is 4096 tokens. However, you requested 4096 output tokens",
+    ],
+)
+@pytest.mark.parametrize(("room", "last"), [(3000, 2048), (100, None)])
+def test_room_for_the_reply_gives_way_to_a_long_chat(words, room, last):
+    def fits(request):
+        return "hi" if request.get("max_tokens", 0) <= room else refuses(400, words)
+
+    with Provider(fits) as provider:
+        assert "to fit the context" in endpoint_of(provider).complete(HELLO).adjustments[0]
+    assert provider.requests[-1].get("max_tokens") == last
 
 
 def test_a_slip_that_the_provider_caught_is_the_models_own():

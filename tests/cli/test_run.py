@@ -47,7 +47,15 @@ def agents(tmp_path):
 def test_tasks_are_listed(cli):
     listed = {task["id"]: task for task in json.loads(cli("tasks", "--json").stdout)}
     assert [listed[name]["difficulty"] for name in FIRST] == ["easy", "medium", "hard"]
-    assert set(listed["task_1_bias"]) == {"id", "kind", "difficulty", "title"}
+    assert set(listed["task_1_bias"]) == {
+        "id",
+        "kind",
+        "difficulty",
+        "title",
+        "family",
+        "split",
+        "packages",
+    }
     assert "task_3_pii" in cli("tasks").stdout
 
 

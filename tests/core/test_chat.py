@@ -3,7 +3,7 @@ import json
 import pytest
 
 from curator_tui import AgentEvalSetLoader
-from curator_tui.core.actions import BASIC, DataCuratorAction
+from curator_tui.core.actions import NEWEST, DataCuratorAction
 from curator_tui.core.catalog import Catalog
 from curator_tui.core.chat import Style, render
 from curator_tui.core.recording import Budgets
@@ -13,9 +13,9 @@ from curator_tui.sandbox import shared_sandbox
 LIST = {"command": "list_directory"}
 
 
-def test_the_tools_are_the_five_commands_with_every_field():
-    functions = [tool["function"] for tool in BASIC.tools]
-    assert tuple(function["name"] for function in functions) == tuple(BASIC.actions)
+def test_the_tools_are_the_commands_with_every_field():
+    functions = [tool["function"] for tool in NEWEST.tools]
+    assert tuple(function["name"] for function in functions) == tuple(NEWEST.actions)
     fields = {name for function in functions for name in function["parameters"]["properties"]}
     assert fields | {"command"} == set(DataCuratorAction.model_fields)
 

@@ -28,7 +28,7 @@ def path(start):
 
 def test_events_hold_what_the_format_promises(path):
     first, edit, run, _, end = map(json.loads, path.read_text().splitlines())
-    assert (first["type"], first["format"], first["task_id"]) == ("start", 1, "task_1_bias")
+    assert (first["type"], first["format"], first["task_id"]) == ("start", 2, "task_1_bias")
     assert first["data"]["raw_dataset.jsonl"]["lines"] == run["run"]["input_rows"] > 30
     assert edit["actor"] == "human" and "json.loads" in edit["edit"]["text"]
     assert (end["type"], end["outcome"], end["score"]) == ("end", "submitted", 0)
@@ -52,7 +52,7 @@ def test_errors_lose_keys_and_folders(monkeypatch):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda lines: [lines[0].replace('"format": 1', '"format": 2')], ":1: format 2 is newer"),
+        (lambda lines: [lines[0].replace('"format": 2', '"format": 3')], ":1: format 3 is newer"),
         (lambda lines: lines[1:], ":1: not a recording"),
         (lambda lines: [lines[0], "{oops", *lines[1:]], ":2: not valid JSON"),
         (lambda lines: [lines[0], *lines[2:]], ":2: step 2 where step 1 belongs"),

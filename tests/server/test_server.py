@@ -104,7 +104,7 @@ def test_passing_back_an_id_at_a_reset_keeps_the_episode_too(server):
 
 def test_mcp_sessions(server):
     assert server.request("/mcp", {})[1]["error"]["code"] == -32600
-    assert len(rpc(server, "tools/list")["tools"]) == 5
+    assert len(rpc(server, "tools/list")["tools"]) == 6
     session = rpc(server, "openenv/session/create", seed=4)["session_id"]
     call = {"session_id": session, "name": "read_file", "arguments": {"filepath": "pipeline.py"}}
     assert "import json" in rpc(server, "tools/call", **call)["content"][0]["text"]
