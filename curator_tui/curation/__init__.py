@@ -3,17 +3,28 @@
 from pathlib import Path
 
 from curator_tui.core.task import Task, TaskKind
+from curator_tui.curation.families.task import is_family, load_address, load_family
 from curator_tui.curation.packing import SUFFIX, is_packed, unpacked
-from curator_tui.curation.task import CurationTask, load_task
+from curator_tui.curation.task import CurationTask
+from curator_tui.curation.task import load_task as _load_folder
 
 __all__ = ["KIND", "CurationTask", "load_task"]
 
 
+def load_task(folder: Path) -> CurationTask:
+    """Read a task's folder, or the `address` of a family's task, and run none of its code."""
+    return load_address(folder) or _load_folder(folder)
+
+
 def _recognises(path: Path) -> bool:
+    if is_family(path):
+        return True
     return path.name == "task.toml" or (path / "task.toml").is_file() or is_packed(path)
 
 
 def _load(path: Path) -> list[Task]:
+    if is_family(path):
+        return [*load_family(path)]
     if is_packed(path):
         return [load_task(unpacked(path))]
     return [load_task(path if path.is_dir() else path.parent)]

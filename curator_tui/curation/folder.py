@@ -150,6 +150,10 @@ class Plugins:
                 raise InputError(f"defines no function {name}()", self._folder / f"{name}.py")
             return function
 
+    def module(self, name: str) -> ModuleType:
+        with self.blamed(name):
+            return self._load(name)
+
     @contextmanager
     def blamed(self, name: str) -> Iterator[None]:
         """Turn an exception into an error that names the task's own line."""
@@ -165,7 +169,7 @@ class Plugins:
             if isinstance(error, SyntaxError):
                 places.append((error.filename or "", error.lineno))
                 cause = error.msg
-            own = [place for place in places if Path(place[0]).parent == self._folder]
+            own = [place for place in places if self._folder in Path(place[0]).parents[:2]]
             path, line = own[-1] if own else (self._folder / f"{name}.py", None)
             raise InputError(f"{type(error).__name__}: {cause}", path, line) from None
 

@@ -220,6 +220,8 @@ class CurationInstance:
 class CurationTask:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.address = folder
+        """What `curation.load_task` makes this task from."""
         self.definition = Definition(folder)
         spec = self.spec = self.definition.spec
         self.info = TaskInfo(
@@ -240,6 +242,10 @@ class CurationTask:
     def released(self) -> dict[str, Callable[[], "CurationTask"]]:
         archives = released_archives(self.folder)
         return {key: partial(_load_released, path) for key, path in archives.items()}
+
+    def at(self, seed: int) -> "CurationTask":
+        """The task whose `spec` and `definition` hold for this seed. Only a family's differ."""
+        return self
 
     def instance(self, seed: int, faults: Collection[str] | None = None) -> CurationInstance:
         """With `faults`, plant those instead of the ones that the seed picks."""

@@ -6,6 +6,7 @@ Recordings are replayed from their seeds, so what a function here returns for a 
 from curator_tui.toolkit.cases import Case, Dataset, Trial, arrange, at_scale, dropped, kept
 from curator_tui.toolkit.files import csv_text, jsonl, whole_file
 from curator_tui.toolkit.rng import Rng
+from curator_tui.toolkit.stages import Draft, Fault
 from curator_tui.toolkit.text import (
     chat,
     code_exchange,
@@ -21,6 +22,8 @@ from curator_tui.toolkit.text import (
 __all__ = [
     "Case",
     "Dataset",
+    "Draft",
+    "Fault",
     "Rng",
     "Trial",
     "arrange",

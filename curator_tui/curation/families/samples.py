@@ -1,0 +1,145 @@
+"""Make a plan's visible or hidden data, and run versions of its pipeline on it."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property, lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from types import CodeType
+from typing import Any
+
+from curator_tui.base.errors import CuratorError
+from curator_tui.curation.families.plan import Changes, Plan, Size
+from curator_tui.toolkit.cases import Case, Dataset, arrange
+from curator_tui.toolkit.files import csv_text, jsonl
+from curator_tui.toolkit.rng import Rng
+from curator_tui.toolkit.stages import ID_LENGTH, Draft
+
+ORDINARY = "ordinary rows"
+_HIDDEN_ORDINARY_ROWS = 12
+
+
+class StageError(Exception):
+    """A stage's code raised. That is the author's error only where the code is the correct one."""
+
+    def __init__(self, file: str, error: Exception) -> None:
+        super().__init__(f"the code raises {type(error).__name__}: {error}")
+        self.file = file
+
+
+class Sample:
+    """One part of the data, laid out in a folder while the composer tries faults on it."""
+
+    def __init__(self, plan: Plan, size: Size, rng: Rng, folder: Path, *, hidden: bool) -> None:
+        self.plan, self._folder = plan, folder
+        draft = Draft(rng, plan.settings, plan.family.basics.row)
+        self._cases = arrange(rng, self._make_cases(draft, size, hidden), id_field=None)
+        with plan.family.plugins.blamed("family"):
+            self.files = self._make_files(draft)
+        for name, data in self.files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(data)
+
+    @cached_property
+    def right_output(self) -> bytes:
+        try:
+            return self.run(self.plan, {})
+        except StageError as error:
+            raise self.plan.family.error(error.file, str(error)) from None
+
+    def dataset(self) -> Dataset:
+        """The kept rows in the order of the output, then the dropped ones."""
+        given = {case.row["id"]: case for case in self._cases}
+        kept = []
+        for row in json.loads(b"[%s]" % b",".join(self.right_output.splitlines())):
+            # A row that is cut into several gives each an id that begins with its own.
+            if not (case := given.get(str(row.get("id"))[:ID_LENGTH])):
+                raise self.plan.family.error("family", "an output row lacks its input row's id")
+            kept.append(Case(case.name, case.row, row))
+        present = {case.row["id"] for case in kept}
+        return Dataset([*kept, *(c for n, c in given.items() if n not in present)], self.files)
+
+    def run(self, plan: Plan, changes: Changes) -> bytes:
+        """Run in this process: a family's code is trusted, as a generator is."""
+        data, output = self._folder / "data", self._folder / "output"
+        scope = {"DATA_DIR": data, "json": json, **plan.settings}
+        file = "family"
+        try:
+            exec(_compiled(plan.renamed(plan.family.basics.helpers + plan.io)), scope)
+            rows = scope[plan.names["read_rows"]](data / plan.input)
+            steps = zip(plan.steps, plan.stage_code(changes), plan.entries, strict=True)
+            for step, code, entry in steps:
+                file = step.stage.file
+                exec(_compiled(code), scope)
+                rows = scope[entry](rows)
+            scope[plan.names["write_rows"]](rows, output)
+        except Exception as error:
+            if isinstance(error, OSError) and not isinstance(error, FileNotFoundError):
+                raise
+            raise StageError(file, error) from None
+        return output.read_bytes()
+
+    def _make_cases(self, draft: Draft, size: Size, hidden: bool) -> Iterator[list[Case]]:
+        plan, plugins = self.plan, self.plan.family.plugins
+        ordinary = _HIDDEN_ORDINARY_ROWS if hidden else size.ordinary_rows
+        for stage in (step.stage for step in (*plan.steps, *plan.quirks)):
+            odd = plan.odd_sources.get(stage.name)
+            draft.sources = [odd] if odd else plan.sources
+            # A source with a quirk is about as large as the others.
+            for _ in range(2 + ordinary // 40 if odd else 1):
+                with plugins.blamed(stage.file):
+                    for item in stage.rows(draft):
+                        group = item if isinstance(item, list) else [item]
+                        yield [Case(class_name(stage.name), self._renamed(row)) for row in group]
+        draft.sources = plan.sources
+        with plugins.blamed("family"):
+            yield from ([Case(ORDINARY, self._renamed(draft.row()))] for _ in range(ordinary))
+
+    def _make_files(self, draft: Draft) -> dict[str, bytes]:
+        plan, rows = self.plan, [case.row for case in self._cases]
+        split = plan.family.basics.input_files
+        files = dict(split(plan.input, rows) if split else {plan.input: jsonl(rows)})
+        code = "".join(step.code for step in (*plan.steps, *plan.quirks))
+        for name, items in draft.side.items():
+            if f'"{name}"' in code:
+                files[name] = _side_file(name, self._renamed(draft.rng.shuffled(items)))
+        return {f"data/{n}": d if isinstance(d, bytes) else d.encode() for n, d in files.items()}
+
+    def _renamed(self, value: Any) -> Any:
+        if isinstance(value, list):
+            return [self._renamed(item) for item in value]
+        if not isinstance(value, dict):
+            return value
+        fields = self.plan.fields
+        return {fields.get(key, key): self._renamed(item) for key, item in value.items()}
+
+
+def class_name(stage: str) -> str:
+    return stage.replace("_", " ")
+
+
+def _side_file(name: str, items: list[Any]) -> str:
+    if name.endswith(".csv"):
+        return csv_text(items)
+    return jsonl(items) if name.endswith(".jsonl") else "".join(f"{item}\n" for item in items)
+
+
+@lru_cache(maxsize=256)
+def _compiled(code: str) -> CodeType:
+    return compile(code, "<stage>", "exec", dont_inherit=True)
+
+
+@contextmanager
+def samples(plan: Plan, size: Size, seed: int, stream: str) -> Iterator[Mapping[bool, Sample]]:
+    """The two parts, by whether they are hidden."""
+    try:
+        with TemporaryDirectory(prefix="curator-compose-") as name:
+            yield {
+                hidden: Sample(
+                    plan, size, Rng(seed, f"{stream}/{part}"), Path(name, part), hidden=hidden
+                )
+                for hidden, part in ((False, "visible"), (True, "hidden"))
+            }
+    except OSError as error:
+        raise CuratorError(f"cannot compose in the temporary folder: {error.strerror}") from None
