@@ -87,7 +87,7 @@ def export(
         return
     say(f"Run it: harbor run --path {shlex.quote(str(output))} --agent oracle")
     for task in chosen:
-        if isinstance(task, CurationTask) and task.spec.run.processes:
+        if isinstance(task, CurationTask) and task.at(seed_list[0]).spec.run.processes:
             warn(f"{task.info.id} starts processes, so its verifier must be allowed bubblewrap.")
 
 

@@ -23,11 +23,8 @@ def _recognises(path: Path) -> bool:
 
 
 def _load(path: Path) -> list[Task]:
-    if is_family(path):
-        return [*load_family(path)]
-    if is_packed(path):
-        return [load_task(unpacked(path))]
-    return [load_task(path if path.is_dir() else path.parent)]
+    folder = unpacked(path) if is_packed(path) else path if path.is_dir() else path.parent
+    return [*load_family(folder)] if is_family(folder) else [load_task(folder)]
 
 
 KIND = TaskKind("a task folder", _recognises, _load, suffixes=(SUFFIX,), rank=10, packed=SUFFIX)

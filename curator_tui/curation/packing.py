@@ -69,7 +69,7 @@ def _contents(archive: zipfile.ZipFile, path: Path) -> tuple[str, dict[str, zipf
     _check_size([member.file_size for member in archive.infolist()], path)
     members = {member.filename.replace("\\", "/"): member for member in archive.infolist()}
     names = (name.rpartition("/") for name in members if name.count("/") <= 1)
-    tops = [top for top, _, name in names if name == "task.toml"]
+    tops = [top for top, _, name in names if name in ("task.toml", "family.toml")]
     if len(tops) != 1:
         raise InputError(f"holds {len(tops) or 'no'} task.toml; a packed task has one", path)
     prefix, task_id = tops[0] and f"{tops[0]}/", tops[0] or path.stem

@@ -26,7 +26,9 @@ from curator_tui.curation.authoring.checks import (
     check_same_grade,
     check_shortcuts,
     check_spec,
+    check_styles,
     check_time,
+    check_unplanted,
 )
 from curator_tui.curation.spec import EditError, Fault
 from curator_tui.runner.pool import run_jobs
@@ -69,7 +71,9 @@ _STEPS = (
     _Step("oracle", check_reference, vital=True),
     _Step("oracle", check_oracle),
     _Step("time", check_time),
+    _Step("oracle", check_styles),
     _Step("faults", check_faults),
+    _Step("faults", check_unplanted),
     _Step("progress", check_progress),
     _Step("shortcuts", check_shortcuts),
     _Step("near-misses", check_near_misses),
@@ -113,7 +117,7 @@ def check_tasks(
     """Yield a report for each task in turn. `on_progress` is called after each seed."""
     checks = tuple(only)
     jobs = [
-        _Job(task.folder, task.content_hash, seed, seed == seeds[0], checks)
+        _Job(task.address, task.content_hash, seed, seed == seeds[0], checks)
         for task in tasks
         for seed in seeds
     ]
@@ -138,7 +142,10 @@ def loaded_task(folder: Path, content_hash: str) -> CurationTask:
 
 
 def _check_seed(job: _Job) -> tuple[list[Problem], set[str]]:
-    task = loaded_task(job.folder, job.content_hash)
+    try:
+        task = loaded_task(job.folder, job.content_hash).at(job.seed)
+    except InputError as error:
+        return [Problem("spec", str(error))], set(job.checks)
     subject = Subject(task, job.seed, shared_sandbox(trusted=True))
     steps = [
         step for step in _STEPS if step.check in job.checks and (job.is_first or not step.once)

@@ -23,6 +23,7 @@ from curator_tui.core.session import Session
 from curator_tui.core.task import Code
 from curator_tui.curation import CurationTask
 from curator_tui.curation.comparison import key_of
+from curator_tui.curation.families.composer import Composition, disagreements
 from curator_tui.curation.grading import Judgement, score_judgement
 from curator_tui.curation.outputs import Unreadable, canonical, parse_output
 from curator_tui.curation.spec import broken_classes
@@ -231,7 +232,7 @@ def check_black(subject: Subject) -> Findings:
 def fingerprint(task: CurationTask, seed: int) -> str:
     """A digest of everything that a seed generates."""
     instance = task.instance(seed)
-    digest = hashlib.sha256(ascii((instance.objective, instance.planted)).encode())
+    digest = hashlib.sha256(ascii((instance.objective, instance.planted, instance.code)).encode())
     for part in (instance.visible, instance.hidden):
         files = {name: content.read() for name, content in sorted(part.files.items())}
         digest.update(ascii((files, part.dataset.cases)).encode())
@@ -245,7 +246,7 @@ def check_other_process(subject: Subject) -> Findings:
     ours = fingerprint(subject.task, subject.seed)
     hash_seed = "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"
     theirs = subprocess.run(
-        [sys.executable, "-c", _PRINT_FINGERPRINT, subject.task.folder, str(subject.seed)],
+        [sys.executable, "-c", _PRINT_FINGERPRINT, subject.task.address, str(subject.seed)],
         env=os.environ | {"PYTHONHASHSEED": hash_seed},
         capture_output=True,
         text=True,
@@ -375,6 +376,17 @@ def check_progress(subject: Subject) -> Findings:
             example = f"{len(planted) - len(left)} of {len(planted)} faults repaired: {score:g}"
             yield Finding(f"with only {listed(left)} left, under half is earned; {advice}", example)
             return
+
+
+def check_styles(subject: Subject) -> Findings:
+    if isinstance(subject.definition, Composition):
+        yield from disagreements(subject.definition, subject.seed)
+
+
+def check_unplanted(subject: Subject) -> Findings:
+    """The faults of a family's stage that the composer would pass over."""
+    if isinstance(subject.definition, Composition):
+        yield from subject.definition.doubts
 
 
 def check_near_misses(subject: Subject) -> Findings:

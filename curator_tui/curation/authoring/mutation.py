@@ -30,14 +30,14 @@ def try_mutants(
         task.definition.correct_code, shared_sandbox(trusted=True)
     )
     seconds = 1 + 5 * max(result.seconds for result in reference.trial.runner.results)
-    survives = partial(_survives, task.folder, task.content_hash, tuple(seeds), seconds)
+    survives = partial(_survives, task.address, task.content_hash, tuple(seeds), seconds)
     return run_jobs(survives, mutants, workers=min(workers, len(mutants)))
 
 
 def _survives(
     folder: Path, content_hash: str, seeds: Sequence[int], seconds: float, mutant: Mutant
 ) -> bool:
-    task = loaded_task(folder, content_hash)
+    task = loaded_task(folder, content_hash).at(seeds[0])
     code = {**task.definition.correct_code, mutant.file: mutant.text}
     sandbox = _Hurried(shared_sandbox(trusted=True), seconds)
     return not any(_instance(task, seed).judge(code, sandbox).failed for seed in seeds)

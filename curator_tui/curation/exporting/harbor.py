@@ -52,6 +52,8 @@ python -c 'import json; print(json.load(open("/tmp/grade.json"))["score"])' \\
 def harbor_files(task: Task, seed: int) -> dict[str, Content]:
     if not isinstance(task, CurationTask):
         raise InputError(f"{task.info.id} is not a curation task, so it cannot go to Harbor")
+    task, folder = task.at(seed), f"/tests/task/{task.folder.name}"
+    named = [task.info.id, "--tasks", folder] if task.info.family else [folder]
     workspace, instance = workspace_files(task, seed), task.instance(seed)
     where = f"The files are in `{_WORKSPACE}`. Edit them there.\n"
     pins = _pins(installed_versions(task.spec.packages) | task.spec.versions)
@@ -61,14 +63,14 @@ def harbor_files(task: Task, seed: int) -> dict[str, Content]:
         "environment/Dockerfile": _agent_image(pins),
         "solution/solve.sh": _SOLVE,
         "tests/Dockerfile": _verifier_image(task, pins),
-        "tests/test.sh": _TEST.format(task=shlex.quote(f"/tests/task/{task.info.id}"), seed=seed),
+        "tests/test.sh": _TEST.format(task=shlex.join(named), seed=seed),
     }
     texts |= {f"solution/code/{n}": text for n, text in instance.solution().stages[-1].items()}
     files = {name: Content.of(text) for name, text in texts.items()}
     files |= {f"environment/workspace/{name}": content for name, content in workspace.items()}
     for name, path in files_under(task.folder).items():
         if not RELEASED_FORM.fullmatch(name):
-            files[f"tests/task/{task.info.id}/{name}"] = Content(path)
+            files[f"{folder[1:]}/{name}"] = Content(path)
     return files | {f"tests/{_WHEEL}": Content(_wheel())}
 
 

@@ -1,6 +1,6 @@
 """Compose a family's task at one seed. A fault is planted only once it has been seen to show."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from types import MappingProxyType
@@ -39,16 +39,13 @@ _LINES_REMOVED, _LINES_ADDED = 12, 16
 class Planted:
     step: Step
     fault: Fault
+    changes: Changes
     failed: frozenset[str]
     """The case classes that it fails alone on the hidden data."""
 
     @property
     def name(self) -> str:
         return f"{class_name(self.step.stage.name)}: {self.fault.name}"
-
-    @property
-    def changes(self) -> Changes:
-        return {self.step.stage.name: self.step.fitting(self.fault.edits)}
 
     @property
     def breaks(self) -> frozenset[str]:
@@ -59,7 +56,7 @@ class Planted:
 class Composition(Definition):
     """What a task's folder would hold, if somebody had written this one pipeline."""
 
-    is_generated = False
+    is_generated = True
     grader = None
 
     def __init__(self, info: TaskInfo, plan: Plan, size: Size, parts: Mapping[bool, Sample]):
@@ -88,6 +85,7 @@ class Composition(Definition):
             limits=task_spec.RunLimits(steps=info.step_budget, seconds=20),
             classes=classes | {ORDINARY: "Rows with nothing unusual in them come out right."},
             faults=(),
+            partial_credit="faults",
         )
 
     @property
@@ -120,23 +118,24 @@ class Composition(Definition):
         output = hidden.run(plan or self.plan, changes)
         return compare(self.part(0, hidden=True), {self.plan.output: Content(output)}).failed
 
-    def tried(self, step: Step, fault: Fault, parts: Mapping[bool, Sample]) -> Planted | None:
-        """The fault, if it changes both outputs when it is the only one."""
-        planted = Planted(step, fault, frozenset())
-        if parts[False].run(self.plan, planted.changes) == parts[False].right_output:
+    def tried(
+        self, step: Step, fault: Fault, parts: Mapping[bool, Sample], others: Iterable[Planted] = ()
+    ) -> Planted | None:
+        """The fault, if alone it changes both outputs, and its repair shows whatever is left."""
+        changes = {step.stage.name: step.fitting(fault.edits)}
+        one = Planted(step, fault, changes, frozenset(self.failed_by(changes, parts[True])))
+        if not one.failed or any(o.failed & one.breaks or o.breaks & one.failed for o in others):
             return None
-        failed = self.failed_by(planted.changes, parts[True])
-        return replace(planted, failed=frozenset(failed)) if failed else None
+        return one if parts[False].run(self.plan, changes) != parts[False].right_output else None
 
-    def plant(self, planted: Sequence[Planted], together: Collection[str]) -> None:
-        """`together` are the classes that the faults fail when all of them are there."""
+    def plant(self, planted: Sequence[Planted]) -> None:
         self.planted = planted
         faults = [
             task_spec.Fault.model_construct(
                 name=one.name,
                 edits=(),
                 breaks=tuple(sorted(one.breaks)),
-                sometimes_breaks=tuple(sorted(one.failed.union(together) - one.breaks)),
+                sometimes_breaks=tuple(sorted(one.failed - one.breaks)),
             )
             for one in planted
         ]
@@ -164,7 +163,7 @@ class Composition(Definition):
         rules = (plan.prose(step.stage.contract, step.stage) for step in plan.steps)
         return (
             f"## Input\n\nThe pipeline reads `data/{plan.input}`. {schema}\n\n"
-            "## Processing\n\nThese steps run in this order, each on what the one before leaves.\n\n"
+            "## Processing\n\nThe steps run in this order, each on what the last one left.\n\n"
             + "\n".join(f"{number}. {rule}" for number, rule in enumerate(rules, 1))
             + f"\n\n## Output\n\n`{plan.output}` has one JSON object on each line. Rows keep their "
             "order, their fields and their values, except where a step says otherwise."
@@ -230,36 +229,37 @@ def _plant_faults(
 ) -> bool:
     """At most one in each stage. False when this pipeline cannot take enough."""
     plan, size = composition.plan, composition.size
+    found: dict[str, Planted] = {}
 
-    def draw(steps: Sequence[Step], count: int) -> list[Planted]:
-        found: dict[str, Planted] = {}
+    def draw(steps: Sequence[Step], count: int) -> None:
         choices = [(step, fault) for step in steps for fault in step.faults(held_out=held_out)]
         for step, fault in rng.shuffled(choices):
             if len(found) < count and step.stage.name not in found:
                 try:
-                    if planted := composition.tried(step, fault, parts):
-                        found[step.stage.name] = planted
+                    if one := composition.tried(step, fault, parts, found.values()):
+                        found[step.stage.name] = one
                 except StageError:
                     continue  # A crash would point at its own line, so it is no fault to find.
-        return [found[step.stage.name] for step in steps if step.stage.name in found]
 
     count = rng.between(*size.faults)
-    quirks = draw(plan.quirks, rng.between(*size.planted_quirks))
-    planted = quirks + draw(plan.steps, count - len(quirks))
-    if len(quirks) < size.planted_quirks[0] or len(planted) < size.faults[0]:
+    draw(plan.quirks, rng.between(*size.planted_quirks))
+    if len(found) < size.planted_quirks[0]:
+        return False
+    draw(plan.steps, count)
+    in_order = (step.stage.name for step in (*plan.quirks, *plan.steps))
+    planted = [found[name] for name in in_order if name in found]
+    if len(planted) < size.faults[0]:
         return False
     changes = {stage: edits for one in planted for stage, edits in one.changes.items()}
     together = set(planted[0].failed)
     if len(planted) > 1:
         try:
-            parts[False].run(plan, changes)
             together = composition.failed_by(changes, parts[True])
         except StageError:
             return False
-    breaks = [name for one in planted for name in one.breaks]
-    if len(set(breaks)) < len(breaks) or not together.issuperset(breaks):
-        return False  # One fault hides another, or two would share their credit.
-    composition.plant(planted, together)
+    if together != set().union(*(one.failed for one in planted)):
+        return False  # One fault hides another, or two do what neither does alone.
+    composition.plant(planted)
     composition.write_ticket(rng)
     return True
 
@@ -283,7 +283,7 @@ def compose_stage(info: TaskInfo, family: Family, stage: Stage, seed: int) -> Co
                 composition.doubts.append(f"with fault {fault.name!r}, {error}")
     if not planted:
         raise family.error(stage.file, "".join(composition.doubts[:1]) or "a style has no fault")
-    composition.plant(planted, ())
+    composition.plant(planted)
     composition.offer_all(step, seed)
     composition.write_ticket(rng)
     return composition

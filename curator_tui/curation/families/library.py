@@ -151,6 +151,7 @@ class Family:
                 raise self.error(file, f"EXTENDS: there is no stage {addition.extends!r}")
             stages[addition.extends] = self._extended(stages[addition.extends], addition, file)
         self._check_fit(stages)
+        self._check_needs(stages)
         return stages
 
     def stage_of(self, file: str) -> Stage:
@@ -201,6 +202,9 @@ class Family:
             for name in (*names, *stage.settings):
                 if owners.setdefault(name, stage.file) != stage.file:
                     raise self.error(stage.file, f"{owners[name]}.py has the name {name} too")
+
+    def _check_needs(self, stages: Mapping[str, Stage]) -> None:
+        phases = list(self.basics.phases)
         for stage in stages.values():
             for name in stage.needs:
                 other = stages.get(name)

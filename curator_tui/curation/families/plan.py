@@ -71,7 +71,7 @@ SIZES: dict[SizeName, Size] = {
     "medium": Size(
         "medium", (5, 8), (150, 400), (2, 3), (0, 1), (0, 1), ("script", "modules"), 5, 40
     ),
-    "large": Size("hard", (10, 13), (500, 2000), (4, 6), (2, 3), (1, 2), ("package",), 9, 260),
+    "large": Size("hard", (10, 13), (500, 2000), (4, 6), (2, 3), (1, 2), ("package",), 9, 120),
 }
 
 

@@ -1,9 +1,10 @@
 """Make a plan's visible or hidden data, and run versions of its pipeline on it."""
 
 import json
+import pickle
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import CodeType
@@ -33,6 +34,8 @@ class Sample:
 
     def __init__(self, plan: Plan, size: Size, rng: Rng, folder: Path, *, hidden: bool) -> None:
         self.plan, self._folder = plan, folder
+        self._inputs: list[tuple[str, bytes]] = []
+        """The correct code of each step, and the rows that go into it."""
         draft = Draft(rng, plan.settings, plan.family.basics.row)
         self._cases = arrange(rng, self._make_cases(draft, size, hidden), id_field=None)
         with plan.family.plugins.blamed("family"):
@@ -40,13 +43,10 @@ class Sample:
         for name, data in self.files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(data)
-
-    @cached_property
-    def right_output(self) -> bytes:
         try:
-            return self.run(self.plan, {})
+            self.right_output = self.run(plan, {})
         except StageError as error:
-            raise self.plan.family.error(error.file, str(error)) from None
+            raise plan.family.error(error.file, str(error)) from None
 
     def dataset(self) -> Dataset:
         """The kept rows in the order of the output, then the dropped ones."""
@@ -63,17 +63,25 @@ class Sample:
     def run(self, plan: Plan, changes: Changes) -> bytes:
         """Run in this process: a family's code is trusted, as a generator is."""
         data, output = self._folder / "data", self._folder / "output"
-        scope = {"DATA_DIR": data, "json": json, **plan.settings}
-        file = "family"
+        scope: dict[str, Any] = {"DATA_DIR": data, "json": json, **plan.settings}
+        codes, file = plan.stage_code(changes), "family"
+        # The steps before the first one that differs give what they gave in the first run.
+        known = self._inputs if plan is self.plan else []
+        start = next((n for n, (code, _) in enumerate(known) if code != codes[n]), 0)
+        is_first = not known
         try:
             exec(_compiled(plan.renamed(plan.family.basics.helpers + plan.io)), scope)
-            rows = scope[plan.names["read_rows"]](data / plan.input)
-            steps = zip(plan.steps, plan.stage_code(changes), plan.entries, strict=True)
-            for step, code, entry in steps:
+            read, write = (scope[plan.names[name]] for name in ("read_rows", "write_rows"))
+            rows = read(data / plan.input) if is_first else pickle.loads(known[start][1])
+            for step, code, entry in list(zip(plan.steps, codes, plan.entries, strict=True))[
+                start:
+            ]:
                 file = step.stage.file
+                if is_first:
+                    known.append((code, pickle.dumps(rows)))
                 exec(_compiled(code), scope)
                 rows = scope[entry](rows)
-            scope[plan.names["write_rows"]](rows, output)
+            write(rows, output)
         except Exception as error:
             if isinstance(error, OSError) and not isinstance(error, FileNotFoundError):
                 raise

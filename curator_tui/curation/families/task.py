@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable, Collection
-from functools import cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 
 from curator_tui.base.errors import InputError, require_extra
@@ -11,6 +11,7 @@ from curator_tui.core.task import TaskInfo
 from curator_tui.curation.families.composer import Composition, compose, compose_stage
 from curator_tui.curation.families.library import SPEC_FILE, Family
 from curator_tui.curation.families.plan import SIZES
+from curator_tui.curation.released import released_archives, unpack
 from curator_tui.curation.task import CurationInstance, CurationTask
 
 
@@ -29,8 +30,21 @@ class FamilyTask(CurationTask):
 
     @cached_property
     def content_hash(self) -> str:
+        return self._hash_in(self.family.content_hash)
+
+    @cached_property
+    def released(self) -> dict[str, Callable[[], CurationTask]]:
+        archives = released_archives(self.folder).items()
+        return {self._hash_in(key): partial(self._load_released, path) for key, path in archives}
+
+    def _hash_in(self, family_hash: str) -> str:
         name = self.address.relative_to(self.folder).as_posix()
-        return hashlib.sha256(f"{self.family.content_hash}/{name}".encode()).hexdigest()
+        return hashlib.sha256(f"{family_hash}/{name}".encode()).hexdigest()
+
+    def _load_released(self, archive: Path) -> CurationTask:
+        if task := load_address(_unpacked(archive) / self.address.name):
+            return task
+        raise InputError(f"has no task {self.info.id}", archive)
 
     def at(self, seed: int) -> CurationTask:
         return _at(self, seed)
@@ -50,6 +64,7 @@ class _ComposedTask(CurationTask):
 
 # Episodes of one seed come in a row, as in a trainer's group, and share one composition.
 _at = lru_cache(maxsize=4)(_ComposedTask)
+_unpacked = cache(unpack)
 
 
 def is_family(folder: Path) -> bool:

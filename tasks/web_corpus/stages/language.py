@@ -8,7 +8,7 @@ PHASE = "filters"
 NAMES = ["filter_language keep_languages language_gate", "language_ok is_wanted_language"]
 SETTINGS = {
     "LANGUAGES": [["en", "de"], ["en", "fr"], ["de", "en", "fr"]],
-    "MIN_LANG_SCORE": [0.6, 0.65, 0.7],
+    "MIN_LANG_SCORE": [0.5, 0.6, 0.7],
     "MIN_LANG_SCORE_SHORT": [0.8, 0.85],
     "SHORT_TEXT_CHARS": [400, 450, 500],
 }
