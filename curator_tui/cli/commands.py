@@ -14,6 +14,7 @@ _COMMANDS = {
     "tasks": "List the tasks.",
     "run": "Let an agent play tasks, without a screen.",
     "replay": "Step through a recording.",
+    "review": "Accept, reject and annotate recordings for training.",
     "verify": "Replay recordings and check their scores.",
     "export": "Turn recordings into training data.",
     "report": "Compare players: solve rates with intervals.",

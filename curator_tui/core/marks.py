@@ -2,13 +2,12 @@
 
 import hashlib
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Protocol
 
 from pydantic import Field
 
 from curator_tui.base.atomic_write import atomic_write
 from curator_tui.base.errors import RecordingError
-from curator_tui.core.recording import Recording
 from curator_tui.core.schema import Strict
 from curator_tui.data import read_json, refuse_newer_format, validated
 
@@ -24,6 +23,16 @@ class Marks(Strict):
     """The numbers of the steps that a model should see and not learn."""
 
 
+class _Episode(Protocol):
+    """A `Recording`, or as much of one as a list of thousands can afford to read."""
+
+    @property
+    def path(self) -> Path | None: ...
+
+    @property
+    def identity(self) -> str: ...
+
+
 class _MarksFile(Strict):
     format: int = _FORMAT
     episodes: dict[str, Marks] = Field(default_factory=dict)
@@ -34,13 +43,13 @@ def marks_path(recording_file: Path) -> Path:
     return recording_file.with_name(f"{recording_file.name}.marks.json")
 
 
-def read_marks(recording: Recording) -> Marks:
+def read_marks(recording: _Episode) -> Marks:
     """Raises `InputError` for a damaged file, since it may have held a rejection."""
     stored = _read(marks_path(recording.path)) if recording.path else _MarksFile()
     return stored.episodes.get(_key(recording), Marks())
 
 
-def write_marks(recording: Recording, marks: Marks) -> None:
+def write_marks(recording: _Episode, marks: Marks) -> None:
     assert recording.path, "only a recording that was read from a file is reviewed"
     path = marks_path(recording.path)
     episodes = _read(path).episodes | {_key(recording): marks}
@@ -62,5 +71,5 @@ def _read(path: Path) -> _MarksFile:
     return validated(_MarksFile, fields, path)
 
 
-def _key(recording: Recording) -> str:
+def _key(recording: _Episode) -> str:
     return hashlib.sha256(recording.identity.encode()).hexdigest()[:16]

@@ -253,7 +253,7 @@ class Recording:
     def identity(self) -> str:
         """The same for copies of one episode. The id is not enough: clients may reuse theirs."""
         start = self.start
-        return ascii((start.episode_id, start.started_at, start.task_id, start.seed))
+        return episode_identity(start.episode_id, start.started_at, start.task_id, start.seed)
 
     @property
     def steps(self) -> list[Step]:
@@ -317,6 +317,10 @@ class Recording:
         """What the latest run had written after that many steps."""
         runs = [taken.run for taken in self.steps[:step] if taken.run]
         return runs[-1].outputs if runs else {}
+
+
+def episode_identity(episode_id: str, started_at: str, task_id: str, seed: int) -> str:
+    return ascii((episode_id, started_at, task_id, seed))
 
 
 def time_out_warning(count: int) -> str:

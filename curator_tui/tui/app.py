@@ -22,12 +22,15 @@ class CuratorApp(BaseApp):
     def screen_for(self, stage: "Stage") -> "Screen[Stage | None]":
         from curator_tui.tui.episode.play import PlayScreen
         from curator_tui.tui.episode.replay import ReplayScreen, WatchScreen
-        from curator_tui.tui.playground import Play, Watch
+        from curator_tui.tui.playground import Play, Review, Watch
+        from curator_tui.tui.review.screen import ReviewScreen
 
         if isinstance(stage, Play):
             return PlayScreen(stage.session)
         if isinstance(stage, Watch):
             return WatchScreen(stage.session, stage.agent)
+        if isinstance(stage, Review):
+            return ReviewScreen(stage.queue)
         return ReplayScreen(stage.recording)
 
     def warm_up(self) -> None:

@@ -15,6 +15,7 @@ from textual.widgets import Button, Input, Static
 from curator_tui.base.display import visible
 from curator_tui.base.errors import CuratorError, InputError
 from curator_tui.tui.threads import in_thread
+from curator_tui.tui.widgets.selectable import Selectable
 
 Answer = TypeVar("Answer")
 
@@ -91,10 +92,17 @@ class Prompt(Dialog[Answer]):
     """
 
     def __init__(
-        self, heading: str, question: str, read: Callable[[str], Answer], value: str = ""
+        self,
+        heading: str,
+        question: str,
+        read: Callable[[str], Answer],
+        value: str = "",
+        *,
+        may_be_empty: bool = False,
     ) -> None:
         super().__init__(heading, "enter accepts · esc cancels")
         self._question, self._read, self._value = question, read, value
+        self._may_be_empty = may_be_empty
 
     def compose(self) -> ComposeResult:
         with VerticalGroup(classes="box"):
@@ -103,11 +111,17 @@ class Prompt(Dialog[Answer]):
             yield Static(id="problem")
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
-        self.run_worker(self._accept(event.value.strip()), exclusive=True)
+        text = event.value.strip()
+        if not text:
+            self.answer(self._read(text) if self._may_be_empty else None)
+        elif self._read is str:  # With no thread between, the next key finds the dialog closed.
+            self.answer(self._read(text))
+        else:
+            self.run_worker(self._accept(text), exclusive=True)
 
     async def _accept(self, text: str) -> None:
         try:
-            self.answer(await in_thread(self._read, text) if text else None)
+            self.answer(await in_thread(self._read, text))
         except CuratorError as error:
             cause = str(error)
             if isinstance(error, InputError) and str(error.source).startswith("--"):
@@ -115,6 +129,10 @@ class Prompt(Dialog[Answer]):
             problem = self.query_one("#problem", Static)
             problem.update(plain(cause))
             problem.display = True
+
+
+class _Page(Selectable, Static):
+    pass
 
 
 class Reader(Dialog[None]):
@@ -131,7 +149,7 @@ class Reader(Dialog[None]):
 
     def compose(self) -> ComposeResult:
         with VerticalScroll(classes="box"):
-            yield Static(self._body)
+            yield _Page(self._body)
 
     def on_key(self, event: Key) -> None:
         if event.key in self._closers:

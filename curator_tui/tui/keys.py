@@ -31,6 +31,7 @@ EVERYWHERE = (
 )
 TASKS = (
     Command("filter", "slash,ctrl+f", "Filter", "Narrow the list by any words", True),
+    Command("new_instance", "n", "New instance", "Play this task on a random seed", True),
     Command("episodes", "e", "Episodes", "Browse, replay and resume past episodes", True),
     Command("watch_agent", "w", "Watch an agent", "Watch an agent play this task", True),
     Command("seed", "s", "Seed", "Choose the seed that makes the data", True),
@@ -56,7 +57,9 @@ PANES = (
         "Go to definition",
         "Go to where the name at the cursor is defined, or choose a definition",
     ),
-    Command("go_back", "alt+o", "Go back", "Return to where you were before the latest jump"),
+    Command(
+        "go_back", "alt+o,shift+f4", "Go back", "Return to where you were before the latest jump"
+    ),
     Command("go_to_line", "ctrl+l", "Go to line", "Go to a line of code or a row of data"),
     Command("go_to_error", "f12", "Go to error", "Go to the line that the latest error names"),
     Command("diff", "ctrl+t", "Diff", "Compare the code with the starting code"),
@@ -94,6 +97,19 @@ REPLAY = (
     Command("result", "r", "Result", "Show how the episode was graded"),
     Command("close", "q", "Close", "Close this screen", True),
 )
+REVIEW = (
+    Command("accept", "a", "Accept", "Accept this episode, and go to the next"),
+    Command("reject", "x", "Reject", "Reject this episode, and go to the next"),
+    Command("unmark", "u", "Undo verdict", "Take back this episode's verdict"),
+    Command("next_episode", "n,down", "Next", "Go to the next episode", True),
+    Command("previous_episode", "p,up", "Previous", "Go to the previous episode", True),
+    Command("episode_list", "slash,l", "Filter", "List the episodes, and narrow them", True),
+    Command("tag", "g,number_sign", "Tag", "Set this episode's tags", True),
+    Command("step_note", "m,f2", "Note", "Say why this step was taken", True),
+    Command(
+        "context_only", "c", "Context only", "Let a model see this step but not learn it", True
+    ),
+)
 RESULT = (
     Command("play_again", "a", "Play again", "Play this task again, on the next seed", True),
     Command("replay", "r", "Replay", "Step through this episode", True),
@@ -114,7 +130,7 @@ DEBUG = (
 )
 DEBUG_PLAY = (Command("debugger", "ctrl+b", "Debugger", "Save, and inspect this code", True),)
 
-_SCREENS = (TASKS, EPISODES, PANES + PLAY + DEBUG_PLAY, PANES + REPLAY, RESULT, DEBUG)
+_SCREENS = (TASKS, EPISODES, PANES + PLAY + DEBUG_PLAY, PANES + REPLAY + REVIEW, RESULT, DEBUG)
 COMMANDS = {command.id: command for group in (EVERYWHERE, *_SCREENS) for command in group}
 
 APP_BINDINGS: list[BindingType] = [

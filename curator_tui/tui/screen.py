@@ -278,7 +278,7 @@ class CommandScreen(Screen[Result]):
         table.add_row()
         for key, meaning in self.OTHER_KEYS:
             table.add_row(Text(key), Text(meaning))
-        remap = 'To remap a key, put its id under [keys] in config.toml, as in run = "ctrl+e".'
+        remap = 'To remap a key, put its id under [keys] in config.toml, as in run = "ctrl+d".'
         return Group(Text(self.ABOUT), "", table, "", Text(remap, styles.muted))
 
     def spawn(

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from itertools import islice
+from pathlib import Path, PurePosixPath
 from typing import ClassVar
 
 from textual import events
@@ -14,8 +15,9 @@ from textual.containers import HorizontalGroup
 from textual.message import Message
 from textual.widgets import Static
 
+from curator_tui.base.errors import InputError
+from curator_tui.data import read_rows
 from curator_tui.data.content import Content
-from curator_tui.data.row_index import RowIndex
 from curator_tui.tui.console.questions import is_sql, is_unfinished
 from curator_tui.tui.editor.area import CodeArea
 
@@ -165,14 +167,8 @@ class ConsolePrompt(HorizontalGroup):
 
 
 def _fields(path: str, content: Content) -> list[str]:
-    def stop_early(seconds: float = 0) -> None:
-        if len(index) >= _SAMPLED_ROWS:
-            raise StopIteration
-
-    index, found = RowIndex(path, content), dict[str, object]()
-    with suppress(StopIteration):
-        index.build(stop_early)
-    for position in range(min(len(index), _SAMPLED_ROWS)):
-        if isinstance(value := index.row(position).value, dict):
-            found |= value
+    found: dict[str, object] = {}
+    with suppress(InputError):
+        for row in islice(read_rows(Path(path), content), _SAMPLED_ROWS):
+            found |= row if isinstance(row, dict) else {}
     return [name for name in found if name.isprintable() and 0 < len(name) <= 60]

@@ -111,7 +111,9 @@ class PlacePicker(Dialog[Place]):
     ) -> None:
         super().__init__(heading, "↑↓ choose · enter opens · esc closes")
         self._find, self.typed = find, typed
-        self._field = Input(placeholder=hint, compact=True, max_length=200)
+        self._field = Input(
+            placeholder=hint, compact=True, max_length=200, select_on_focus=len(typed) > 1
+        )
         self._list = OptionList(compact=True, markup=False)
         self._list.can_focus = False
         self.matches: list[Match] = []
@@ -121,6 +123,7 @@ class PlacePicker(Dialog[Place]):
         yield VerticalGroup(self._field, self._list, classes="box")
 
     def on_mount(self) -> None:
+        self._field.cursor_position = len(self.typed)
         self.on_input_changed()
 
     def on_input_changed(self) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from rich.style import Style
 from rich.text import Text
@@ -23,6 +24,7 @@ from curator_tui.tui.editor.navigation import Place
 from curator_tui.tui.highlight import highlight_code, highlight_plain
 from curator_tui.tui.themes import Palette, palette
 from curator_tui.tui.widgets.pane_group import MainPane
+from curator_tui.tui.widgets.selectable import Selectable
 
 OUTCOMES = {
     "submitted": "submitted",
@@ -105,7 +107,14 @@ def narrate(event: Event, theme: Theme, typed: str | None = None) -> Iterator[Te
             yield _remark("Hint", event.text, styles.warning)
         case Handover():
             yield _remark("Handed to", event.player.name, styles.secondary)
-        case End() if event.outcome != "submitted":
+        case End() if event.outcome == "submitted":
+            colour = styles.success if event.score == 1 else styles.warning
+            yield _remark(f"Score {event.score:.2f}", event.summary, colour)
+            failed = (verdict.name for verdict in event.verdicts if not verdict.passed)
+            yield from (
+                Text(f"✗ {visible(name)}", styles.error) for name in islice(failed, _KEPT_LINES)
+            )
+        case End():
             yield _remark(OUTCOMES[event.outcome].capitalize(), event.summary, styles.warning)
 
 
@@ -117,6 +126,8 @@ def _step_lines(step: Step, theme: Theme, typed: str | None) -> Iterator[Text]:
     yield step_heading(step, styles)
     if step.edit or (step.command == "read_file" and file_of(step) and not has_failed(step)):
         return  # The file is in its own pane.
+    if step.command == "submit" and not has_failed(step):
+        return  # The end has the grade.
     if step.command == "run_python":
         code = _abridged(str(step.action.get("code", "")) if typed is None else typed)
         lines = highlight_code(code, "sql" if is_sql(code) else "python", theme).split("\n")
@@ -154,7 +165,7 @@ class _TableLines(Option):
         self.step = step
 
 
-class Log(OptionList):
+class Log(Selectable, OptionList):
     DEFAULT_CSS = """
     Log, Log:focus {
         height: 1fr;

@@ -9,6 +9,7 @@ from rich.text import Text
 from textual import getters
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.events import Key
 from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import OptionList
@@ -276,6 +277,13 @@ class Panes(PaneGroup):
     def on_file_tree_chosen(self, event: FileTree.Chosen) -> None:
         self.open_file(event.path)
 
+    def on_key(self, event: Key) -> None:
+        """A letter typed in the list of files begins a name, unless it is a command's key."""
+        is_letter = event.character is not None and event.character.isalnum()
+        if self.files.has_focus and is_letter and event.key not in self.screen.active_bindings:
+            event.stop()
+            self.action_open_file(event.character or "")
+
     def on_log_followed(self, event: Log.Followed) -> None:
         self.go_to(event.place)
 
@@ -303,11 +311,13 @@ class Panes(PaneGroup):
             self.focus_pane(self.code)
             self.code.find()
 
-    def action_open_file(self) -> None:
+    def action_open_file(self, typed: str = "") -> None:
         code = sorted(self.code.texts())
         paths = [*code, *(path for path in self.workspace.paths() if path not in code)]
         find = partial(navigation.files_named, paths)
-        self.app.push_screen(PlacePicker("Open a file", "name, or name:line", find), self.go_to)
+        self.app.push_screen(
+            PlacePicker("Open a file", "name, or name:line", find, typed), self.go_to
+        )
 
     def action_search(self) -> None:
         def closed(place: Place | None) -> None:

@@ -16,6 +16,7 @@ from textual.widget import Widget
 from curator_tui.agents.agent import AgentSpec
 from curator_tui.agents.driver import agent_steps
 from curator_tui.base.display import visible
+from curator_tui.core.marks import Marks
 from curator_tui.core.recording import Event, Excerpt, Recording, Step
 from curator_tui.core.session import Session
 from curator_tui.core.workspace import Workspace
@@ -52,6 +53,7 @@ class Timeline(Widget, can_focus=True):
         self.border_title = "Timeline"
         self._steps: Sequence[Step] = ()
         self._position = self._first = 0
+        self.marks = Marks()
 
     def show(self, steps: Sequence[Step], position: int) -> None:
         self._steps, self._position = steps, position
@@ -90,7 +92,12 @@ class Timeline(Widget, can_focus=True):
         colour = styles.success if reward > 0 else styles.error if reward < 0 else styles.muted
         is_new_actor = position == 1 or self._steps[position - 2].actor != step.actor
         actor = f" {step.actor}" if is_new_actor else ""
-        return name, Text.assemble((signed(reward), colour), (actor, styles.secondary))
+        if position in self.marks.context_only:
+            name.stylize("strike")
+            actor = " context"
+        noted = " ✎" * (position in self.marks.notes)
+        remarks = ((noted, styles.special), (actor, styles.secondary))
+        return name, Text.assemble((signed(reward), colour), *remarks)
 
 
 class ReplayScreen(CommandScreen[Stage | None]):
@@ -111,11 +118,10 @@ class ReplayScreen(CommandScreen[Stage | None]):
 
     def __init__(self, recording: Recording) -> None:
         super().__init__()
-        self.recording, start = recording, recording.start
-        workspace = Workspace(start.layout, start.code, _contents(start.data))
-        self.status = StatusBar(start, list(filter(self.allows, self.BUTTONS)), self.app.keymap)
-        self.timeline = Timeline()
-        self.panes = Panes(recording, CodePane(workspace, self.shortcuts()), self.timeline)
+        self.recording, self.timeline = recording, Timeline()
+        buttons = list(filter(self.allows, self.BUTTONS))
+        self.status = StatusBar(recording.start, buttons, self.app.keymap)
+        self.panes = self._make_panes()
         self.position = 0
         """How many steps have been taken in what is shown."""
         self.speed, self.playing = 1.0, False
@@ -132,8 +138,21 @@ class ReplayScreen(CommandScreen[Stage | None]):
     def on_mount(self) -> None:
         self.call_later(self.begin)
 
-    def begin(self) -> None:
-        self.move_to(0)
+    async def load(self, recording: Recording) -> None:
+        """Show another episode in this one's place."""
+        with self.app.batch_update():
+            self.minimize()
+            self.set_focus(self.timeline)
+            await self.panes.remove()
+            self.recording, self._outputs = recording, {}
+            self.status.show_task(recording.start)
+            self.panes = self._make_panes()
+            await self.mount(self.panes, after=self.timeline)
+            self.begin()
+        self.refresh_bindings()
+
+    def begin(self, position: int = 0) -> None:
+        self.move_to(position)
         self.set_focus(self.timeline)
         if any(excerpt.truncated for excerpt in self.recording.start.data.values()):
             self.panes.data.border_subtitle = "a recording holds only the first rows"
@@ -145,7 +164,7 @@ class ReplayScreen(CommandScreen[Stage | None]):
         same_run, self._outputs = outputs == self._outputs, outputs
         code = self.recording.code_at(self.position)
         files = before.outputs if same_run else _contents(outputs)
-        self.panes.show(Workspace(before.layout, code, before.data, files), self._events_so_far())
+        self.panes.show(Workspace(before.layout, code, before.data, files), self.events_so_far())
         self._show_code(steps[: self.position])
         self.timeline.show(steps, self.position)
         self.show_status()
@@ -241,6 +260,11 @@ class ReplayScreen(CommandScreen[Stage | None]):
         else:
             self.set_focus(self.timeline)
 
+    def _make_panes(self) -> Panes:
+        start = self.recording.start
+        workspace = Workspace(start.layout, start.code, _contents(start.data))
+        return Panes(self.recording, CodePane(workspace, self.shortcuts()), self.timeline)
+
     def _on_time(self) -> None:
         if self.is_active:
             self.advance()
@@ -251,7 +275,7 @@ class ReplayScreen(CommandScreen[Stage | None]):
         self.set_playing(False)
         self.move_to(position)
 
-    def _events_so_far(self) -> list[Event]:
+    def events_so_far(self) -> list[Event]:
         if self.position == len(self.recording.steps):
             return list(self.recording.events)
         return self.recording.events_until(self.position)
@@ -291,7 +315,7 @@ class WatchScreen(ReplayScreen):
         self.turns = Turns(self, self._after_turn)
         self._asked_at, self._has_stopped = 0, False
 
-    def begin(self) -> None:
+    def begin(self, position: int = 0) -> None:
         self.app.sessions.append(self.session)
         super().begin()
         self.timeline.border_title = Text(f"{visible(self._agent.player.name)} is playing")

@@ -24,11 +24,11 @@ class _Summary(Widget):
 
     def __init__(self, start: Start) -> None:
         super().__init__()
-        self._start = start
+        self.start = start
         self.facts = Text()
 
     def render(self) -> Text:
-        start, styles = self._start, palette(self.app.current_theme)
+        start, styles = self.start, palette(self.app.current_theme)
         room = max(self.size.width - self.facts.cell_len - 2, 0)
         name = Text(visible(start.task_id), styles.primary + Style(bold=True))
         fuller = Text.assemble(
@@ -55,6 +55,10 @@ class StatusBar(HorizontalGroup):
     def compose(self) -> ComposeResult:
         yield self._summary
         yield from command_buttons(self._buttons, self._keymap)
+
+    def show_task(self, start: Start) -> None:
+        self._summary.start = start
+        self._summary.refresh()
 
     def update(self, *facts: Text | str) -> None:
         separator = Text(" · ", palette(self.app.current_theme).muted)

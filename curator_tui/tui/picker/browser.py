@@ -1,7 +1,8 @@
 """A screen with a filtered list of any length, and the details of its current row beside it."""
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING, ClassVar, Generic, NamedTuple, TypeVar
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -10,6 +11,7 @@ from textual.containers import Container, Vertical, VerticalScroll
 from textual.events import Click, ScreenResume
 from textual.message import Message
 from textual.widgets import Input, OptionList, Static
+from textual.widgets.option_list import Option
 
 from curator_tui.tui.screen import CommandScreen
 from curator_tui.tui.themes import Palette, palette
@@ -22,11 +24,15 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 
 
+class _Heading(NamedTuple):
+    name: str
+
+
 class _Rows(OptionList):
     async def _on_click(self, event: Click) -> None:
         """One click shows a row's details; only a second opens it."""
         index = event.style.meta.get("option")
-        if index is not None and index != self.highlighted:
+        if index is not None and index != self.highlighted and not self.options[index].disabled:
             event.prevent_default()
             self.highlighted = index
 
@@ -51,6 +57,7 @@ class FilterList(Vertical, Generic[Item]):
             text-overflow: ellipsis;
             &:focus { background-tint: transparent; }
             & > .option-list--option { padding: 0 1; }
+            & > .option-list--option-disabled { color: $text-secondary; text-style: bold; }
             & > .option-list--option-highlighted {
                 background: $primary 25%;
                 color: $foreground;
@@ -70,40 +77,58 @@ class FilterList(Vertical, Generic[Item]):
         self,
         title: str,
         draw: Callable[[Item, int], Text],
-        words: Callable[[Item], str],
+        words_of: Callable[[Item], str],
         heading: Callable[[int], str],
+        *,
+        hint: str = "/ to filter",
+        words: str = "",
+        group_of: Callable[[Item], str] | None = None,
     ) -> None:
-        """`draw` and `heading` are given the width. The filter searches `words`."""
+        """`draw` and `heading` are given the width. The filter searches `words_of`.
+
+        With `group_of`, each run of items in one group gets that name as a heading.
+        """
         super().__init__(classes="pane")
         self.border_title = title
-        self._draw, self._words, self._heading = draw, words, heading
+        self._draw, self._words, self._heading = draw, words_of, heading
         self._items: Sequence[Item] = ()
         self._when_empty = "Loading…"
+        self._group_of = group_of
         self.matches: list[Item] = []
-        self._filter = Input(placeholder="/ to filter", compact=True, select_on_focus=False)
+        self._rows: list[Item | _Heading] = []
+        self._filter = Input(placeholder=hint, compact=True, select_on_focus=bool(words))
+        self._first_words = words
         self._list = _Rows(compact=True, markup=False)
         self._empty = Static(self._when_empty, id="empty", markup=False)
 
     def compose(self) -> ComposeResult:
+        self._filter.value = self._first_words
         yield from (self._filter, Static(id="heading", markup=False), self._empty, self._list)
 
     @property
     def current(self) -> Item | None:
         index = self._list.highlighted
-        return None if index is None else self.matches[index]
+        row = None if index is None else self._rows[index]
+        return None if isinstance(row, _Heading) else row
 
     @property
     def is_filtering(self) -> bool:
         return self._filter.has_focus
 
-    def fill(self, items: Sequence[Item], when_empty: str) -> None:
-        self._items, self._when_empty = items, when_empty
-        self.redraw()
+    @property
+    def words(self) -> str:
+        return self._filter.value.strip()
 
-    def redraw(self) -> None:
-        wanted, kept = self._filter.value.casefold().split(), self.current
-        self.matches = [item for item in self._items if _has_all(self._words(item), wanted)]
-        index = self.matches.index(kept) if kept in self.matches else 0
+    def fill(self, items: Sequence[Item], when_empty: str, current: Item | None = None) -> None:
+        self._items, self._when_empty = items, when_empty
+        self.redraw(current)
+
+    def redraw(self, current: Item | None = None) -> None:
+        wanted, kept = self.words, current or self.current
+        self.matches = [item for item in self._items if has_all(self._words(item), wanted)]
+        self._rows = list(self._grouped())
+        first = kept if kept in self.matches else next(iter(self.matches), None)
+        index = 0 if first is None else self._rows.index(first)
         self._list.clear_options()
         self._build_until(index + _PAGE)
         self._list.highlighted = index if self.matches else None
@@ -146,6 +171,8 @@ class FilterList(Vertical, Generic[Item]):
         self.on_option_list_option_selected()
 
     def on_option_list_option_highlighted(self) -> None:
+        if self._list.highlighted == 1:  # The first heading cannot be reached by the cursor.
+            self._list.scroll_home(animate=False)
         self.post_message(self.Moved())
 
     def on_option_list_option_selected(self) -> None:
@@ -161,8 +188,16 @@ class FilterList(Vertical, Generic[Item]):
             self._build_until(self._list.option_count + _PAGE)
 
     def _build_until(self, count: int) -> None:
-        items = self.matches[self._list.option_count : count]
-        self._list.add_options(self._draw(item, self._width) for item in items)
+        self._list.add_options(
+            Option(row.name, disabled=True)
+            if isinstance(row, _Heading)
+            else self._draw(row, self._width)
+            for row in self._rows[self._list.option_count : count]
+        )
+
+    def _grouped(self) -> Iterator[Item | _Heading]:
+        for name, items in groupby(self.matches, self._group_of or (lambda _: "")):
+            yield from [_Heading(name), *items] if name else items
 
 
 def columns(widths: Sequence[int], *cells: Text | str) -> Text:
@@ -176,9 +211,9 @@ def columns(widths: Sequence[int], *cells: Text | str) -> Text:
     return Text("  ").join(fitted)
 
 
-def _has_all(text: str, words: Sequence[str]) -> bool:
+def has_all(text: str, words: str) -> bool:
     folded = text.casefold()
-    return all(word in folded for word in words)
+    return all(word in folded for word in words.casefold().split())
 
 
 class Browser(CommandScreen[None], Generic[Item]):

@@ -12,10 +12,11 @@ from curator_tui.base.errors import CuratorError
 from curator_tui.core.recording import Recording
 from curator_tui.core.recording_files import read_recording
 from curator_tui.tui import keys
-from curator_tui.tui.episode.log import OUTCOMES, clock, step_heading
+from curator_tui.tui.episode.log import clock, step_heading
 from curator_tui.tui.picker.browser import Browser, FilterList, columns, score_text
 from curator_tui.tui.picker.history import Entry, read_history
 from curator_tui.tui.playground import Replay
+from curator_tui.tui.themes import Palette
 from curator_tui.tui.threads import in_thread
 
 _STEPS_SHOWN = 200
@@ -35,7 +36,7 @@ class EpisodeBrowser(Browser[Entry]):
     OTHER_KEYS = (("↑ ↓", "Choose an episode"), ("enter", "Replay it"), ("esc", "Back to tasks"))
 
     def __init__(self) -> None:
-        rows = FilterList[Entry]("Episodes", self._row, self._words, self._heading)
+        rows = FilterList[Entry]("Episodes", self._row, lambda entry: entry.words, self._heading)
         super().__init__(rows, "Past episodes")
 
     def on_mount(self) -> None:
@@ -60,12 +61,8 @@ class EpisodeBrowser(Browser[Entry]):
             Text(visible(entry.task_id), styles.primary),
             str(entry.seed),
             ("⑂ " if entry.is_branch else "") + visible(entry.player),
-            score_text(entry.score, styles) if _was_graded(entry) else _result_word(entry),
+            result_text(entry, styles),
         )
-
-    def _words(self, entry: Entry) -> str:
-        labels = "branch" * entry.is_branch + " debug" * entry.is_debug
-        return f"{entry.task_id} {entry.player} seed={entry.seed} {_result_word(entry)} {labels}"
 
     def on_filter_list_moved(self) -> None:
         self.refresh_bindings()
@@ -111,11 +108,7 @@ class EpisodeBrowser(Browser[Entry]):
             self.go(partial(self.app.playground.resume, entry.path))
 
 
-def _was_graded(entry: Entry) -> bool:
-    return entry.outcome not in (None, "gave_up", "error")
-
-
-def _result_word(entry: Entry) -> str:
-    if _was_graded(entry):
-        return "solved" if entry.score == 1 else "failed"
-    return OUTCOMES.get(entry.outcome or "", "… unfinished")
+def result_text(entry: Entry, styles: Palette) -> Text:
+    if entry.result in ("solved", "failed"):
+        return score_text(entry.score, styles)
+    return Text(entry.result if entry.outcome else f"… {entry.result}")

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
@@ -10,6 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from curator_tui.base.errors import InputError
+from curator_tui.core.recording import Recording, episode_identity
+from curator_tui.core.recording_files import read_recording
 
 _HEAD_BYTES = 4096
 _TAIL_BYTES = 8192
@@ -19,6 +22,7 @@ _END_OF_HEADER = b', "observation": {'
 @dataclass(frozen=True)
 class Entry:
     path: Path
+    identity: str
     task_id: str
     seed: int
     player: str
@@ -29,6 +33,20 @@ class Entry:
     outcome: str | None
     """None while it can be resumed."""
     score: float
+    faults: tuple[str, ...]
+
+    @property
+    def result(self) -> str:
+        if self.outcome in (None, "gave_up", "error"):
+            return (self.outcome or "unfinished").replace("_", " ")
+        return "solved" if self.score == 1 else "failed"
+
+    @property
+    def words(self) -> str:
+        """What a filter searches."""
+        labels = ["branch"] * self.is_branch + ["debug"] * self.is_debug
+        facts = (self.task_id, self.player, f"seed={self.seed}", self.result)
+        return " ".join([*facts, *labels, *self.faults])
 
     def is_own(self, player: str) -> bool:
         """The player's own attempt, from the start and with nobody's help."""
@@ -78,25 +96,31 @@ def _current_entry(path: str) -> Entry | None:
 @lru_cache(100_000)
 def _entry(name: str, size: int, modified: int) -> Entry | None:
     path = Path(name)
-    try:
-        return _summarise(path, *_skim(path, size))
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        pass  # Compressed, torn, or saved by another program: only the full reader can tell.
-    from curator_tui.core.recording_files import read_recording
+    with suppress(InputError):
+        return skim_entry(path) or entry_of(path, read_recording(path))
+    return None
 
-    try:
-        recording = read_recording(path)
-        end = recording.end.model_dump() if recording.end else {}
+
+def skim_entry(path: Path) -> Entry | None:
+    """None if it is compressed, torn or saved by another program: only the full reader can tell."""
+    with suppress(OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        return _summarise(path, *_skim(path))
+    return None
+
+
+def entry_of(path: Path, recording: Recording) -> Entry | None:
+    """None if its date cannot be read."""
+    end = recording.end.model_dump() if recording.end else {}
+    with suppress(ValueError, OverflowError):
         return _summarise(path, recording.start.model_dump(exclude={"code", "data"}), end)
-    except (InputError, ValueError, OverflowError):
-        return None
+    return None
 
 
-def _skim(path: Path, size: int) -> tuple[Any, Any]:
+def _skim(path: Path) -> tuple[Any, Any]:
     """The start event without its files, and the end event if there is one."""
     with path.open("rb") as stream:
         head = stream.read(_HEAD_BYTES)
-        stream.seek(max(0, size - _TAIL_BYTES))
+        stream.seek(max(0, stream.seek(0, os.SEEK_END) - _TAIL_BYTES))
         tail = stream.read().rstrip()
     start = json.loads(head[: head.index(_END_OF_HEADER)] + b"}")
     last = json.loads(tail[tail.rindex(b"\n") :])
@@ -106,6 +130,7 @@ def _skim(path: Path, size: int) -> tuple[Any, Any]:
 def _summarise(path: Path, start: dict[str, Any], end: dict[str, Any]) -> Entry:
     return Entry(
         path,
+        episode_identity(start["episode_id"], start["started_at"], start["task_id"], start["seed"]),
         str(start["task_id"]),
         int(start["seed"]),
         str(start["player"]["name"]),
@@ -115,4 +140,5 @@ def _summarise(path: Path, start: dict[str, Any], end: dict[str, Any]) -> Entry:
         is_debug=bool(start["labels"]["debug"]),
         outcome=str(end["outcome"]) if end else None,
         score=float(end.get("score", 0)),
+        faults=tuple(map(str, end.get("faults") or ())),
     )

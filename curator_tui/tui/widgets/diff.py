@@ -12,9 +12,10 @@ from curator_tui.base.display import visible
 from curator_tui.core.edits import unified_diff
 from curator_tui.tui.highlight import highlight_diff
 from curator_tui.tui.themes import palette
+from curator_tui.tui.widgets.selectable import Selectable
 
 
-class Diff(Widget):
+class Diff(Selectable, Widget):
     DEFAULT_CSS = "Diff { height: auto; }"
 
     def __init__(self) -> None:

@@ -20,6 +20,7 @@ from textual.widget import Widget
 from curator_tui.base.display import visible
 from curator_tui.tui.highlight import highlight_code
 from curator_tui.tui.themes import Palette, palette
+from curator_tui.tui.widgets.selectable import Selectable
 
 _INLINE = re.compile(r"(`+)(.+?)(?<!`)\1(?!`)|(?<![\w*])\*\*(?=\w)(.+?)\*\*(?![\w*])")
 _ITEM = re.compile(r" {0,6}(?:[-*]|\d{1,2}\.) ")
@@ -29,7 +30,7 @@ _CELL = re.compile(r"((?:`[^`]*`|\\\||[^|])*)\|")
 _BOLD = Style(bold=True)
 
 
-class Prose(Widget):
+class Prose(Selectable, Widget):
     DEFAULT_CSS = "Prose { height: auto; }"
 
     def __init__(self, text: str = "") -> None:

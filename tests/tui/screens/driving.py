@@ -83,6 +83,12 @@ class Person:
         await self._pilot.click(*target, **options)
         await self.settle()
 
+    async def drag(self, target, start, end):
+        await self._pilot.mouse_down(target, offset=start)
+        await self._pilot.hover(target, offset=end)
+        await self._pilot.mouse_up(target, offset=end)
+        await self.settle()
+
     async def resize(self, size):
         await self._pilot.resize_terminal(*size)
         await self.until(lambda: self.screen.size == size)

@@ -79,3 +79,19 @@ def test_an_objectives_tables_and_code_are_set():
         *("a|b 3", "x | <think> 12 extra", "", "| no table", ""),
         *("if a:", "", "# **b**", "After."),
     ]
+
+
+async def test_letters_typed_in_the_list_of_files_open_one(tmp_path):
+    async with playing(tmp_path, "task_1_bias") as person:
+        person.send("ctrl+o", *"flog", "enter")
+        await person.settle()
+        assert person.buffer.path == "filter_logic.py" and person.buffer.has_focus
+
+
+@pytest.mark.parametrize("pane", ["Prose", "Log"])
+async def test_text_that_is_dragged_over_is_copied(tmp_path, pane):
+    async with playing(tmp_path) as person:
+        left = int(pane == "Log")
+        await person.drag(pane, (left + 5, 0), (left + 19, 0))
+        await person.press("ctrl+c")
+        assert person.app.clipboard.strip() == "pipeline should"
