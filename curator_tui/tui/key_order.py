@@ -42,6 +42,7 @@ class KeyOrder:
         came_back, self._away = self._away is None, None
         if came_back and self._app.screen_stack:
             await handle(key)
+            await self._catch_up()  # A dialog that this closes must answer before the next key.
 
     def catches(self, message: Message) -> bool:
         """Whether this is the key being delivered, on its way back to look for a binding."""

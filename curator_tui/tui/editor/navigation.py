@@ -142,11 +142,12 @@ class PlacePicker(Dialog[Place]):
             self._list.highlighted = max(0, self._list.highlighted + rows)
 
     def on_input_submitted(self) -> None:
-        self._list.action_select()
+        self.on_option_list_option_selected()
 
-    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        if event.option_index < len(self.matches):
-            self.answer(self.matches[event.option_index].place)
+    def on_option_list_option_selected(self) -> None:
+        index = self._list.highlighted
+        if index is not None and index < len(self.matches):
+            self.answer(self.matches[index].place)
 
 
 def _row(match: Match, styles: Palette) -> Text:

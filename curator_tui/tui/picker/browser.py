@@ -197,7 +197,9 @@ class FilterList(Vertical, Generic[Item]):
 
     def _grouped(self) -> Iterator[Item | _Heading]:
         for name, items in groupby(self.matches, self._group_of or (lambda _: "")):
-            yield from [_Heading(name), *items] if name else items
+            if name:
+                yield _Heading(name)
+            yield from items
 
 
 def columns(widths: Sequence[int], *cells: Text | str) -> Text:

@@ -45,10 +45,9 @@ async def test_a_player_opens_searches_jumps_and_comes_back(tmp_path):
         return person.buffer.path, person.buffer.document[person.buffer.cursor_location[0]]
 
     async with playing(tmp_path, "judge_label_forensics", SMALL) as person:
-        person.send("ctrl+e", *"rat:4", "enter")
+        person.send("ctrl+e", *"rat:4", "enter", *"# unsaved [/x]", "enter")
         await person.settle()
         assert place() == ("ratings.py", "def succeeded(result):")
-        await person.type("# unsaved [/x]\n")
         person.send("alt+o", "ctrl+f", *"attach_items(", "escape", "left")
         await person.settle()
         called_at = place()

@@ -3,6 +3,8 @@ import json
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
+from types import SimpleNamespace
 
 from curator_tui.base.paths import bundled
 from curator_tui.tui.app import PickerApp
@@ -41,7 +43,7 @@ async def test_a_new_player_is_offered_the_tutorial_and_comes_back_to_their_resu
 async def test_filter_choose_a_seed_leave_and_resume(tmp_path):
     async with running(PickerApp(out=tmp_path)) as person:
         await person.sees("New here?")
-        await person.click("OptionList", offset=(3, 1))
+        await person.click("OptionList", offset=(3, 2))
         assert person.screen.rows.current.info.difficulty == "easy"
         await person.press("s")
         await person.type("x\n")
@@ -154,3 +156,25 @@ print(*sorted(loaded & {*slow, "textual.widgets._text_area", "textual.app"}))
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert done.stdout.split() == ["textual.app"], done.stderr
+
+
+async def test_tasks_are_grouped_and_a_family_starts_at_the_seats_seed_or_a_new_one(tmp_path):
+    app = PickerApp(out=tmp_path, policy=Policy(family_seed=41))
+    tutorial, other = app.catalog.find("tutorial"), app.catalog.find("task_1_bias")
+
+    def member(name, split):
+        info = replace(other.info, id=name, family="web_corpus", split=split)
+        return SimpleNamespace(info=info, content_hash="0", instance=other.instance)
+
+    habit = app.catalog.find("habit_look_first")
+    app.catalog.tasks = [member("web_test", "test"), tutorial, member("web", "train"), habit]
+    async with running(app) as person:
+        await person.sees("Eval set tasks")
+        rows = ["Start here", " tutorial", "Web corpus family", " web ", " web_test", "Eval set"]
+        lines = [line[2:] for line in person.view().splitlines()[5:11]]
+        assert all(map(str.startswith, lines, rows)), person.view()
+        await person.press("down")
+        await person.sees("web · curation · seed 41")
+        await person.press("n")
+        await person.reaches(PlayScreen)
+        assert person.recording.start.task_id == "web" and person.recording.start.seed >= 1000

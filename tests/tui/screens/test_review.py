@@ -1,5 +1,4 @@
 import errno
-import json
 
 import pytest
 
@@ -43,9 +42,9 @@ async def test_a_burst_of_keys_marks_each_episode_and_the_export_follows(tmp_pat
         Marks(),
     ]
     assert [recording.path.read_bytes() for recording in recordings] == before
-    cli("export", "runs", "--accepted", "--notes", "-o", "rows.jsonl")
-    (row,) = (tmp_path / "rows.jsonl").read_text().splitlines()
-    assert "[/x] why" in json.dumps(json.loads(row)["messages"])
+    cli("export", "runs", "--accepted", "--notes", "--format", "steps", "-o", "rows.jsonl")
+    rows = (tmp_path / "rows.jsonl").read_text().splitlines()
+    assert len(rows) == len(recordings[0].steps) - 1 and "[/x] why" in rows[0]
 
     async with reviewing(tmp_path) as person:
         await person.sees("3 of 3")
