@@ -11,15 +11,15 @@ import typer
 
 from curator_tui.base.errors import CuratorError, InputError
 from curator_tui.cli.catalogs import open_catalog
-from curator_tui.cli.options import Commands, TaskPaths, ThemeName, parse_seeds
-from curator_tui.cli.output import say, tell, warn
+from curator_tui.cli.options import AsJson, Commands, TaskPaths, ThemeName, parse_seeds
+from curator_tui.cli.output import print_json, print_table, say, tell, warn
 from curator_tui.core.actions import NEWEST
 from curator_tui.core.recording_files import encode, read_recordings, store
 from curator_tui.report.intervals import precision
 from curator_tui.study.definition import MAX_SEEDS, load_study, order_count, pinned_tasks
+from curator_tui.study.seats import KEYS_FILE, Seat
 from curator_tui.study.template import DEFAULT_PRACTICE, DEFAULT_TASKS, study_text, write_study
 from curator_tui.study.withdrawal import ParticipantFiles, choose, erase, find_participants
-from curator_tui.workshop.room import seat_around
 
 command = typer.Typer()
 
@@ -97,13 +97,41 @@ def join(
 
 
 @command.command()
+def participants(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The --out of `workshop --study`.")],
+    finished: Annotated[
+        bool, typer.Option("--finished", help="Print only the ids of those who have finished.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """List who has joined a study in a browser, and who has finished."""
+    from curator_tui.workshop.board import VisitorResults
+
+    seats = Seat.all_in(folder)
+    if not (seats or (folder / KEYS_FILE).is_file()):
+        raise InputError("is not the folder of a workshop", folder)
+    everyone = [VisitorResults.of(seat, seat.read_visitor()) for seat in seats]
+    chosen = [one for one in everyone if one.has_finished or not finished]
+    if as_json:
+        print_json([one.as_row() for one in chosen], indent=2)
+    elif finished:
+        for one in chosen:
+            say(one.link_id or one.visitor.name)
+    else:
+        headers = [">Seat", "Id", "Pseudonym", ">Tasks done", ">Solved", "Status"]
+        rows = [["" if cell is None else cell for cell in one.as_row().values()] for one in chosen]
+        print_table(headers, rows)
+    tell(f"{sum(one.has_finished for one in everyone)} of {len(everyone)} have finished.")
+
+
+@command.command()
 def withdraw(
     who: Annotated[
         str,
         typer.Argument(
             metavar="WHO",
-            help="A pseudonym or an id; or one participant's file or folder; or, for your own "
-            "progress, the study file.",
+            help="A pseudonym, an id, or the id in their link; or one participant's file or "
+            "folder; or, for your own progress, the study file.",
         ),
     ],
     paths: Annotated[
@@ -121,7 +149,7 @@ def withdraw(
         name = who
     unreadable: list[Path] = []
     person = choose(find_participants(paths or [Path()], unreadable.append), name)
-    _add_what_is_kept_elsewhere(person)
+    _add_unsaved_text(person)
     for file in unreadable:
         if file not in person.files:
             warn(f"{file} cannot be read, so it may be theirs, and is left alone")
@@ -153,14 +181,11 @@ def _confirmed(question: str) -> bool:
     return bool(sys.stdin) and sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
-def _add_what_is_kept_elsewhere(person: ParticipantFiles) -> None:
-    """Their unsaved text, and the seat in a workshop that holds their pseudonym."""
+def _add_unsaved_text(person: ParticipantFiles) -> None:
     from curator_tui.tui.editor.drafts import Drafts
 
     recordings = read_recordings(person.files, lambda _: None)
     person.add({Drafts(recording.start).path for recording in recordings})
-    for seat in filter(None, map(seat_around, person.folders)):
-        person.add_whole(seat)
 
 
 def _progress_folder(study_file: Path) -> Path:

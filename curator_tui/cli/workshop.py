@@ -42,15 +42,24 @@ def command(
         str | None, typer.Option(help="The address that visitors use, if a proxy is in front.")
     ] = None,
     tasks: TaskPaths = None,
+    id_param: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Serve the study by a link with ?NAME=a person's id."),
+    ] = None,
+    completion: Annotated[
+        str | None,
+        typer.Option(metavar="CODE|URL", help="What a participant is given on finishing."),
+    ] = None,
 ) -> None:
     """Serve the playground to a room's browsers."""
-    require_extra("web", "textual_serve")
+    require_extra("web", "textual_serve", "segno")
     from curator_tui.workshop.server import serve
 
     catalog, definition = open_catalog(tasks), load_study(study) if study else None
     if definition:
         pinned_tasks(definition, catalog, study)
-    serve(WorkshopSettings(host, port, out, code, seats, url, definition), catalog, _announce, warn)
+    settings = WorkshopSettings(host, port, out, code, seats, url, definition, id_param, completion)
+    serve(settings, catalog, _announce, warn)
     tell(f"Stopped. For the results: curator-tui report {shlex.quote(str(out))}")
 
 
@@ -61,6 +70,8 @@ def _announce(invitation: "Invitation") -> None:
         say(f"        or  {other}")
     say(f"Join code:  {invitation.code}")
     say(f"Host link:  {invitation.host_url}")
+    if invitation.study_url:
+        say(f"Study link: {invitation.study_url}")
     tell("\nKeep the host link to yourself: it opens the leaderboard and the controls.")
     if is_loopback(first):
         tell("Only this machine can join. To let the room in, add --host 0.0.0.0.")

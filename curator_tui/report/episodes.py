@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -20,6 +21,7 @@ from curator_tui.core.replay import Verification, verify
 from curator_tui.core.schema import Actor, Outcome
 from curator_tui.report import harbor
 from curator_tui.study.participant import Participant, as_participant
+from curator_tui.study.seats import Seat
 
 _Thing = TypeVar("_Thing", bound=Hashable)
 
@@ -31,6 +33,7 @@ class PlayerKey(NamedTuple):
     actor: Actor
     settings: str
     participant: str
+    """The id of a study's participant or of a workshop's visitor. Others have none."""
     commands: str = BASIC.name
 
 
@@ -101,9 +104,7 @@ class EpisodeResult:
             file=str(recording.path),
             id=start.episode_id,
             started=_moment(recording),
-            who=PlayerKey(
-                name, player.actor, settings, (study and study.participant) or "", start.commands
-            ),
+            who=PlayerKey(name, player.actor, settings, _person_id(recording), start.commands),
             task=TaskVersion(start.task_id, start.task.content_hash),
             kind=start.task.kind,
             seed=start.seed,
@@ -205,6 +206,19 @@ def _read_into(found: Found, file: Path, replaying: Replaying | None) -> None:
             found.episodes.append(EpisodeResult.of(recording, check))
         except InputError as error:
             damaged(error)
+
+
+def _person_id(recording: Recording) -> str:
+    labels = recording.start.labels
+    if labels.study or labels.visitor:
+        return (labels.study.participant if labels.study else labels.visitor) or ""
+    # Format 1 does not name the visitor, but a workshop's folder does.
+    folder = recording.path.absolute().parent if recording.path else Path()
+    seat = Seat(folder.parent)
+    if folder == seat.recordings:
+        with suppress(InputError):
+            return seat.read_visitor().id
+    return ""
 
 
 def _moment(recording: Recording) -> datetime:

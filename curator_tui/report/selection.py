@@ -67,9 +67,13 @@ def select(
     known = {name for one in episodes for name in (one.who.name, one.who.participant) if name}
     if unknown := set(without) - known:
         raise InputError(f"no player has the name or id {min(unknown)!r}", "--exclude")
+    without = {*without, *(one.who.participant for one in episodes if one.who.name in without)} - {
+        ""
+    }
     selection, attempts = Selection(), []
     study_hash = study.content_hash if study else None
     in_order = sorted(episodes, key=lambda one: (one.started, one.attempt, one.file))
+    in_order = _with_one_name_each(in_order)
     # A server's clients choose their own ids, so an id alone does not make a copy.
     for copies in grouped(in_order, lambda e: (e.id, e.started, e.who, e.task, e.seed)).values():
         episode = _best_copy([one for one in copies if not _is_packed(one, copies)], selection)
@@ -82,6 +86,17 @@ def select(
     for tries in grouped(attempts, lambda one: (one.who, one.task, one.seed)).values():
         _take_first(tries, selection)
     return selection
+
+
+def _with_one_name_each(episodes: list[EpisodeResult]) -> list[EpisodeResult]:
+    """A visitor who was removed may have come back under another name. The last is used."""
+    latest = {one.who.participant: one.who.name for one in episodes}
+    return [
+        replace(one, who=one.who._replace(name=latest[person]))
+        if (person := one.who.participant)
+        else one
+        for one in episodes
+    ]
 
 
 def _is_packed(copy: EpisodeResult, copies: list[EpisodeResult]) -> bool:

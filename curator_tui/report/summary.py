@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from curator_tui.base.display import counted as count_of
+from curator_tui.base.errors import InputError
 from curator_tui.report import diagnosis, figures
 from curator_tui.report.episodes import EpisodeResult, Found, Names
 from curator_tui.report.methods import cautions, label, methods
 from curator_tui.report.selection import Reason, Selection, grouped, select
-from curator_tui.study.definition import Study
+from curator_tui.study.definition import HELP_QUESTION, Study
 from curator_tui.study.participant import Participant
 
 
@@ -70,6 +72,10 @@ def build_report(
 ) -> Report:
     """With a `study`, only its episodes count. `without` names players, or participants' ids."""
     selection = select(found.episodes, study, without)
+    other_versions = list(_about_other_versions(study, found)) if study else []
+    tags = {one.study.content_hash for one in found.episodes if one.study}
+    if study and other_versions and study.content_hash not in tags:
+        raise InputError(f"no episode was played under this file. {other_versions[0]}", "--study")
     counted, names = selection.counted, Names(selection.counted)
     participants = _participants(found.participants, counted)
     study = study or _only_study(participants, counted)
@@ -79,7 +85,11 @@ def build_report(
         title=study.name if study else "Solve rates",
         label=label({names.kind(one) for one in counted}),
         methods=methods(selection, names, study, participants, len(found.damaged)),
-        cautions=list(cautions(selection, names, compared)),
+        cautions=[
+            *other_versions,
+            *_about_help(participants),
+            *cautions(selection, names, compared),
+        ],
         overall=list(figures.overall_rows(counted, names)),
         comparisons=compared,
         tasks=figures.task_rows(counted, names, names.group),
@@ -97,6 +107,31 @@ def build_report(
         habits=list(diagnosis.habits(groups)),
         difficulty=list(diagnosis.difficulties(counted, names)),
     )
+
+
+def _about_other_versions(study: Study, found: Found) -> Iterator[str]:
+    """Participants' files hold the whole study, so what was edited can be named."""
+    held = {person.study.content_hash: person.study for person in found.participants}
+    played = grouped(found.episodes, lambda one: one.study.content_hash if one.study else "")
+    own_hash, is_played = study.content_hash, study.content_hash in played
+    for content_hash, episodes in sorted(played.items(), key=lambda pair: -len(pair[1])):
+        tag = episodes[0].study
+        if not tag or content_hash == own_hash or (is_played and tag.name != study.name):
+            continue
+        keys = held[content_hash].differences(study) if content_hash in held else []
+        yield (
+            f"Left out: {count_of(len({one.id for one in episodes}), 'episode')} of “{tag.name}” "
+            f"({content_hash[:8]}), from which the study file ({own_hash[:8]}) differs"
+            f"{' in ' * bool(keys)}{', '.join(keys)}. If the file was edited after they were "
+            "played, undo the edit, or report without --study."
+        )
+
+
+def _about_help(participants: Sequence[Participant]) -> Iterator[str]:
+    if helped := [one for one in participants if one.answers.get(HELP_QUESTION) == "Yes"]:
+        names = ", ".join(sorted(one.pseudonym for one in helped))
+        flags = " ".join(f"--exclude {one.id}" for one in helped)
+        yield f"Counted, though they said that they had help: {names}. To leave them out: {flags}"
 
 
 def _participants(

@@ -225,9 +225,9 @@ def _answers(report: Report) -> Table:
     rows, previous = [], None
     for one in report.answers:
         question = "" if one.question == previous else one.question
-        rows.append([question, one.answer, str(len(one.people))])
+        rows.append([question, one.answer, str(len(one.people)), ", ".join(one.people)])
         previous = one.question
-    return Table("Answers", "", ["Question", "Answer", ">People"], rows, is_detail=True)
+    return Table("Answers", "", ["Question", "Answer", ">People", "Who"], rows, is_detail=True)
 
 
 def _notes(report: Report) -> Table:

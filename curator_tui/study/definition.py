@@ -20,6 +20,8 @@ from curator_tui.runner.batch import EpisodeJob
 _FORMAT = 2
 _MAX_TASKS = 200
 MAX_SEEDS = 1000
+HELP_QUESTION = "ai_during_study"
+"""The question of `study init` that asks whether a participant had help."""
 
 _Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 _Seed = Annotated[int, Field(ge=0, strict=True)]
@@ -93,6 +95,13 @@ class Study(Strict):
     @property
     def tag(self) -> StudyTag:
         return StudyTag(name=self.name, content_hash=self.content_hash)
+
+    def differences(self, other: Self) -> list[str]:
+        """The keys of the file in which two studies differ."""
+        keys = [key for key, value in self if key != "budgets" and value != getattr(other, key)]
+        return keys + [
+            f"budgets.{key}" for key, value in self.budgets if value != getattr(other.budgets, key)
+        ]
 
     def budgets_for(self, task: Task, *, person: bool) -> Budgets:
         chosen = self.budgets

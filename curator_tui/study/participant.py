@@ -1,6 +1,8 @@
 """A participant's record: `participant.json`, and the first line of the file they send."""
 
+import re
 import secrets
+import unicodedata
 from datetime import UTC, datetime
 from typing import Any, Literal, Self
 
@@ -14,6 +16,11 @@ from curator_tui.study.definition import Question, Study
 _FORMAT = 1
 _MAX_PSEUDONYM = 40
 
+# Persian, Sinhala and emoji need the joiners. Keyboards add the marks of direction unasked.
+_JOINERS = re.compile("[\u200c\u200d]")
+_DIRECTION_MARKS = re.compile("[\u200e\u200f\u061c]")
+# These draw nothing, though Unicode calls most of them printable.
+_UNSEEN = re.compile("[\u034f\u115f\u1160\u200c\u200d\u2800\u3164\ufe00-\ufe0f\uffa0]")
 _RANDOM_SEATS = 10**9
 _COLOURS = ("amber", "azure", "coral", "ivory", "jade", "lilac", "ochre", "olive", "ruby", "slate")
 _BIRDS = ("crane", "egret", "finch", "heron", "ibis", "lark", "owl", "raven", "swift", "wren")
@@ -58,11 +65,17 @@ def as_participant(fields: Any, source: Source) -> Participant:
     return validated(Participant, fields, source)
 
 
-def checked_pseudonym(text: str) -> str:
-    name = " ".join(text.split())
-    if not (0 < len(name) <= _MAX_PSEUDONYM and name.isprintable()):
-        raise InputError(f"A pseudonym has 1 to {_MAX_PSEUDONYM} characters, all of them visible.")
+def checked_name(text: str, noun: str = "pseudonym", longest: int = _MAX_PSEUDONYM) -> str:
+    name = unicodedata.normalize("NFC", " ".join(_DIRECTION_MARKS.sub("", text).split()))
+    is_readable = without_unseen(name).strip() and _JOINERS.sub("", name).isprintable()
+    if not is_readable or len(name) > longest:
+        raise InputError(f"A {noun} has 1 to {longest} characters, all of them visible.")
     return name
+
+
+def without_unseen(name: str) -> str:
+    """For telling whether two names look alike, and for a terminal, which joins no letters."""
+    return _UNSEEN.sub("", name)
 
 
 def suggested_pseudonym() -> str:

@@ -11,7 +11,9 @@ from curator_tui.core.marks import marks_path
 from curator_tui.core.recording_files import find_recordings
 from curator_tui.data import read_json, read_json_lines
 from curator_tui.study.folders import LOCK_FILE
+from curator_tui.study.participant import without_unseen
 from curator_tui.study.progress import RECORDINGS, STATE_FILE, lock_progress
+from curator_tui.study.seats import VISITOR_FILE, Seat
 
 
 @dataclass
@@ -21,8 +23,9 @@ class ParticipantFiles:
     id: str
     pseudonym: str
     files: list[Path] = field(default_factory=list)
-    whole_folders: list[Path] = field(default_factory=list)
-    """Folders in which everything is theirs."""
+    seats: list[Seat] = field(default_factory=list)
+    """Their seats in workshops, in which everything is theirs."""
+    link_ids: list[str] = field(default_factory=list)
 
     @property
     def folders(self) -> list[Path]:
@@ -33,20 +36,26 @@ class ParticipantFiles:
         known = {file.resolve() for file in self.files}
         self.files += [file for file in files if file.is_file() and file.resolve() not in known]
 
-    def add_whole(self, folder: Path) -> None:
-        self.whole_folders.append(folder)
-        self.add(file for file in sorted(folder.rglob("*")) if file.name != LOCK_FILE)
+    def add_seat(self, seat: Seat) -> None:
+        self.seats.append(seat)
+        self.add(file for file in sorted(seat.folder.rglob("*")) if file.name != LOCK_FILE)
+        self.add([seat.id_file])
+        with suppress(InputError):  # A damaged file is deleted like any other.
+            self.link_ids += filter(None, [seat.read_link_id()])
 
 
 def find_participants(
     paths: Sequence[Path], on_unreadable: Callable[[Path], object]
 ) -> list[ParticipantFiles]:
     """Every participant below the paths. Only first lines are read, so damage hides few."""
-    states = [state for path in paths if path.is_dir() for state in path.rglob(STATE_FILE)]
+    folders = [path for path in paths if path.is_dir()]
+    states = [
+        file for name in (STATE_FILE, VISITOR_FILE) for top in folders for file in top.rglob(name)
+    ]
     found: dict[str, ParticipantFiles] = {}
     for file in {file.resolve(): file for file in [*find_recordings(paths), *states]}.values():
         try:
-            owner = _owner(_first_record(file))
+            owner = _visitor(file) if file.name == VISITOR_FILE else _owner(_first_record(file))
         except InputError:
             on_unreadable(file)
             continue
@@ -54,16 +63,19 @@ def find_participants(
             found.setdefault(owner[0], ParticipantFiles(*owner)).files.append(file)
     for person in found.values():
         person.add(_damaged_files(person.folders))
+        own = [Seat(file.parent) for file in person.files if file.name == VISITOR_FILE]
+        for seat in [*own, *filter(None, map(Seat.around, person.folders))]:
+            person.add_seat(seat)
         person.add([marks_path(file) for file in person.files])
     return list(found.values())
 
 
 def choose(everyone: Sequence[ParticipantFiles], who: str | None) -> ParticipantFiles:
-    """The participant of that pseudonym or id. With neither, the only one that there is."""
+    """The participant of that pseudonym, id or link's id. With none, the only one that there is."""
     if not everyone:
         raise InputError("no participant's files were found")
-    named = [one for one in everyone if who is None or who in (one.id, one.pseudonym)]
-    named = named or [one for one in everyone if one.pseudonym.casefold() == str(who).casefold()]
+    named = [one for one in everyone if who in (None, one.id, one.pseudonym, *one.link_ids)]
+    named = named or [one for one in everyone if _plain(one.pseudonym) == _plain(str(who))]
     if len(named) == 1:
         return named[0]
     listed = ", ".join(f"{one.pseudonym} (id {one.id})" for one in (named or everyone)[:20])
@@ -73,6 +85,8 @@ def choose(everyone: Sequence[ParticipantFiles], who: str | None) -> Participant
 
 
 def erase(person: ParticipantFiles) -> None:
+    for seat in person.seats:
+        seat.erase()
     for folder in person.folders:
         if (folder / LOCK_FILE).exists():
             lock_progress(folder).close()  # A study that is open would write the files again.
@@ -82,12 +96,22 @@ def erase(person: ParticipantFiles) -> None:
             file.unlink(missing_ok=True)
         except OSError as error:
             raise CuratorError(f"{file}: cannot be deleted: {error.strerror}") from None
-    emptied = [path for folder in person.folders for path in (folder / RECORDINGS, folder)]
-    for folder in person.whole_folders:
-        emptied += [*sorted(folder.rglob("*"), reverse=True), folder]
-    for folder in emptied:
+    for folder in (path for own in person.folders for path in (own / RECORDINGS, own)):
         with suppress(OSError):  # It holds other files too.
             folder.rmdir()
+
+
+def _plain(name: str) -> str:
+    return without_unseen(name).casefold()
+
+
+def _visitor(file: Path) -> tuple[str, str] | None:
+    """A visitor who gave no consent. One who did is found by their `participant.json`."""
+    seat = Seat(file.parent)
+    if (seat.study / STATE_FILE).exists():
+        return None
+    visitor = seat.read_visitor()
+    return visitor.id, visitor.name
 
 
 def _first_record(file: Path) -> Any:

@@ -7,27 +7,51 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from textual.events import AppBlur
 from textual.screen import Screen
 
 from curator_tui.base.atomic_write import atomic_write
+from curator_tui.base.errors import CuratorError
 from curator_tui.base.paths import state_folder
 from curator_tui.core.recording import Pause, Recording, Tick
+from curator_tui.core.recording_files import read_recording
+from curator_tui.core.replay import recorded_task
+from curator_tui.core.task import Code
 from curator_tui.sandbox import shared_sandbox
 from curator_tui.study.progress import Item
 from curator_tui.tui.app import CuratorApp, EpisodeApp, PickerApp
 from curator_tui.tui.episode.play import PlayScreen
+from curator_tui.tui.episode.result import ResultScreen
+from curator_tui.tui.keys import COMMANDS, Keymap
 from curator_tui.tui.picker.history import read_history
 from curator_tui.tui.playground import Play, Stage
 from curator_tui.tui.study.app import StudyApp
 from curator_tui.tui.threads import in_thread, started
+from curator_tui.tui.web_driver import BrowserDriver
 
 _LAST_KEYS_SECONDS = 0.15
+# A browser keeps these for a new window and a new tab.
+_STAND_INS = {"ctrl+n": "ctrl+e", "ctrl+t": "ctrl+d"}
+
+
+def browser_keymap() -> Keymap:
+    """Without the keys with alt, which on a Mac types a character."""
+    changes = {}
+    for command in COMMANDS.values():
+        keys = [_STAND_INS.get(key, key) for key in command.keys.split(",") if "alt+" not in key]
+        if ",".join(keys) != command.keys:
+            changes[command.id] = ",".join(keys)
+    return Keymap(changes)
 
 
 class BrowserApp(CuratorApp):
     """Ends when its input does, and leaves a bookmark in the episode that was open."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.keymap = browser_keymap()
 
     @property
     def bookmark(self) -> Path:
@@ -41,6 +65,8 @@ class BrowserApp(CuratorApp):
         event.prevent_default()
 
     def screen_for(self, stage: Stage) -> Screen[Stage | None]:
+        if isinstance(stage, Play) and isinstance(self._driver, BrowserDriver):
+            stage.session.start_clock(self._driver.connected_time)
         if isinstance(stage, Play) and (path := stage.session.recording.path):
             with suppress(OSError):  # The episode can still be resumed from the list.
                 self.bookmark.parent.mkdir(parents=True, exist_ok=True)
@@ -87,15 +113,49 @@ class BrowserApp(CuratorApp):
 
 class VisitorApp(BrowserApp, PickerApp):
     async def tour(self) -> None:
-        history = await in_thread(read_history, self.out)
-        left_open = [e.path for e in history if not e.outcome and self.is_bookmarked(e.path)]
-        if left_open:
-            await self.visit(await self.attempt(partial(self.playground.resume, left_open[0])))
+        for entry in await in_thread(read_history, self.out):
+            if self.is_bookmarked(entry.path) and entry.outcome:
+                await self.visit(await self._show_result(entry.path))
+            elif self.is_bookmarked(entry.path):
+                await self.visit(await self.attempt(partial(self.playground.resume, entry.path)))
         await super().tour()
         started(shared_sandbox)  # While they choose a task.
 
+    def screen_for(self, stage: Stage) -> Screen[Stage | None]:
+        screen = super().screen_for(stage)
+        if isinstance(screen, PlayScreen) and _was_left_paused(screen.recording):
+            return _PausedScreen(screen.session)
+        return screen
+
+    async def _show_result(self, path: Path) -> Stage | None:
+        try:
+            recording = await in_thread(read_recording, path)
+        except CuratorError as error:
+            self.report(error)
+            return None
+
+        def reference() -> Code:
+            instance = recorded_task(recording, self.catalog).instance(recording.start.seed)
+            return (instance.code, *instance.solution().stages)[-1]
+
+        return await self.push_screen_wait(ResultScreen(recording, reference))
+
+
+class _PausedScreen(PlayScreen):
+    def on_mount(self) -> None:
+        self.call_after_refresh(self.action_pause)
+
 
 class ParticipantApp(BrowserApp, StudyApp):
+    def __init__(self, *arguments: Any, thanks: bool = True, **options: Any) -> None:
+        """Without `thanks` it ends after the last question, for a web page to take over."""
+        super().__init__(*arguments, **options)
+        self._thanks = thanks
+
+    async def _thank(self, items: list[Item], file: Path) -> None:
+        if self._thanks:
+            await super()._thank(items, file)
+
     async def _offer(self, item: Item, items: list[Item]) -> bool:
         if (recording := item.recording) and self.is_bookmarked(recording.path):
             self.drop_bookmark()

@@ -18,13 +18,15 @@ from curator_tui.base.errors import CuratorError
 from curator_tui.core.catalog import Catalog
 from curator_tui.core.recording_files import read_recording
 from curator_tui.core.schema import Strict
+from curator_tui.study.seats import Seat
 from curator_tui.tui.launch import launch
 from curator_tui.tui.playground import Replay
 from curator_tui.tui.policy import Policy
 from curator_tui.tui.visitor import BrowserApp, ParticipantApp, ProjectorApp, VisitorApp
-from curator_tui.workshop.settings import AppConfig, SharedConfig, recordings_folder, study_folder
+from curator_tui.workshop.settings import AppConfig, SharedConfig
 
 _EXIT_SECONDS = 10
+_SEEDS_A_SEAT = 1000
 _PRELOADED_MODULES = (
     "black",
     "curator_tui.sandbox.canaries",
@@ -87,7 +89,7 @@ def _become_app(connection: int, shared: SharedConfig, catalog: Catalog) -> NoRe
     config = AppConfig.model_validate_json(_read_line(0))
     os.environ["COLUMNS"], os.environ["ROWS"] = _read_line(0).decode().split()
     os.environ["HOME"] = os.environ["CURATOR_HOME"] = str(config.folder)
-    config.folder.mkdir(parents=True, exist_ok=True)
+    Seat(config.folder).occupy()
     os.chdir(config.folder)
     with config.log.open("ab") as log:
         os.dup2(log.fileno(), 2)
@@ -99,7 +101,7 @@ def _become_app(connection: int, shared: SharedConfig, catalog: Catalog) -> NoRe
 
 
 def _app_for(config: AppConfig, shared: SharedConfig) -> BrowserApp:
-    paths = shared.task_paths
+    paths, seat = shared.task_paths, Seat(config.folder)
     if config.replay:
         app = ProjectorApp(policy=Policy(host_access=False, branching=False), theme="projector")
         app.stage = Replay(read_recording(config.replay))
@@ -108,12 +110,15 @@ def _app_for(config: AppConfig, shared: SharedConfig) -> BrowserApp:
         host_access=False,
         solutions_unlocked=shared.solutions_flag.exists,
         player_name=config.name,
+        visitor=config.visitor,
+        family_seed=config.seat * _SEEDS_A_SEAT,
     )
     if shared.study is None:
-        return VisitorApp(task_paths=paths, out=recordings_folder(config.folder), policy=policy)
+        return VisitorApp(task_paths=paths, out=seat.recordings, policy=policy)
     return ParticipantApp(
         shared.study,
-        study_folder(config.folder),
+        seat.study,
+        thanks=not shared.has_completion,
         pseudonym=config.name,
         seat=config.seat,
         task_paths=paths,

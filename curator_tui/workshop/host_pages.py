@@ -5,8 +5,9 @@ import time
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from curator_tui.study.seats import Visitor
 from curator_tui.tui.picker.history import Entry
-from curator_tui.workshop.board import VisitorResults, make_board, read_results, tasks_done
+from curator_tui.workshop.board import VisitorResults, make_board
 from curator_tui.workshop.settings import AppConfig
 from curator_tui.workshop.site import Site, form_of, redirect
 from curator_tui.workshop.terminals import CloseCode
@@ -26,7 +27,7 @@ class HostPages:
             web.post("/host/remove", self._for_host(self._remove)),
         ]
         if self._room.study:  # Its solutions stay locked, and nobody's work is shown.
-            return routes
+            return [*routes, web.post("/host/readmit", self._for_host(self._readmit))]
         return [
             *routes,
             web.post("/host/solutions", self._for_host(self._solutions)),
@@ -50,24 +51,26 @@ class HostPages:
         return await self._for_host(self._controls)(request)
 
     async def _controls(self, request: web.Request) -> web.Response:
-        return self._site.page("host.html", standings=self._standings(), tasks_done=tasks_done)
+        room = self._room
+        results = self._results(room.everyone if room.study else room.visitors)
+        return self._site.page("host.html", results=results, join_url=self._site.join_url)
 
     async def _board(self, request: web.Request) -> web.Response:
         site, is_host = self._site, self._site.is_host(request)
         if not (is_host or site.visitor(request)):
             advice = "Join the workshop to see the board. For the projector, open the host's link."
             return site.notice(403, "Join first", advice)
-        return site.page("board.html", live=self._live_board(), shows_code=is_host)
+        qr_code = site.qr_code if is_host and not self._room.id_param else None
+        return site.page("board.html", live=self._live_board(), qr_code=qr_code)
 
     def _live_board(self) -> str:
         """Made at most once a second, however many are watching."""
         if not self._made_board or time.monotonic() - self._made_board[0] > _FRESH_SECONDS:
-            standings, site = self._standings(), self._site
+            results, site = self._results(self._room.visitors), self._site
             if self._room.study:
-                done = [tasks_done(standing, self._room) for standing in standings]
-                text = site.render("board_study.html", standings=standings, done=done)
+                text = site.render("board_study.html", results=results)
             else:
-                text = site.render("board_ranking.html", board=make_board(standings, site.catalog))
+                text = site.render("board_ranking.html", board=make_board(results, site.catalog))
             self._made_board = time.monotonic(), text
         return self._made_board[1]
 
@@ -77,13 +80,19 @@ class HostPages:
         return redirect("/host")
 
     async def _remove(self, request: web.Request) -> web.Response:
-        seat = (await form_of(request)).get("seat")
-        for visitor in self._room.visitors:
-            if str(visitor.seat) == seat:
-                self._room.remove(visitor)
-                self._site.terminals.dismiss(visitor.seat, CloseCode.REMOVED)
-        self._made_board = None
+        if visitor := await self._chosen(request):
+            self._room.set_removed(visitor, True)
+            self._site.terminals.end(visitor.seat, CloseCode.REMOVED)
         return redirect("/host")
+
+    async def _readmit(self, request: web.Request) -> web.Response:
+        if visitor := await self._chosen(request):
+            self._room.set_removed(visitor, False)
+        return redirect("/host")
+
+    async def _chosen(self, request: web.Request) -> Visitor | None:
+        seat, self._made_board = (await form_of(request)).get("seat"), None
+        return next((one for one in self._room.everyone if str(one.seat) == seat), None)
 
     async def _replay(self, request: web.Request) -> web.Response:
         name, socket = self._episode(request).player, f"{request.rel_url.raw_path}/ws"
@@ -96,11 +105,12 @@ class HostPages:
     def _episode(self, request: web.Request) -> Entry:
         """Looked up among those that are listed, so that no path is made from a request."""
         wanted = request.match_info["seat"], request.match_info["file"]
-        for standing in self._standings():
-            for entry in standing.episodes:
-                if (str(standing.visitor.seat), entry.path.stem) == wanted:
+        for one in self._results(self._room.visitors):
+            for entry in one.episodes:
+                if (str(one.visitor.seat), entry.path.stem) == wanted:
                     return entry
         raise web.HTTPNotFound
 
-    def _standings(self) -> list[VisitorResults]:
-        return read_results(self._room, self._site.terminals.is_online)
+    def _results(self, visitors: list[Visitor]) -> list[VisitorResults]:
+        seat, is_online = self._room.seat, self._site.terminals.is_online
+        return [VisitorResults.of(seat(one.seat), one, is_online(one.seat)) for one in visitors]

@@ -5,8 +5,9 @@ import signal
 import socket
 import sys
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 
@@ -14,18 +15,21 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from curator_tui.base import addresses
-from curator_tui.base.errors import SandboxError
+from curator_tui.base.errors import CuratorError, SandboxError
 from curator_tui.core.catalog import Catalog
 from curator_tui.core.config import load_config
 from curator_tui.sandbox import why_unconfined
+from curator_tui.workshop.board import VisitorResults
+from curator_tui.workshop.forking import ForkServer
 from curator_tui.workshop.host_pages import HostPages
 from curator_tui.workshop.room import Room
-from curator_tui.workshop.settings import SharedConfig, WorkshopSettings
+from curator_tui.workshop.settings import HOST_SEAT, SharedConfig, WorkshopSettings
 from curator_tui.workshop.site import Site, add_headers
-from curator_tui.workshop.terminals import ForkServer, Terminals
+from curator_tui.workshop.terminals import CloseCode, Terminals
 from curator_tui.workshop.visitor_pages import VisitorPages
 
 _MAX_FORM_BYTES = 8192
+_TIDYING_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,8 @@ class Invitation:
     """The likeliest first."""
     code: str
     host_url: str
+    study_url: str | None = None
+    """The link for participants, if they come by one."""
 
 
 def serve(
@@ -54,16 +60,42 @@ def serve(
     ):
         own = addresses.urls(*listener.getsockname()[:2])
         urls = public or own
-        invitation = Invitation(urls, room.keys.code, f"{urls[0]}/host?key={room.keys.host_key}")
         paths = tuple(path.absolute() for path in (*catalog.paths, *load_config().tasks))
         shared = SharedConfig(
-            task_paths=paths, solutions_flag=room.solutions_flag, study=room.study
+            task_paths=paths,
+            solutions_flag=room.solutions_flag,
+            study=room.study,
+            has_completion=bool(settings.completion),
         )
         fork_server = ForkServer(shared, room.folder / "host")
-        site = Site(
-            room, catalog, Terminals(fork_server, warn), urls[0], addresses.is_loopback(own[0])
-        )
+        terminals = Terminals(fork_server, warn, partial(_after_app, room, shared))
+        is_local = addresses.is_loopback(own[0])
+        site = Site(room, catalog, terminals, urls[0], is_local, settings.completion)
+        host_url = f"{site.url}/host?key={room.keys.host_key}"
+        study_url = room.id_param and f"{site.join_url}?{room.id_param}=THEIR_ID"
+        invitation = Invitation(urls, room.keys.code, host_url, study_url)
         asyncio.run(_run(site, fork_server, listener, lambda: announce(invitation)))
+
+
+def _after_app(room: Room, shared: SharedConfig, number: int) -> CloseCode | None:
+    if room.forget_without_consent(number):
+        return CloseCode.NO_CONSENT
+    seat = room.seat(number)
+    if shared.has_completion and VisitorResults.of(seat, seat.read_visitor()).has_finished:
+        return CloseCode.FINISHED
+    return None
+
+
+def _tidy(site: Site) -> None:
+    """`study withdraw` is another process, and says what it wants by deleting `visitor.json`."""
+    busy = site.terminals.busy_seats
+    for number in busy:
+        if number != HOST_SEAT and not site.room.seat(number).is_taken:
+            site.terminals.end(number, CloseCode.REMOVED)
+    try:
+        site.room.tidy(busy)
+    except (CuratorError, OSError) as error:
+        site.terminals.warn(str(error))
 
 
 def _make_app(site: Site) -> web.Application:
@@ -93,7 +125,10 @@ async def _run(
         await fork_server.ready()
         await web.SockSite(runner, listener).start()
         on_ready()
-        await stop.wait()
+        while not stop.is_set():
+            _tidy(site)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(stop.wait(), _TIDYING_SECONDS)
     finally:
         await runner.cleanup()
         await fork_server.close()

@@ -1,16 +1,20 @@
 """What all routes share: cookies, origin checks, templates and response headers."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from urllib.parse import quote
 
 import jinja2
+import segno
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from curator_tui.base.addresses import is_loopback
 from curator_tui.base.errors import CuratorError
 from curator_tui.core.catalog import Catalog
-from curator_tui.workshop.room import Room, Visitor
+from curator_tui.study.seats import Visitor
+from curator_tui.workshop.room import Room
 from curator_tui.workshop.terminals import Terminals
 
 _COOKIE_SECONDS = 30 * 24 * 3600
@@ -39,6 +43,17 @@ class Site:
     url: str
     """What the room types."""
     loopback_only: bool
+    completion: str | None = None
+
+    @property
+    def join_url(self) -> str:
+        """With the code in its path, since recruiting sites add a query of their own."""
+        return f"{self.url}/join/{quote(self.room.keys.code, safe='')}"
+
+    @cached_property
+    def qr_code(self) -> str:
+        """`join_url`, as SVG."""
+        return segno.make_qr(self.join_url).svg_inline(omitsize=True, light="white")
 
     def visitor(self, request: web.Request) -> Visitor | None:
         return self.room.visitor_with(self.cookie(request, "visitor"))
@@ -71,8 +86,10 @@ class Site:
             body=body, status=status, headers=headers, content_type="text/html", charset="utf-8"
         )
 
-    def notice(self, status: int, title: str, text: str) -> web.Response:
-        return self.page("notice.html", status, title=title, text=text)
+    def notice(
+        self, status: int, title: str, text: str, *, leads_back: bool = True
+    ) -> web.Response:
+        return self.page("notice.html", status, title=title, text=text, leads_back=leads_back)
 
     async def guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         if not self._is_own_origin(request):

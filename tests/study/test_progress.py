@@ -204,11 +204,11 @@ def test_withdraw_leaves_nothing_in_a_running_workshop(cli, finish, study_file, 
     with closing(Room(settings)) as room:
         token, _ = room.admit("ada"), room.admit("bo")
         finish("ada", "visitors/001/study"), finish("bo", "visitors/002/study")
-        (drafts := room.folder_of(1) / "state/drafts").mkdir(parents=True)
+        (drafts := room.seat(1).folder / "state/drafts").mkdir(parents=True)
         (drafts / "one.json").write_text("# unsaved")
-        others = set(room.folder_of(2).rglob("*"))
+        others = set(room.seat(2).folder.rglob("*"))
         assert "visitor.json" in cli("study", "withdraw", *who, "--yes").stderr
-        assert set(room.folder.glob("visitors/**/*")) == {room.folder_of(2), *others}
+        assert set(room.folder.glob("visitors/**/*")) == {room.seat(2).folder, *others}
         assert [visitor.name for visitor in room.visitors] == ["bo"]
         assert room.visitor_with(token) is None
 

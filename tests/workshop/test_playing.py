@@ -161,6 +161,10 @@ async def test_a_study_is_collected_and_shows_nobodys_results(open_workshop, gue
     await owl.press(F8, until="Paused")
     await owl.socket.close()
     await owl.connect()
+    await owl.see("Paused")
+    await owl.press(CTRL_Q)
+    assert await owl.close_code() == CloseCode.APP_ENDED
+    await owl.connect()
     await owl.see("Go on with")
     await owl.press(DOWN + ENTER)
     assert await owl.close_code() == CloseCode.APP_ENDED

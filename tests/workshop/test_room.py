@@ -8,9 +8,10 @@ import pytest
 from curator_tui.base import addresses
 from curator_tui.base.errors import InputError
 from curator_tui.core.catalog import Catalog
+from curator_tui.study.seats import Visitor
 from curator_tui.tui.picker.history import Entry
 from curator_tui.workshop.board import VisitorResults, make_board
-from curator_tui.workshop.room import Room, RoomFullError, Visitor
+from curator_tui.workshop.room import Room, RoomFullError
 from curator_tui.workshop.settings import WorkshopSettings
 from curator_tui.workshop.visitor_pages import ADDRESS, BROWSER, Throttle
 
@@ -50,13 +51,27 @@ def test_a_folder_is_named_by_seat_and_never_handed_on(tmp_path):
         token = room.admit("../../up")
         with pytest.raises(RoomFullError):
             room.admit("owl")
-        room.remove(room.visitor_with(token))
+        room.set_removed(room.visitor_with(token), True)
         room.admit("../../up")
         assert room.visitor_with(token) is None
     assert sorted(path.name for path in (tmp_path / "visitors").iterdir()) == ["001", "002"]
 
 
-@pytest.mark.parametrize("name", ["", "  ", "x" * 31, "a\x1b[2J", "a\u202eb", "\ud800", " OWL "])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "",
+        "  ",
+        "x" * 31,
+        "a\x1b[2J",
+        "a\u202eb",
+        "\ud800",
+        " OWL ",
+        "o\u200dwl",
+        "\u200c",
+        "\u3164",
+    ],
+)
 def test_a_name_is_short_visible_and_new(tmp_path, name):
     with opened(tmp_path) as room:
         room.admit("owl")
@@ -114,8 +129,8 @@ def test_posing_as_many_browsers_is_limited_and_holds_up_the_address_for_a_secon
 def standing(seat, *results):
     visitor = Visitor(format=1, seat=seat, name=str(seat), token_digest="")
     episodes = [
-        Entry(Path(), task, 0, "", None, True, False, False, outcome, score)
-        for task, outcome, score in results
+        Entry(Path(), task, 0, str(seat), None, True, bool(branch), False, outcome, score)
+        for task, outcome, score, *branch in results
     ]
     return VisitorResults(visitor, True, episodes)
 
@@ -124,7 +139,7 @@ def test_the_board_counts_the_best_score_of_each_task_and_shares_ranks():
     solved, failed = ("tutorial", "submitted", 1), ("tutorial", "submitted", 0)
     board = make_board(
         [
-            standing(1, ("task_1_bias", None, 0), ("tutorial", "error", 0)),
+            standing(1, ("task_1_bias", None, 0), ("tutorial", "error", 0), (*solved, "take-over")),
             standing(2, failed, solved, solved),
             standing(3, solved, failed),
             standing(4, solved, ("task_1_bias", "submitted", 0.45)),

@@ -10,7 +10,7 @@ from textual.widgets import Static
 
 from curator_tui.base.errors import CuratorError
 from curator_tui.study.definition import Study
-from curator_tui.study.participant import checked_pseudonym, suggested_pseudonym
+from curator_tui.study.participant import checked_name, suggested_pseudonym, without_unseen
 from curator_tui.study.progress import Item, Progress
 from curator_tui.tui.app import CuratorApp
 from curator_tui.tui.dialogs import plain
@@ -109,7 +109,7 @@ class StudyApp(CuratorApp):
                 self._heading("Pseudonym"),
                 Prose(pages.PSEUDONYM),
                 value=suggested_pseudonym(),
-                read=checked_pseudonym,
+                read=checked_name,
             )
         )
         await in_thread(self.progress.enrol, name, training_consent=training, seat=self._seat)
@@ -158,7 +158,7 @@ class StudyApp(CuratorApp):
         return await self.push_screen_wait(page)
 
     def _heading(self, title: str) -> str:
-        return f"{self.study.name} · {title}"
+        return f"{self.study.name} · {without_unseen(title)}"
 
     def _checklist(self, items: list[Item]) -> Static:
         checklist = Static(pages.checklist(items, palette(self.current_theme)))
@@ -167,5 +167,6 @@ class StudyApp(CuratorApp):
 
     def _mark_time(self) -> None:
         with suppress(CuratorError):  # It is over, or the play screen will report the disk.
-            if self.sessions and not self.sessions[-1].paused:
-                self.sessions[-1].mark_time()
+            for session in self.sessions[-1:]:
+                if session.seconds > session.recording.seconds:
+                    session.mark_time()

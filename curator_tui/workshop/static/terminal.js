@@ -1,58 +1,96 @@
-// Starts textual-serve's terminal, and brings it back when the connection goes.
+// Starts textual-serve's terminal on a `Link`, and gives it the keys and the clipboard of an editor.
 
-const PARTINGS = { 4001: "other-tab", 4002: "ended", 4003: "removed" };
-const PING_MS = 4000;
-const MOST_UNANSWERED = 4;
+const MOST_PASTED = 100_000;
 const terminal = document.getElementById("terminal");
 const cover = document.querySelector(".cover");
+const notice = document.querySelector(".notice");
+const link = new Link(terminal.dataset.socket);
 
-function fontSize() {
-  const asked = Number(new URLSearchParams(location.search).get("fontsize"));
-  // Enough rows for every pane, and the 120 columns that put them side by side.
-  const fitting = Math.min(innerHeight / terminal.dataset.rows / 1.35, innerWidth / 124 / 0.6);
-  return Math.round(Math.max(asked ? 8 : 12, Math.min(asked || fitting, 40)));
+const input = () => terminal.querySelector("textarea");
+const takeKeys = () => input()?.focus();
+
+function tell(text, keys = "") {
+  notice.querySelector("p").textContent = text;
+  notice.querySelector("pre").textContent = keys;
+  notice.hidden = false;
 }
 
-async function reconnect() {
-  if (cover.dataset.state === "lost") return;
-  cover.dataset.state = "lost";
-  for (;;) {
-    // Uneven waits, so that a whole room does not come back in the same instant.
-    await new Promise((resolve) => setTimeout(resolve, 500 + Math.random() * 1500));
-    const asking = fetch(location.pathname, { signal: AbortSignal.timeout(5000) });
-    const response = await asking.catch(() => null);
-    if (response && response.status < 500) return location.reload();
+notice.querySelector("button").addEventListener("click", () => {
+  notice.hidden = true;
+  takeKeys();
+});
+
+link.addEventListener("state", ({ detail: state }) => {
+  if (state === cover.dataset.state) return;
+  cover.dataset.state = state;
+  if (state === "playing") takeKeys();
+  else cover.querySelector(`.${state} a`)?.focus();
+});
+
+link.addEventListener("lost", ({ detail: keys }) => {
+  const withoutEscapes = keys.replace(/\x1b(\[[0-?]*[ -/]*[@-~]|O.|.)?/g, "").replaceAll("\r", "\n");
+  const typed = withoutEscapes.replace(/[\0-\x08\x0b-\x1f\x7f]/g, "");
+  if (typed.trim()) tell("The last of your typing may not have arrived. It was:", typed);
+});
+
+// The cursor is drawn all the time, so the terminal must have the keys all the time.
+function returnKeys() {
+  const isElsewhere = notice.contains(getSelection().anchorNode) && !getSelection().isCollapsed;
+  if (!isElsewhere && ["playing", "lost"].includes(cover.dataset.state)) takeKeys();
+}
+addEventListener("focus", returnKeys);
+addEventListener("click", returnKeys);
+addEventListener("auxclick", returnKeys);
+
+// A browser pastes only on its own platform's key, so the other one has to ask for the clipboard.
+let hasPasted;
+function pasteIfTheBrowserDoesNot() {
+  hasPasted = false;
+  setTimeout(async () => {
+    if (hasPasted) return;
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", await navigator.clipboard.readText().catch(() => ""));
+    input().dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+  }, 50);
+}
+
+terminal.addEventListener("paste", (event) => {
+  hasPasted = true;
+  const { length } = event.clipboardData.getData("text/plain");
+  event.preventDefault();
+  // Pasting nothing would delete the selection.
+  if (length === 0 || length > MOST_PASTED) event.stopPropagation();
+  if (length > MOST_PASTED) tell(`At most ${MOST_PASTED.toLocaleString("en")} characters can be pasted.`);
+}, true);
+
+// What to send for a key with Ctrl or Cmd that the terminal has no code for.
+function codeFor({ key, shiftKey }, letter) {
+  if (key === "/") return "\x1f";
+  if (!shiftKey || !letter || "cijr".includes(letter)) return null; // Those are the browser's.
+  return letter === "z" ? "\x19" : `\x1b[${letter.charCodeAt(0)};6u`;
+}
+
+terminal.addEventListener("keydown", (event) => {
+  const { key, keyCode, ctrlKey, metaKey, altKey, shiftKey } = event;
+  if (!event.isTrusted || altKey || ctrlKey === metaKey) return;
+  // The key's code is a Latin letter in every layout.
+  const letter = keyCode >= 65 && keyCode <= 90 ? String.fromCharCode(keyCode + 32) : "";
+  const code = codeFor(event, letter);
+  if (letter === "v") {
+    pasteIfTheBrowserDoesNot();
+  } else if (letter === "c" && !shiftKey) {
+    link.type("\x03"); // The browser copies too, for text that was selected with Shift held.
+  } else if (code) {
+    event.preventDefault();
+    link.type(code);
+  } else if (metaKey && (/[a-gi-lo-prsux-z]/.test(letter) || /^(Arrow|Home|End|Back|Del)/.test(key))) {
+    event.preventDefault(); // Cmd with h, m, n, q, t or w stays the system's.
+    input().dispatchEvent(new KeyboardEvent("keydown", { key, keyCode, shiftKey, ctrlKey: true }));
+  } else {
+    return;
   }
-}
-
-function watch(socket) {
-  let unanswered = 0;
-  // A network that has gone does not close the socket; it only falls silent.
-  const pinging = setInterval(() => {
-    if (++unanswered > MOST_UNANSWERED) reconnect();
-    else if (socket.readyState === socket.OPEN) socket.send(JSON.stringify(["ping", `${Date.now()}`]));
-  }, PING_MS);
-  socket.addEventListener("message", ({ data }) => {
-    unanswered = 0;
-    if (typeof data !== "string" && cover.dataset.state === "starting") {
-      cover.dataset.state = "playing";
-      terminal.querySelector("textarea").focus();
-    }
-  });
-  socket.addEventListener("close", ({ code }) => {
-    clearInterval(pinging);
-    if (code in PARTINGS) cover.dataset.state = PARTINGS[code];
-    else reconnect();
-  });
-}
-
-// textual.js keeps its socket to itself.
-window.WebSocket = class extends WebSocket {
-  constructor(url) {
-    super(url);
-    watch(this);
-  }
-};
+  event.stopPropagation();
+}, true);
 
 // Over plain HTTP a browser has no clipboard API, and the terminal needs one to copy.
 navigator.clipboard ??= {
@@ -69,12 +107,25 @@ navigator.clipboard ??= {
   },
 };
 
+// textual.js makes its socket itself, with the terminal's size in the address.
+window.WebSocket = function (address) {
+  link.open(Object.fromEntries(new URLSearchParams(address)));
+  return link;
+};
+
+function fontSize() {
+  const asked = Number(new URLSearchParams(location.search).get("fontsize"));
+  // Enough rows for every pane, and the 120 columns that put them side by side.
+  const fitting = Math.min(innerHeight / terminal.dataset.rows / 1.35, innerWidth / 124 / 0.6);
+  return Math.round(Math.max(asked ? 8 : 12, Math.min(asked || fitting, 40)));
+}
+
 // The terminal measures its font once, so the font must be there first.
 const start = window.onload;
 window.onload = async () => {
   await document.fonts.load("16px 'Roboto Mono'").catch(() => null);
   terminal.dataset.fontSize = fontSize();
-  terminal.dataset.sessionWebsocketUrl = location.origin.replace("http", "ws") + terminal.dataset.socket;
+  terminal.dataset.sessionWebsocketUrl = "";
   start();
 };
 
