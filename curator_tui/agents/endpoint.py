@@ -131,7 +131,7 @@ class Endpoint:
         started, pauses, most = time.monotonic(), iter(_PAUSES), self.options.max_wait
         while True:
             self.meter.wait_for_turn()
-            waited = time.monotonic() - started
+            waited = round(time.monotonic() - started, 1)
             response = self._post(request)
             answer = self._read(response)
             if isinstance(answer, Completion):

@@ -73,7 +73,7 @@ def read_reply(
         problem=problem,
         adjustments=list(completion.adjustments),
         extra=completion.extra if completion.calls and calls else {},
-        waited=round(completion.waited, 1),
+        waited=completion.waited,
     )
 
 

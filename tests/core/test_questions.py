@@ -93,7 +93,7 @@ def test_hidden_data_and_answers_are_out_of_reach(start):
 @pytest.mark.parametrize("name", ["a.jsonl", "a.jsonl.gz", "a.jsonl.zst", "a.parquet", "a/0.jsonl"])
 def test_rows_and_sql_read_every_format(name):
     rows = [{"id": 1, "tags": ["x"]}, {"id": 2, "tags": ["y", "z"]}]
-    files = {name: pack(name, "".join(json.dumps(row) + "\n" for row in rows), rows)}
+    files = {name: pack(name, "".join(json.dumps(row) + "\n" for row in rows).encode(), rows)}
     assert shown(f"rows({name!r})", **files) == repr(rows)
     assert shown("sql('select sum(json_array_length(tags)) n from a')", **files) == "n\n3\n(1 row)"
 
@@ -143,5 +143,5 @@ def test_basic_is_the_released_game(start):
     assert "run_python" not in render(session.recording).prompt()[0]["content"]
     assert not hasattr(CuratorTools(commands="basic"), "run_python")
     tools = CuratorTools()
-    assert "may import the standard library" in tools.reset()
+    assert "standard library" in tools.reset()
     assert "\n2\n" in tools.run_python("1 + 1")

@@ -56,7 +56,7 @@ def test_removing_duplicates_leaves_each_command_its_share(recorder):
     rows = recorder.export("steps", validation=0.5)
     rows += (held_out := recorder.rows(recorder.output.with_name("out.validation.jsonl")))
     commands = Counter(json.loads(row["completion"][0]["content"])["command"] for row in held_out)
-    assert commands["submit"] == commands["read_file"] == 5
+    assert commands["submit"] == commands["execute_pipeline"] == 5
     assert len({row["episode_id"] for row in rows}) == 10
     edits = commands["search_and_replace"]
     assert recorder.summary.overlap == (edits, edits)
@@ -66,7 +66,7 @@ def test_removing_duplicates_leaves_each_command_its_share(recorder):
 def test_named_tasks_are_held_out_and_faults_are_capped(recorder):
     for seed in range(3):
         recorder.solved(seed=seed, task_id="tutorial")
-        recorder.solved(seed=seed)
+        recorder.solved("execute_pipeline", seed=seed)
     rows = recorder.export(hold_out=("tut*",), max_per_fault=2)
     assert max(Counter(fault for row in rows for fault in row["faults"]).values()) == 2
     assert {row["task_id"] for row in rows} == {"task_1_bias"}

@@ -56,7 +56,8 @@ def test_sets_of_commands_are_kept_apart(corpus):
 def test_failures_habits_and_cost_lead_to_their_episodes(start, tmp_path, cli):
     careful, hasty = start(player=MODEL), start(seed=1, player=MODEL)
     careful.step({"command": "read_file", "filepath": "./raw_dataset.jsonl"})
-    careful.save("pipeline.py", careful.instance.solution().stages[-1]["pipeline.py"])
+    for path, text in careful.instance.solution().stages[-1].items():
+        careful.save(path, text)
     careful.step({"command": "execute_pipeline"})
     hasty.step({"command": "execute_pipeline"})
     hasty.save("pipeline.py", hasty.workspace.code["pipeline.py"] + "\nx = 1\n")
