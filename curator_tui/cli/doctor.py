@@ -64,7 +64,7 @@ def _sandbox() -> _Findings:
         yield "Others' code", "needs --allow-unconfined or CURATOR_ALLOW_UNCONFINED=1"
         return
     yield "Runs are", "confined by Landlock, seccomp and resource limits"
-    for attempt, stopped in try_canaries(sandbox).items():
+    for attempt, stopped in try_canaries(sandbox.run).items():
         yield attempt.capitalize(), "blocked" if stopped else "NOT BLOCKED"
 
 

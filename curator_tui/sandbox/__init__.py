@@ -15,7 +15,7 @@ from curator_tui.sandbox.job import (
 )
 from curator_tui.sandbox.rules import describe_rules
 from curator_tui.sandbox.scheduling import core_count, core_slot, interrupt_on
-from curator_tui.sandbox.shared import shared_sandbox, why_unconfined
+from curator_tui.sandbox.shared import shared_sandbox, why_no_processes, why_unconfined
 
 __all__ = [
     "Activity",
@@ -34,5 +34,6 @@ __all__ = [
     "describe_rules",
     "interrupt_on",
     "shared_sandbox",
+    "why_no_processes",
     "why_unconfined",
 ]

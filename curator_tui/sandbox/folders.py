@@ -1,4 +1,4 @@
-"""A run's temporary folder: fill it, measure it, and take files out of it.
+"""A run's files: fill its workspace, measure it, and take out what the run wrote and printed.
 
 Paths are bytes, so that a workspace's names mean the same under every locale.
 """
@@ -12,17 +12,21 @@ import shutil
 import stat
 import tempfile
 import weakref
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from curator_tui.base.errors import SandboxError
 from curator_tui.data.content import Content
+from curator_tui.sandbox.inside.cleanup import HOME_SUFFIX
 from curator_tui.sandbox.job import Job
 
 _IN_MEMORY_BYTES = 4 << 20
 """How much of a run's collected files is held in memory. The rest stays on disk."""
 MAX_DEPTH = 32
 _LITTLE_ROOM_BYTES = 1 << 20
+SHOWN_CHARACTERS = 12_000
+_READ_BYTES = 16 * SHOWN_CHARACTERS
+_GAP = "\n[... output left out ...]\n"
 
 _BINARY = getattr(os, "O_BINARY", 0)
 _CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY
@@ -46,19 +50,27 @@ def make_root() -> bytes:
     return os.fsencode(Path(tempfile.mkdtemp(prefix="curator-sandbox-")).resolve())
 
 
+def make_run(root: bytes, number: int) -> bytes:
+    """An empty workspace, with an empty home beside it."""
+    folder = os.path.join(root, b"run-%d" % number)
+    os.mkdir(folder)
+    os.mkdir(folder + HOME_SUFFIX)
+    return folder
+
+
 def fill(folder: bytes, job: Job, *, link: bool) -> int:
     """Put the job's files in place, and return how many bytes that wrote."""
     written = 0
+    for name in job.folders:
+        os.makedirs(_path_in(folder, name.removesuffix("/")), exist_ok=True)
     for name, content in job.files.items():
-        parts = encode_name(name).split(b"/")
-        if {b"", b".", b".."}.intersection(parts) or "\0" in name:
-            raise SandboxError(f"{name!r} is not a path inside the workspace.")
-        path = _SEPARATOR.join([folder, *parts])
-        if len(parts) > 1:
+        path = _path_in(folder, name)
+        if "/" in name:
             os.makedirs(os.path.dirname(path), exist_ok=True)
         if isinstance(content.source, bytes):
-            executable = job.profile == "program" and name == job.script
-            _write(path, content.source, 0o700 if executable else 0o644)
+            is_program = job.profile == "program" and name == job.script
+            is_script = job.processes and content.source.startswith(b"#!")
+            _write(path, content.source, 0o700 if is_program or is_script else 0o644)
         elif link:
             os.symlink(os.fsencode(content.source.resolve()), path)
             continue
@@ -67,6 +79,13 @@ def fill(folder: bytes, job: Job, *, link: bool) -> int:
             os.chmod(path, 0o500)
         written += content.size
     return written
+
+
+def _path_in(folder: bytes, name: str) -> bytes:
+    parts = encode_name(name).split(b"/")
+    if {b"", b".", b".."}.intersection(parts) or "\0" in name:
+        raise SandboxError(f"{name!r} is not a path inside the workspace.")
+    return _SEPARATOR.join([folder, *parts])
 
 
 def _write(path: bytes, data: bytes, mode: int) -> None:
@@ -140,6 +159,8 @@ def collect(
 
 
 def _matches(name: str, pattern: str) -> bool:
+    if name.startswith(pattern.removesuffix("/") + "/"):
+        return True
     return any(mark in pattern for mark in "*?[") and fnmatch.fnmatchcase(name, pattern)
 
 
@@ -178,3 +199,50 @@ def _discard(path: bytes, owner: int) -> None:
     if os.getpid() == owner:
         with contextlib.suppress(OSError):
             os.unlink(path)
+
+
+class Printed:
+    """One of a run's output streams: a file with no name, so that printing never blocks."""
+
+    def __init__(self, root: bytes) -> None:
+        if hasattr(os, "memfd_create"):
+            self._file = open(os.memfd_create("printed"), "r+b", buffering=0)  # noqa: SIM115
+        else:
+            self._file = tempfile.TemporaryFile(buffering=0, dir=root)  # noqa: SIM115
+        self.descriptor = self._file.fileno()
+
+    @property
+    def size(self) -> int:
+        return os.fstat(self.descriptor).st_size
+
+    def text(self, most_bytes: int, aliases: Iterable[tuple[bytes, bytes]] = ()) -> str:
+        """The first `most_bytes`, with paths replaced, and shortened in the middle if long."""
+        size = min(self.size, most_bytes)
+        if not size:
+            return ""
+        if size <= 2 * _READ_BYTES:
+            data = self._read(0, size)
+        else:
+            data = self._read(0, _READ_BYTES) + self._read(size - _READ_BYTES, _READ_BYTES)
+        for path, alias in aliases:
+            data = data.replace(path, alias)
+        text = data.decode("utf-8", "replace")
+        return text if len(text) <= SHOWN_CHARACTERS else _shorten(text)
+
+    def _read(self, start: int, size: int) -> bytes:
+        self._file.seek(start)
+        return self._file.read(size)
+
+    def close(self) -> None:
+        self._file.close()
+
+
+def _shorten(text: str) -> str:
+    half = (SHOWN_CHARACTERS - len(_GAP)) // 2
+    head, tail = text[:half], text[-half:]
+    # Whole lines, unless that would lose most of what there is room for.
+    if (end := head.rfind("\n")) > half // 2:
+        head = head[:end]
+    if 0 <= (start := tail.find("\n")) < half // 2:
+        tail = tail[start + 1 :]
+    return head + _GAP + tail

@@ -5,16 +5,16 @@ import itertools
 import os
 import queue
 import subprocess
+import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from curator_tui.base.errors import SandboxError
-from curator_tui.sandbox import folders, interpreter, requests
-from curator_tui.sandbox.inside.janitor import kill_group
-from curator_tui.sandbox.inside.removal import remove_tree
+from curator_tui.sandbox import folders, interpreter, packages
+from curator_tui.sandbox.folders import Printed
+from curator_tui.sandbox.inside.cleanup import kill_group, remove_run, remove_tree
 from curator_tui.sandbox.job import Job, RunResult
-from curator_tui.sandbox.printed import Printed
-from curator_tui.sandbox.runs import Run
+from curator_tui.sandbox.runs import Run, Setting
 from curator_tui.sandbox.scheduling import core_slot
 
 
@@ -25,7 +25,7 @@ class PortableSandbox:
         try:
             self._root = folders.make_root()
             self._janitor = subprocess.Popen(
-                interpreter.command("janitor", os.fsdecode(self._root)),
+                interpreter.command("cleanup", os.fsdecode(self._root)),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
@@ -36,6 +36,7 @@ class PortableSandbox:
         except OSError as error:
             raise SandboxError(f"The sandbox could not start: {error}") from error
         self._numbers = itertools.count()
+        self._environments = packages.Environments(self._root)
 
     def run(self, job: Job) -> RunResult:
         with core_slot(), contextlib.closing(self._start(job, talks=False)) as run:
@@ -52,15 +53,29 @@ class PortableSandbox:
         remove_tree(self._root)
 
     def _start(self, job: Job, *, talks: bool) -> Run:
-        folder = os.path.join(self._root, b"run-%d" % next(self._numbers))
-        request = requests.encode(job, _import_paths(job))
-        try:
-            os.mkdir(folder)
-            given_bytes = folders.fill(folder, job, link=False)
-            return Run(_Subprocess(folder, request, talks, self._tell_janitor), job, given_bytes)
-        except OSError as error:
-            remove_tree(folder)
-            raise SandboxError(f"The sandbox could not start a run: {error}") from error
+        with contextlib.ExitStack() as on_failure:
+            try:
+                import_paths, variables = self._imports(job)
+                folder = folders.make_run(self._root, next(self._numbers))
+                on_failure.callback(remove_run, folder)
+                setting = Setting.prepare(job, folder, folder, import_paths, link=False)
+                request = interpreter.request(job, folder, import_paths, variables)
+                command = interpreter.command("launch", request.hex())
+                process = Subprocess(folder, command, talks=talks, announce=self._tell_janitor)
+            except OSError as error:
+                raise SandboxError(f"The sandbox could not start a run: {error}") from error
+            on_failure.pop_all()
+        return Run(process, setting)
+
+    def _imports(self, job: Job) -> tuple[list[bytes], dict[bytes, bytes]]:
+        """Where the job's packages are, and the variables that lead its subprocesses there."""
+        if not (job.packages or job.processes or job.watch):
+            return [], {}
+        if sys.platform == "win32":  # Making links takes a privilege there.
+            parents = {os.fsencode(path.parent) for path in packages.locate(job)}
+            return [*sorted(parents), os.fsencode(interpreter.INSIDE)], {}
+        environment = self._environments.get(job)
+        return [environment.site_packages], {b"PATH": packages.search_path(environment.folder)}
 
     def _tell_janitor(self, pid: int) -> None:
         assert self._janitor.stdin
@@ -68,33 +83,36 @@ class PortableSandbox:
             self._janitor.stdin.write(b"%d\n" % pid)
 
 
-def _import_paths(job: Job) -> list[bytes]:
-    if not job.packages:
-        return []
-    from curator_tui.sandbox.packages import locate
+class Subprocess:
+    """A run's process. Threads do the waiting, which is the one way that works on every system."""
 
-    return sorted({os.fsencode(path.parent) for path in locate(job.packages)})
-
-
-class _Subprocess:
-    """Threads do the waiting, since that is the one way that works on every system."""
+    helpers = 0
 
     def __init__(
-        self, folder: bytes, request: bytes, talks: bool, announce: Callable[[int], None]
+        self,
+        folder: bytes,
+        command: Sequence[str | bytes],
+        *,
+        talks: bool,
+        announce: Callable[[int], None] = lambda pid: None,
+        descriptors: Sequence[int] = (),
     ) -> None:
+        """`announce` gets the process's id when it starts, and its negative when it ends."""
         self.folder, self._announce = folder, announce
         self.stdout, self.stderr = (Printed(os.path.dirname(folder)) for _ in range(2))
         self._process = subprocess.Popen(
-            interpreter.command("launch", request.hex()),
+            command,
             cwd=folder,
             stdin=subprocess.PIPE if talks else subprocess.DEVNULL,
             stdout=subprocess.PIPE if talks else self.stdout.descriptor,
             stderr=self.stderr.descriptor,
             env=interpreter.environment(),
             start_new_session=True,
+            pass_fds=descriptors,
         )
         self.pid = self._process.pid
         announce(self.pid)
+        self._code = 0
         self._ended = threading.Event()
         self._input: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._output: queue.Queue[bytes] = queue.Queue(maxsize=64)
@@ -103,7 +121,7 @@ class _Subprocess:
             threading.Thread(target=work, daemon=True).start()
 
     def wait(self, seconds: float) -> int | None:
-        return self._process.returncode if self._ended.wait(seconds) else None
+        return self._code if self._ended.wait(seconds) else None
 
     def send(self, data: memoryview, seconds: float) -> int:
         self._input.put(bytes(data))
@@ -122,7 +140,7 @@ class _Subprocess:
         if not self._ended.is_set():
             kill_group(self.pid)
             self._ended.wait()
-        return self._process.returncode
+        return self._code
 
     def release(self) -> None:
         self.kill()
@@ -130,13 +148,18 @@ class _Subprocess:
         self._input.put(b"")
         self.stdout.close()
         self.stderr.close()
-        remove_tree(self.folder)
+        remove_run(self.folder)
 
     def _await_end(self) -> None:
-        self._process.wait()
-        kill_group(self.pid)
+        self._code = self._wait_for_tree()
         self._announce(-self.pid)
         self._ended.set()
+
+    def _wait_for_tree(self) -> int:
+        """Wait for the process, end what it left running, and return its exit code."""
+        code = self._process.wait()
+        kill_group(self.pid)
+        return code
 
     def _write(self) -> None:
         assert self._process.stdin

@@ -5,25 +5,32 @@ import re
 import signal
 import stat
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
-from typing import Protocol, TypeVar
+from typing import Protocol, Self, TypeVar
 
 from curator_tui.base.errors import SandboxError
 from curator_tui.sandbox import folders, interpreter
-from curator_tui.sandbox.inside.launch import CANNOT_START
+from curator_tui.sandbox.folders import Printed
+from curator_tui.sandbox.inside.cleanup import HOME_SUFFIX
+from curator_tui.sandbox.inside.launch import CANNOT_START, SHELL_REFUSED
 from curator_tui.sandbox.job import Ending, Job, RunResult, RunStarvedError
-from curator_tui.sandbox.printed import Printed
-from curator_tui.sandbox.rules import explain_refusal, size_in_words
+from curator_tui.sandbox.rules import NO_PROCESSES, explain_refusal, size_in_words
 from curator_tui.sandbox.scheduling import check_interrupt
 from curator_tui.sandbox.usage import Usage, measure
+from curator_tui.sandbox.watching import Watcher
 
-_MAX_THREADS = 256
+MAX_THREADS = 256
+_HOME_ALLOWANCE = 100
+"""Entries in a run's home that are not counted, since bubblewrap leaves its mount points there."""
 _TICK_SECONDS = 0.025
 _PATIENCE_SECONDS, _PATIENCE_FACTOR = 60, 30
 """A run may wait for the machine this long, plus this many times its time limit."""
 _OUT_OF_MEMORY = re.compile(
-    r"^[\w.]*MemoryError\b.*\s*\Z|std::bad_alloc|heap out of memory|out of memory allocating", re.M
+    r"^[\w.]*MemoryError\b.*\s*\Z|std::bad_alloc|heap out of memory|out of memory allocating"
+    r"|^memory allocation of \d+ bytes failed|\bOutOfMemoryException: ",
+    re.M,
 )
 
 Stop = tuple[Ending, str]
@@ -34,6 +41,8 @@ class Process(Protocol):
     """A run's process, as each runner provides it."""
 
     folder: bytes
+    helpers: int
+    """How many of the processes under `pid` are the sandbox's own."""
     stdout: Printed
     stderr: Printed
 
@@ -59,6 +68,33 @@ class Process(Protocol):
     def release(self) -> None: ...
 
 
+@dataclass
+class Setting:
+    """A job's filled workspace, and the paths by which the run knows it and its packages."""
+
+    job: Job
+    seen_as: bytes
+    import_paths: Sequence[bytes]
+    given_bytes: int
+    watcher: Watcher | None
+
+    @classmethod
+    def prepare(
+        cls, job: Job, folder: bytes, seen_as: bytes, import_paths: Sequence[bytes], *, link: bool
+    ) -> Self:
+        given_bytes = folders.fill(folder, job, link=link and not job.watch)
+        watcher = Watcher(job, folder, seen_as, import_paths) if job.watch else None
+        return cls(job, seen_as, import_paths, given_bytes, watcher)
+
+    def aliases(self) -> list[tuple[bytes, bytes]]:
+        """The paths that would differ from run to run, and what output shows in their place."""
+        folder = self.seen_as
+        own = [(folder + HOME_SUFFIX, b"~"), (folder + os.sep.encode(), b""), (folder, b".")]
+        root = os.path.dirname(folder)
+        links = [(path, b"<python>/packages0") for path in self.import_paths if root in path]
+        return [*own, *links, (root, b".."), *interpreter.aliases()]
+
+
 class Run:
     """A job that has started. It is also the `Conversation` of both sandboxes.
 
@@ -66,13 +102,13 @@ class Run:
     for the caller. So it ends the same way on a busy machine as on an idle one.
     """
 
-    def __init__(self, process: Process, job: Job, given_bytes: int) -> None:
-        self._process, self._job, self._given_bytes = process, job, given_bytes
+    def __init__(self, process: Process, setting: Setting) -> None:
+        self._process, self._setting, self._job = process, setting, setting.job
         self._started = self._checked = time.monotonic()
         self._cpu_seconds = 0.0
         self._stop: Stop | None = None
         self._closed = False
-        self.allow(job.limits.seconds)
+        self.allow(setting.job.limits.seconds)
 
     def allow(self, seconds: float) -> None:
         self._seconds = self._seconds_left = seconds
@@ -104,18 +140,24 @@ class Run:
         if (code := self._await(process.wait)) is None:
             code = process.kill()
         seconds = time.monotonic() - self._started
-        listing, excess = self._measure(0)
+        listing, home, excess = self._measure(0)
         if not excess:
             folders.check_room(os.path.dirname(process.folder))
-        aliases = self._aliases()
+        aliases = self._setting.aliases()
         stdout = process.stdout.text(job.limits.printed_bytes, aliases)
         stderr = process.stderr.text(job.limits.printed_bytes, aliases)
         if job.profile != "python" and code == 127 and stderr.startswith(CANNOT_START):
             raise SandboxError(stderr.strip())
         ending, explanation = self._stop or excess or self._own_ending(code, stderr)
+        refusal = NO_PROCESSES if SHELL_REFUSED in home else ""
+        refusal = (
+            explain_refusal(job, stderr if code else stdout + stderr, failed=bool(code)) or refusal
+        )
+        activity = self._setting.watcher.activity(listing) if self._setting.watcher else None
         files = folders.collect(process.folder, listing, job.collect, process.kill)
-        refusal = explain_refusal(job, stderr) if code else ""
-        return RunResult(ending, code, stdout, stderr, seconds, files, explanation, refusal)
+        return RunResult(
+            ending, code, stdout, stderr, seconds, files, explanation, refusal, activity
+        )
 
     def close(self) -> None:
         if not self._closed:
@@ -162,47 +204,51 @@ class Run:
                 f"This machine is too busy: a run waited {self._seconds_starved:.0f} seconds for "
                 "a processor or a disk, so it was given up and not graded."
             )
-        if usage.threads > _MAX_THREADS:
-            return "out_of_memory", f"The run was stopped: it started over {_MAX_THREADS} threads."
-        return self._measure(usage.unlinked_bytes())[1]
+        job = self._job
+        if usage.threads > MAX_THREADS:
+            return "out_of_memory", f"The run was stopped: it started over {MAX_THREADS} threads."
+        if len(usage.pids) - self._process.helpers > job.limits.processes:
+            cause = f"it had over {job.limits.processes} processes at once"
+            return "out_of_memory", f"The run was stopped: {cause}."
+        if interpreter.counts_resident_memory(job) and usage.memory_exceeds(
+            job.limits.memory_bytes
+        ):
+            return self._out_of_memory()
+        return self._measure(usage.unlinked_bytes())[2]
 
-    def _measure(self, unlinked_bytes: int) -> tuple[folders.Listing, Stop | None]:
-        """What the folder holds, and the limit on writing that has been passed, if any."""
-        process, limits = self._process, self._job.limits
-        most = limits.files + sum(name.count("/") + 1 for name in self._job.files)
+    def _measure(self, unlinked_bytes: int) -> tuple[folders.Listing, folders.Listing, Stop | None]:
+        """What the workspace and the home hold, and the limit on writing that has been passed."""
+        process, job, limits = self._process, self._job, self._job.limits
+        most = limits.files + sum(name.count("/") + 1 for name in (*job.files, *job.folders))
         try:
             listing = folders.list_entries(process.folder, most + 1)
+            home = folders.list_entries(process.folder + HOME_SUFFIX, most + _HOME_ALLOWANCE + 1)
         except folders.UnmeasurableError:
             cause = f"it made a folder that is unreadable or over {folders.MAX_DEPTH} deep"
-            return {}, ("too_many_files", f"The run was stopped: {cause}.")
-        sizes = (status.st_size for status in listing.values() if stat.S_ISREG(status.st_mode))
+            return {}, {}, ("too_many_files", f"The run was stopped: {cause}.")
+        entries = (*listing.values(), *home.values())
+        written = sum(status.st_size for status in entries if stat.S_ISREG(status.st_mode))
         ending: Ending = "too_many_files"
         if process.stdout.size + process.stderr.size > limits.printed_bytes:
-            ending = "too_much_output"
-            cause = (
-                f"it printed too much output (the limit is {size_in_words(limits.printed_bytes)})"
-            )
-        elif len(listing) > most:
+            ending, limit = "too_much_output", size_in_words(limits.printed_bytes)
+            cause = f"it printed too much output (the limit is {limit})"
+        elif len(listing) + max(len(home) - _HOME_ALLOWANCE, 0) > most:
             cause = f"it made too many files (the limit is {limits.files:,})"
-        elif sum(sizes) + unlinked_bytes > self._given_bytes + limits.disk_bytes:
+        elif written + unlinked_bytes > self._setting.given_bytes + limits.disk_bytes:
             cause = f"it wrote too much to files (the limit is {size_in_words(limits.disk_bytes)})"
         else:
-            return listing, None
-        return listing, (ending, f"The run was stopped: {cause}.")
+            return listing, home, None
+        return listing, home, (ending, f"The run was stopped: {cause}.")
+
+    def _out_of_memory(self) -> Stop:
+        limit = size_in_words(self._job.limits.memory_bytes)
+        return "out_of_memory", f"The run ran out of memory (the limit is {limit})."
 
     def _own_ending(self, code: int, stderr: str) -> Stop:
         if code and _OUT_OF_MEMORY.search(stderr):
-            limit = size_in_words(self._job.limits.memory_bytes)
-            return "out_of_memory", f"The run ran out of memory (the limit is {limit})."
+            return self._out_of_memory()
         if code >= 0:
             return "exited", ""
         name = next((each.name for each in signal.Signals if each == -code), f"signal {-code}")
         subject = "The Python interpreter" if self._job.profile == "python" else "The program"
         return "crashed", f"{subject} crashed ({name}: {signal.strsignal(-code)})."
-
-    def _aliases(self) -> list[tuple[bytes, bytes]]:
-        folder = self._process.folder
-        root = os.path.dirname(folder)
-        packages = (root + b"/packages", b"<python>/packages")
-        own = [(folder + os.sep.encode(), b""), (folder, b"."), packages, (root, b"..")]
-        return [*own, *interpreter.aliases()]

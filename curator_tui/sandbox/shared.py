@@ -5,15 +5,19 @@ import errno
 import os
 import sys
 import threading
+from typing import TYPE_CHECKING
 
 from curator_tui.base.errors import SandboxError
-from curator_tui.sandbox.job import Sandbox
+from curator_tui.sandbox.job import RunInterruptedError, RunStarvedError, Sandbox
+
+if TYPE_CHECKING:
+    from curator_tui.sandbox.confined import ConfinedSandbox
 
 
 class _Shared:
     def __init__(self) -> None:
         self.lock = threading.Lock()
-        self.confined: Sandbox | None = None
+        self.confined: ConfinedSandbox | None = None
         self.portable: Sandbox | None = None
         self.obstacle = ""
 
@@ -54,6 +58,8 @@ def why_unconfined() -> str:
         if _shared.confined is None and not _shared.obstacle:
             try:
                 _shared.confined = _start_confined()
+            except (RunInterruptedError, RunStarvedError):
+                raise
             except SandboxError as error:
                 if getattr(error.__cause__, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
                     raise  # A full disk is no reason to run anything unconfined.
@@ -61,14 +67,25 @@ def why_unconfined() -> str:
         return _shared.obstacle
 
 
-def _start_confined() -> Sandbox:
-    from curator_tui.sandbox.canaries import try_canaries
-    from curator_tui.sandbox.confined import ConfinedSandbox
+def why_no_processes() -> str:
+    """What keeps runs that start processes from being confined here; empty if nothing does."""
+    if obstacle := why_unconfined():
+        return obstacle
+    assert _shared.confined
+    return _shared.confined.why_no_processes()
 
-    sandbox = ConfinedSandbox(small=True)
+
+def _start_confined() -> "ConfinedSandbox":
+    from curator_tui.sandbox.canaries import check_canaries
+
     try:
-        if possible := [name for name, stopped in try_canaries(sandbox).items() if not stopped]:
-            raise SandboxError(f"a trial run could {possible[0]}")
+        from curator_tui.sandbox.confined import ConfinedSandbox
+    except Exception as error:  # The bindings fail in many ways where their library is missing.
+        raise SandboxError(str(error)) from error
+    sandbox = ConfinedSandbox()
+    try:
+        # Not through `run`: threads that hold every core may be waiting for this sandbox.
+        check_canaries(sandbox.run_now)
     except BaseException:
         sandbox.close()
         raise

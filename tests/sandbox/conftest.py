@@ -1,3 +1,4 @@
+import subprocess
 import textwrap
 import time
 from pathlib import Path
@@ -5,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from curator_tui.data.content import Content
-from curator_tui.sandbox import Job, Limits, shared_sandbox, why_unconfined
+from curator_tui.sandbox import Job, Limits, shared_sandbox, why_no_processes, why_unconfined
 from curator_tui.sandbox.portable import PortableSandbox
 
 
@@ -14,6 +15,16 @@ def confined():
     if obstacle := why_unconfined():
         pytest.skip(obstacle)
     return shared_sandbox()
+
+
+@pytest.fixture
+def bubblewrap(confined):
+    """The confined sandbox, where it can also confine processes."""
+    if obstacle := why_no_processes():
+        bare = "bwrap --unshare-all --unshare-user --ro-bind / / --proc /proc true"
+        assert subprocess.run(bare, shell=True, capture_output=True).returncode, obstacle
+        pytest.skip(obstacle)
+    return confined
 
 
 @pytest.fixture(scope="session")
@@ -30,12 +41,15 @@ def sandbox(request):
 
 @pytest.fixture
 def job():
-    """Make a job from a script. Other keywords are limits."""
+    """Make a job from a script. Other keywords are fields of the job, or else of its limits."""
 
-    def make(script, inputs=None, collect=(), packages=(), **limits):
+    def make(script, inputs=None, collect=(), **options):
         texts = {"pipeline.py": textwrap.dedent(script), **(inputs or {})}
         contents = {k: Content.of(v) if isinstance(v, str) else v for k, v in texts.items()}
-        return Job(contents, "pipeline.py", collect, Limits(**{"seconds": 60, **limits}), packages)
+        fields = options.keys() & Job.__annotations__.keys() - {"files"}
+        own = {name: options.pop(name) for name in fields}
+        limits = own.pop("limits", None) or Limits(**{"seconds": 60, **options})
+        return Job(contents, "pipeline.py", collect, limits, **own)
 
     return make
 

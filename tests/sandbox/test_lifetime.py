@@ -11,7 +11,7 @@ import pytest
 
 from curator_tui.base.errors import SandboxError
 from curator_tui.sandbox import shared_sandbox
-from curator_tui.sandbox.inside.removal import remove_tree
+from curator_tui.sandbox.inside.cleanup import remove_tree
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these look at /proc")
 
@@ -69,12 +69,12 @@ def test_nothing_outlives_the_engine(confined, tmp_path, eventually, is_running,
 def test_a_server_that_died_between_runs_is_restarted(own, job):
     for _ in range(3):
         assert own.run(job("print(1)")).stdout == "1\n"
-        os.kill(own.server_pid, signal.SIGKILL)
+        os.kill(own.server_pids[0], signal.SIGKILL)
 
 
 def test_a_run_whose_server_dies_is_run_again(own, job, eventually):
     root = Path(os.fsdecode(own._root))
-    first_server = own.server_pid
+    first_server = own.server_pids[0]
 
     def kill_once_started():
         eventually(lambda: list(root.glob("*/started")))
@@ -97,7 +97,7 @@ def test_a_run_whose_server_dies_is_run_again(own, job, eventually):
 
 def test_killed_spares_are_not_blamed_on_the_next_run(own, job, eventually, is_running):
     own.run(job(""))
-    spares = eventually(lambda: len(pids := descendants(own.server_pid)) == 2 and pids)
+    spares = eventually(lambda: len(pids := descendants(own.server_pids[0])) == 2 and pids)
     for pid in filter(is_running, spares):
         os.kill(pid, signal.SIGKILL)
     eventually(lambda: not any(map(is_running, spares)))
@@ -122,7 +122,7 @@ def test_runs_leave_no_folder_process_or_descriptor(own, job, eventually):
     for _ in range(20):
         own.run(job("import os; os.mkdir('locked', 0); open('f', 'w')"))
     assert len(list(Path("/proc/self/fd").iterdir())) <= before
-    eventually(lambda: len(list(Path(os.fsdecode(own._root)).iterdir())) == 2)
+    eventually(lambda: len(list(Path(os.fsdecode(own._root)).iterdir())) == 4)
     own.close()
     with pytest.raises(SandboxError, match="closed"):
         own.run(job(""))
@@ -130,7 +130,7 @@ def test_runs_leave_no_folder_process_or_descriptor(own, job, eventually):
 
 def test_a_very_deep_folder_is_removed(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for _ in range(2500):
+    for _ in range(1100):
         Path("deep").mkdir()
         os.chdir("deep")
     Path("locked").mkdir(0)

@@ -8,7 +8,7 @@ import pytest
 
 from curator_tui.base.errors import SandboxError
 from curator_tui.data.content import Content
-from curator_tui.sandbox.printed import SHOWN_CHARACTERS
+from curator_tui.sandbox.folders import SHOWN_CHARACTERS
 
 MB = 1 << 20
 LINUX = sys.platform == "linux"

@@ -8,16 +8,17 @@ PID_PLACEHOLDER = 0x7EC0DE51
 """Stands for a run's own process id in a seccomp filter, which is compiled before it has one."""
 
 # System calls this recent have one number on all architectures.
-_PIDFD_OPEN, _LANDLOCK_RESTRICT_SELF = 434, 446
+_PIDFD_SEND_SIGNAL, _PIDFD_OPEN = 424, 434
+_LANDLOCK_ADD_RULE, _LANDLOCK_RESTRICT_SELF = 445, 446
 _SET_PDEATHSIG, _SET_SECCOMP, _SET_NO_NEW_PRIVS = 1, 22, 38
 _SIGKILL, _MODE_FILTER, _INSTRUCTION_BYTES = 9, 2, 8
 _CAPABILITY_VERSION, _CAP_DAC_READ_SEARCH = 0x20080522, 1 << 2
-_POPULATE_WRITE = 23
+_RULE_PATH_BENEATH, _READ_FILE = 1, 1 << 2
+_SEMAPHORE_BYTES = 128
 
 _libc = ctypes.CDLL(None, use_errno=True)
-_syscall, _prctl, _madvise = _libc.syscall, _libc.prctl, _libc.madvise
-_madvise.argtypes = [ctypes.c_size_t, ctypes.c_size_t, ctypes.c_int]
-_syscall.argtypes = [ctypes.c_long] * 3
+_syscall, _prctl = _libc.syscall, _libc.prctl
+_syscall.argtypes = [ctypes.c_long, ctypes.c_long, ctypes.c_long, ctypes.c_char_p, ctypes.c_long]
 _prctl.argtypes = [ctypes.c_int, ctypes.c_ulong, ctypes.c_char_p, ctypes.c_ulong, ctypes.c_ulong]
 
 
@@ -38,12 +39,23 @@ def drop_privileges() -> None:
 
 
 def open_pidfd(pid: int) -> int:
-    return _checked(_syscall(_PIDFD_OPEN, pid, 0))
+    return _checked(_syscall(_PIDFD_OPEN, pid, 0, None, 0))
 
 
-def copy_now(start: int, length: int) -> None:
-    """Copy in one go the pages that writes would copy one by one. Needs Linux 5.14 to do so."""
-    _madvise(start, length, _POPULATE_WRITE)
+def kill_by_pidfd(descriptor: int) -> None:
+    _checked(_syscall(_PIDFD_SEND_SIGNAL, descriptor, _SIGKILL, None, 0))
+
+
+def allow_reading(ruleset: int, descriptor: int) -> None:
+    rule = struct.pack("=Qi", _READ_FILE, descriptor)
+    _checked(_syscall(_LANDLOCK_ADD_RULE, ruleset, _RULE_PATH_BENEATH, rule, 0))
+
+
+def make_semaphore(value: int) -> "ctypes.Array[ctypes.c_char]":
+    """A POSIX semaphore for this process's threads, which needs no file."""
+    memory = ctypes.create_string_buffer(_SEMAPHORE_BYTES)
+    _checked(_libc.sem_init(memory, 0, value))
+    return memory
 
 
 def die_with_parent() -> None:
@@ -51,7 +63,7 @@ def die_with_parent() -> None:
 
 
 def enforce_ruleset(descriptor: int) -> None:
-    _checked(_syscall(_LANDLOCK_RESTRICT_SELF, descriptor, 0))
+    _checked(_syscall(_LANDLOCK_RESTRICT_SELF, descriptor, 0, None, 0))
 
 
 def enforce_filter(program: bytes) -> None:

@@ -1,12 +1,22 @@
-"""Remove a folder whatever a run did to it. `shutil.rmtree` fails on deep or unreadable ones."""
+"""Clear up after runs: end their processes and remove their folders."""
 
 import contextlib
 import itertools
 import os
+import signal
+import sys
+
+HOME_SUFFIX = b".home"
+"""A run's home folder lies beside its workspace, under the same name plus this."""
+
+
+def remove_run(folder: bytes) -> None:
+    remove_tree(folder)
+    remove_tree(folder + HOME_SUFFIX)
 
 
 def remove_tree(top: bytes) -> None:
-    """Nothing may still be running in the folder."""
+    """Remove a folder in which nothing runs any more. `shutil` fails on deep or unreadable ones."""
     try:
         os.rmdir(top)
     except OSError:
@@ -44,3 +54,24 @@ def _unlink(path: bytes) -> None:
         if not os.path.islink(path):
             os.chmod(path, 0o600)
             os.unlink(path)
+
+
+def kill_group(pid: int) -> None:
+    with contextlib.suppress(OSError):
+        if sys.platform == "win32":
+            os.kill(pid, signal.SIGTERM)
+        else:
+            os.killpg(pid, signal.SIGKILL)
+
+
+def main() -> None:
+    """The portable runner's janitor, which clears up when the engine ends, however it ends.
+
+    Each line of input is the id of a run that began, its negative when it ended, or 0 at the end.
+    """
+    running: set[int] = set()
+    for pid in iter(lambda: int(sys.stdin.readline() or 0), 0):
+        running = running | {pid} if pid > 0 else running - {-pid}
+    for pid in running:
+        kill_group(pid)
+    remove_tree(os.fsencode(sys.argv[-1]))

@@ -11,15 +11,14 @@ from functools import cache
 import pyseccomp as seccomp
 
 from curator_tui.sandbox.inside.kernel import PID_PLACEHOLDER
-from curator_tui.sandbox.job import Profile
 
 # Landlock decides which files these reach. A name that an architecture lacks is passed over.
 _FILES = """read write readv writev pread64 pwrite64 preadv pwritev close close_range lseek _llseek
     stat lstat fstat newfstatat statx stat64 lstat64 fstat64 fstatat64 access faccessat faccessat2
     readlink readlinkat getdents getdents64 getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat
     rename renameat renameat2 link linkat ftruncate ftruncate64 fsync fdatasync sendfile umask
-    dup dup2 dup3 pipe pipe2 flock"""
-_MEMORY = "brk mmap mmap2 munmap mremap mprotect madvise msync membarrier"
+    dup dup2 dup3 pipe pipe2 flock statfs fstatfs statfs64 fstatfs64 fadvise64"""
+_MEMORY = "brk mmap mmap2 munmap mremap mprotect madvise msync membarrier mbind"
 _WAITING = """futex futex_time64 poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait
     epoll_pwait eventfd2 nanosleep clock_nanosleep clock_nanosleep_time64 pause sched_yield
     sendto recvfrom getsockname restart_syscall"""
@@ -28,36 +27,46 @@ _ITSELF = """exit exit_group getpid getppid gettid getuid geteuid getgid getegid
     rseq arch_prctl rt_sigaction rt_sigprocmask rt_sigreturn sigreturn rt_sigsuspend rt_sigpending
     rt_sigtimedwait sigaltstack alarm setitimer getitimer clock_gettime clock_gettime64
     clock_getres gettimeofday time getrandom uname sysinfo"""
-_BY_PROFILE: dict[Profile, str] = {
+_BY_PROFILE = {
     "python": "",
-    "shell": "",
     "program": "execve",
     "node": "execve capget",
     # Without setsid and setpgid, every child stays in the group that is killed.
     "compiler": "execve fork vfork clone wait4 waitid",
+    # bubblewrap's namespaces keep these away from all other files, sockets and processes.
+    "bubblewrap": """execve execveat fork vfork wait4 waitid kill tgkill pidfd_open
+        setsid getsid setpgid getpgid getpgrp getpriority getresuid getresgid capget prlimit64
+        timer_create timer_settime timer_delete socketpair bind listen accept accept4 connect
+        shutdown getpeername getsockopt setsockopt sendmsg recvmsg open openat creat truncate fcntl
+        fcntl64 chmod fchmod fchmodat utimensat symlink symlinkat mknod mknodat splice
+        pidfd_send_signal""",
 }
 # The C library and `shutil` fall back on other calls only when these seem not to exist.
 _ABSENT = {
-    errno.ENOSYS: "clone3 openat2 copy_file_range",
-    errno.ENOTSUP: "listxattr llistxattr flistxattr fallocate",
+    errno.ENOSYS: "clone3 openat2 copy_file_range fchmodat2",
+    errno.ENOTSUP: "listxattr llistxattr flistxattr getxattr lgetxattr fgetxattr fallocate",
 }
-_CLONE_THREAD = 0x10000
+_CLONE_THREAD, _CLONE_NAMESPACES = 0x10000, 0x7E020000
+_SET_THREAD_NAME, _GET_THREAD_NAME = 15, 16
 _TRUNCATION_ABI = 3
 _LAST_PLAIN_FCNTL = 7
 
 
 @cache
-def compile_filter(profile: Profile, landlock_abi: int) -> bytes:
+def compile_filter(profile: str, landlock_abi: int) -> bytes:
+    """`profile` is that of a job, or `bubblewrap`."""
     program = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
     allowed = " ".join((_FILES, _MEMORY, _WAITING, _ITSELF, _BY_PROFILE[profile])).split()
     if landlock_abi >= _TRUNCATION_ABI:
         allowed.append("truncate")
     rules: list[tuple[int, str, tuple[object, ...]]]
     rules = [(seccomp.ALLOW, name, ()) for name in allowed]
-    rules += [(seccomp.ALLOW, name, (test,)) for name, test in _conditions() if name not in allowed]
+    conditions = [(name, test) for name, test in _conditions(profile) if name not in allowed]
+    rules += [(seccomp.ALLOW, name, (test,)) for name, test in conditions]
     # For asyncio. A stream pair reaches only itself, while a datagram could be sent anywhere.
     pair = (_equals(0, socket.AF_UNIX), seccomp.Arg(1, seccomp.MASKED_EQ, 0xF, socket.SOCK_STREAM))
-    rules.append((seccomp.ALLOW, "socketpair", pair))
+    if "socketpair" not in allowed:
+        rules.append((seccomp.ALLOW, "socketpair", pair))
     for number, names in _ABSENT.items():
         rules += [(seccomp.ERRNO(number), name, ()) for name in names.split()]
     for action, name, tests in rules:
@@ -75,9 +84,16 @@ def _equals(argument: int, value: int) -> object:
     return seccomp.Arg(argument, seccomp.EQ, value)
 
 
-def _conditions() -> Iterator[tuple[str, object]]:
+def _conditions(profile: str) -> Iterator[tuple[str, object]]:
     """Calls that are allowed only with certain arguments."""
-    yield "clone", seccomp.Arg(0, seccomp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD)
+    if profile == "bubblewrap":
+        yield "clone", seccomp.Arg(0, seccomp.MASKED_EQ, _CLONE_NAMESPACES, 0)
+        for family in (socket.AF_UNIX, socket.AF_INET, socket.AF_INET6):
+            yield "socket", _equals(0, family)
+    else:
+        yield "clone", seccomp.Arg(0, seccomp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD)
+    yield "prctl", _equals(0, _SET_THREAD_NAME)
+    yield "prctl", _equals(0, _GET_THREAD_NAME)
     yield "kill", _equals(0, PID_PLACEHOLDER)
     yield "tgkill", _equals(0, PID_PLACEHOLDER)
     yield "prlimit64", _equals(0, 0)
