@@ -3,6 +3,7 @@
 import shlex
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Literal, Self
 
@@ -186,9 +187,12 @@ class Spec(Strict):
         """A run of this code on this data. A data file replaces code of the same name."""
         files = {name: Content.of(text) for name, text in code.items()} | dict(data)
         collect = ("*",) if collect_all else self.files.output_patterns
-        command = self.run.command
-        _, script, *arguments = shlex.split(command) if command else ("python", self.files.entry)
-        return Job(files, script, collect, self.run_limits, self.packages, tuple(arguments))
+        folders = tuple(
+            name for name in (self.files.output, *self.files.other_outputs) if name.endswith("/")
+        )
+        job = Job(files, self.files.entry, collect, self.run_limits, self.packages, folders=folders)
+        job = replace(job, processes=self.run.processes)
+        return job.with_command(self.run.command) if self.run.command else job
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:

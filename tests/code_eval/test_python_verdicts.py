@@ -282,7 +282,7 @@ def test_a_lost_sandbox_is_not_blamed_on_a_sample(judge):
     if obstacle := why_unconfined():
         pytest.skip(obstacle)
     assert judge(DOUBLE, DOUBLE.canonical_solution).passed
-    os.kill(shared_sandbox().server_pid, signal.SIGKILL)
+    os.kill(shared_sandbox().server_pids[0], signal.SIGKILL)
     assert judge(DOUBLE, DOUBLE.canonical_solution).passed
 
 

@@ -40,7 +40,10 @@ def python_job(code: str, workspace: Workspace, like: Job) -> Job:
                 given[sources[path]] = converted
     given[_QUESTION] = Content.of(json.dumps({"code": code, "sources": sources}))
     given[_SCRIPT] = _script()
-    return replace(like, files=given, script=_SCRIPT, arguments=(), collect=(_TABLE, WHOLE_TABLE))
+    collect = (_TABLE, WHOLE_TABLE)
+    return replace(
+        like, files=given, script=_SCRIPT, arguments=(), collect=collect, profile="python"
+    )
 
 
 def closing_table(run: RunResult) -> Table | None:
