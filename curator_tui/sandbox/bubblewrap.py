@@ -49,8 +49,7 @@ def start(job: Job, folder: bytes, environment: packages.Environment, *, talks: 
     # The kernel's own limit, well above the one that we count. It does not hold for root.
     most_tasks = ("RLIMIT_NPROC", 4 * MAX_THREADS)
     request = interpreter.request(job, _WORKSPACE, import_paths, variables, most_tasks)
-    python = os.fsdecode(_PYTHON) + "/bin/python"
-    command = interpreter.command("launch", request.hex(), python=python)
+    command = interpreter.command("launch", request.hex(), venv=_PYTHON)
     options = [*_ISOLATION.split(), "--hostname", "sandbox", *_mounts(folder, environment)]
     return Run(_Tree(folder, [program, *map(os.fsencode, options)], command, talks), setting)
 

@@ -34,10 +34,14 @@ _LIBRARY_SETTINGS = {
 }
 
 
-def command(module: str, *arguments: str, python: str = sys.executable) -> list[str]:
-    """Run `main` of a module in `inside`. Not with `-I`, which would ignore the hash seed."""
+def command(module: str, *arguments: str, venv: bytes = b"") -> list[str]:
+    """Run `main` of a module in `inside`, with no installed package or with those of `venv`.
+
+    Not with `-I`, which would ignore the hash seed.
+    """
     start = f"import sys; sys.path.append(sys.argv[1]); from inside.{module} import main; main()"
-    return [python, "-sSuBP", "-c", start, str(INSIDE.parent), *arguments]
+    python = [os.fsdecode(venv) + "/bin/python"] if venv else [sys.executable, "-S"]
+    return [*python, "-suBP", "-c", start, str(INSIDE.parent), *arguments]
 
 
 def environment(*, for_packages: bool = False) -> dict[str, str]:

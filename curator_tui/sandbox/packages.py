@@ -5,6 +5,7 @@ import re
 import sys
 import tempfile
 import threading
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
@@ -109,12 +110,24 @@ def locate(job: Job) -> tuple[Path, ...]:
     return tuple(sorted({path for each in chosen.values() for path in _top_level(each)}))
 
 
-def providers(modules: Iterable[str]) -> set[str]:
-    """The installed packages that these top-level modules come from."""
+def providers(files: Iterable[str]) -> dict[str, set[str]]:
+    """For each package that these files of site-packages come from, its top-level modules."""
     from importlib import metadata
 
-    known = metadata.packages_distributions()
-    return {package for module in modules for package in known.get(module, ())} - {_OURS}
+    known, found = metadata.packages_distributions(), defaultdict(set)
+    parts = (re.sub(r"__pycache__/|\..*", "", file).split("/")[:2] for file in files)
+    for top, *rest in set(map(tuple, parts)):
+        names = set(known.get(top, ())) - {_OURS}
+        for name in names:
+            if len(names) == 1 or (rest != ["__init__"] and _holds(name, "/".join([top, *rest]))):
+                found[name].add(top)
+    return found
+
+
+def _holds(package: str, module: str) -> bool:
+    """Several packages may share a top-level folder, as Google's do."""
+    files = _distributions(package)[0].files or ()
+    return any(file.as_posix().startswith((f"{module}/", f"{module}.")) for file in files)
 
 
 def without_requirements(packages: set[str]) -> set[str]:
@@ -161,5 +174,7 @@ def _top_level(distribution: "Distribution") -> list[Path]:
     # Packages installed by the system often have no list of files.
     modules = (distribution.read_text("top_level.txt") or "").split()
     names |= {module + suffix for module in modules for suffix in ("", ".py")}
-    paths = (Path(str(distribution.locate_file(name))) for name in names - {"..", "__pycache__"})
+    # A .pth file would lead out of the environment, as an editable install's does.
+    names = {name for name in names - {"..", "__pycache__"} if not name.endswith(".pth")}
+    paths = (Path(str(distribution.locate_file(name))) for name in names)
     return [path.parent.resolve() / path.name for path in paths if path.exists()]

@@ -55,27 +55,28 @@ class PortableSandbox:
     def _start(self, job: Job, *, talks: bool) -> Run:
         with contextlib.ExitStack() as on_failure:
             try:
-                import_paths, variables = self._imports(job)
+                import_paths, venv = self._imports(job)
+                variables = {b"PATH": packages.search_path(venv)} if venv else {}
                 folder = folders.make_run(self._root, next(self._numbers))
                 on_failure.callback(remove_run, folder)
                 setting = Setting.prepare(job, folder, folder, import_paths, link=False)
                 request = interpreter.request(job, folder, import_paths, variables)
-                command = interpreter.command("launch", request.hex())
+                command = interpreter.command("launch", request.hex(), venv=venv)
                 process = Subprocess(folder, command, talks=talks, announce=self._tell_janitor)
             except OSError as error:
                 raise SandboxError(f"The sandbox could not start a run: {error}") from error
             on_failure.pop_all()
         return Run(process, setting)
 
-    def _imports(self, job: Job) -> tuple[list[bytes], dict[bytes, bytes]]:
-        """Where the job's packages are, and the variables that lead its subprocesses there."""
+    def _imports(self, job: Job) -> tuple[list[bytes], bytes]:
+        """Where the job's packages are, and the virtual environment that holds them, if any."""
         if not (job.packages or job.processes or job.watch):
-            return [], {}
+            return [], b""
         if sys.platform == "win32":  # Making links takes a privilege there.
             parents = {os.fsencode(path.parent) for path in packages.locate(job)}
-            return [*sorted(parents), os.fsencode(interpreter.INSIDE)], {}
+            return [*sorted(parents), os.fsencode(interpreter.INSIDE)], b""
         environment = self._environments.get(job)
-        return [environment.site_packages], {b"PATH": packages.search_path(environment.folder)}
+        return [environment.site_packages], environment.folder
 
     def _tell_janitor(self, pid: int) -> None:
         assert self._janitor.stdin

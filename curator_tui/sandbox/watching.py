@@ -50,17 +50,13 @@ class Watcher:
             for name, status in listing.items()
             if stat.S_ISREG(status.st_mode) and status.st_mtime_ns != _LONG_AGO
         }
-        loaded = {
-            path.removeprefix("__pycache__/").partition("/")[0].partition(".")[0]
-            for folder in self._imports
-            for path in _under(folder, log)
-            if "-info/" not in path
-        }
+        opened = (path for folder in self._imports for path in _under(folder, log))
+        loaded = packages.providers(path for path in opened if "-info/" not in path)
         named = {name for file in read if file.endswith(".py") for name in self._imported_by(file)}
-        imported = packages.providers(loaded & named)
-        used = imported | packages.without_requirements(packages.providers(loaded))
+        imported = {package for package, modules in loaded.items() if modules & named}
+        used = imported | packages.without_requirements(set(loaded))
         # `multiprocessing` can spawn its workers without an audit event.
-        processes = b"" in log or any(b"multiprocessing/" in p and b"/popen_" in p for p in log)
+        processes = b"" in log or any(b"/multiprocess" in p and b"/popen_" in p for p in log)
         return Activity(
             frozenset(read),
             frozenset(written),

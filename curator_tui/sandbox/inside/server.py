@@ -18,6 +18,7 @@ import resource
 import select
 import struct
 import sys
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -40,6 +41,7 @@ _STANDARD_MODULES = """__future__ ast bisect collections copy csv dataclasses da
     functools hashlib heapq html itertools json math operator pathlib pickle re sqlite3 string
     textwrap traceback typing unicodedata encodings.ascii encodings.latin_1 encodings.utf_8_sig"""
 _MAX_ORDER_BYTES, _MAX_DESCRIPTORS = 1 << 15, 8
+_SETTLE_SECONDS = 10
 # High numbers, so that a script's files get the descriptors that they usually do.
 _CGROUP, _HOME, _CONTROL = 61, 62, 63
 
@@ -94,6 +96,18 @@ def _preload(folder: str, modules: list[str]) -> None:
             __import__(name)
     if generator := sys.modules.get("numpy.random"):
         os.register_at_fork(after_in_child=generator.seed)
+    # polars starts a thread as it is imported. A fork while that works could copy a held lock.
+    deadline = time.monotonic() + _SETTLE_SECONDS
+    while _other_threads_are_busy() and time.monotonic() < deadline:
+        time.sleep(0.005)
+
+
+def _other_threads_are_busy() -> bool:
+    for thread in set(os.listdir("/proc/self/task")) - {str(os.getpid())}:
+        with contextlib.suppress(OSError), open(f"/proc/self/task/{thread}/stat", "rb") as file:
+            if not file.read().rpartition(b") ")[2].startswith(b"S"):
+                return True
+    return False
 
 
 class _Child:
