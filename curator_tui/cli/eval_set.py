@@ -226,7 +226,7 @@ def score(
     allow_unconfined: AllowUnconfined = False,
     tasks: UnneededTaskPaths = None,
 ) -> None:
-    """Score recordings, or OpenAI-style chat logs from any other agent."""
+    """Score recordings, or other agents' logs: OpenAI, Anthropic, Gemini, LangChain or ATIF."""
     entries = _load(file, fields, mode)
     files = [path for path in find_transcripts(paths) if not path.samefile(file)]
     damaged: list[InputError] = []

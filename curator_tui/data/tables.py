@@ -20,13 +20,14 @@ _MAX_TITLE_LINES = 20
 
 
 def read_table(
-    path: Path, column: str = "", content: Content | None = None
+    path: Path, column: str = "", content: Content | None = None, *, skip_spaces: bool = False
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """Stream each row, keyed by the header, with the line that it starts on.
 
     Given the name of a `column`, title rows above the header that holds it are passed over.
+    With `skip_spaces`, so are the spaces after a separator, as in a table that was typed.
     """
-    rows = _read_cells(path, _from_header(read_lines(path, content), column))
+    rows = _read_cells(path, _from_header(read_lines(path, content), column), skip_spaces)
     header_line, header = next(rows, (1, []))
     if len(header) > _MAX_COLUMNS:
         raise InputError(f"is over the limit of {_MAX_COLUMNS:,} columns", path, header_line)
@@ -52,7 +53,9 @@ def _from_header(lines: Iterator[tuple[int, str]], column: str) -> Iterator[tupl
     return chain(top, lines)
 
 
-def _read_cells(path: Path, lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, list[str]]]:
+def _read_cells(
+    path: Path, lines: Iterator[tuple[int, str]], skip_spaces: bool
+) -> Iterator[tuple[int, list[str]]]:
     first_number, first = next(((n, line) for n, line in lines if line.strip()), (1, ""))
     if hint := _EXCEL_HINT.fullmatch(first):
         separator, first = hint[1], "\n"
@@ -72,7 +75,7 @@ def _read_cells(path: Path, lines: Iterator[tuple[int, str]]) -> Iterator[tuple[
                 raise InputError(f"the row is over the limit of {limits}", path, line)
             yield text
 
-    reader = csv.reader(bounded(), delimiter=separator, strict=True)
+    reader = csv.reader(bounded(), delimiter=separator, strict=True, skipinitialspace=skip_spaces)
     try:
         for cells in reader:
             if any(cell.strip() for cell in cells):

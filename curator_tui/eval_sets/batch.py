@@ -153,6 +153,8 @@ def _why_passed_over(transcript: Transcript, entries: Sequence[Entry]) -> str | 
         return f"not scored, as it ended in an error: {end.summary}"
     if not entries:
         return "not scored, as no entry has its id, its task and seed, or its instructions"
+    if not transcript.has_reply:
+        return "not scored, as no reply of the agent's was found in it"
     return None
 
 

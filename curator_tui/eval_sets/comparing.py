@@ -23,9 +23,13 @@ from curator_tui.eval_sets.expected import (
     alternatives,
     brief,
     describe_wanted,
+    is_optional,
+    nested_parts,
+    parts_of,
     same_data,
     satisfies,
     split_results,
+    unmet_parts,
 )
 from curator_tui.eval_sets.transcripts import Taken
 from curator_tui.sandbox.job import Job, Limits, Sandbox
@@ -164,7 +168,7 @@ class Comparer:
     def _arguments(self, expected: ExpectedAction, given: dict[str, Any]) -> Iterator[str]:
         for name, wanted in expected.wanted.items():
             if name not in given:
-                yield f"{name} is missing"
+                yield from () if is_optional(wanted) else [f"{name} is missing"]
                 continue
             forms = [given[name]]
             if expected.kind == "command" and name == "filepath" and isinstance(given[name], str):
@@ -181,6 +185,13 @@ class Comparer:
                 return f"{name} was not checked, as the pattern /{operand:.60}/ took too long"
         if len(tests) == 1 and tests[0][0] == "exact":
             return _contrast(name, value, tests[0][1])
+        if len(tests) == 1 and tests[0][0] == "nested" and type(value) is type(tests[0][1]):
+            key = unmet_parts(value, tests[0][1], self.patterns.search)[0]
+            place = f"{name}.{key}" if isinstance(key, str) else f"{name}[{key}]"
+            given, parts = parts_of(value), nested_parts(tests[0][1])
+            if key in given and key in parts:
+                return self._mismatch(place, given[key], parts[key])
+            return f"{place} is {'missing' if key in parts else 'not expected'}"
         return f"{name} is {brief(value)}, not {describe_wanted(wanted)}"
 
     def _code(self, expected: ExpectedAction, code: str) -> ActionMatch:

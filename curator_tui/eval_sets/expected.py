@@ -10,7 +10,7 @@ from curator_tui.base.errors import InputError
 from curator_tui.core.actions import BASIC, DataCuratorAction
 from curator_tui.data import parse_json
 
-MATCHERS = ("exact", "one_of", "contains", "pattern")
+MATCHERS = ("exact", "one_of", "contains", "pattern", "optional")
 _MAX_PATTERN_CHARS = 1000
 
 Search = Callable[[str, str], bool]
@@ -25,23 +25,70 @@ _Fields = dict[str, Any]
 
 
 def matcher_of(wanted: Any) -> tuple[str, Any]:
-    """The kind of test and its operand. Anything but a one-key matcher object is exact."""
+    """The kind of test and its operand.
+
+    A one-key object names its kind. Any other value is `exact`, or `nested` if it holds a matcher.
+    """
     if isinstance(wanted, dict) and len(wanted) == 1 and (kind := next(iter(wanted))) in MATCHERS:
         return kind, wanted[kind]
-    return "exact", wanted
+    has_matcher = any(_is_matcher(part) for part in parts_of(wanted).values())
+    return "nested" if has_matcher else "exact", wanted
+
+
+def parts_of(value: Any) -> dict[Any, Any]:
+    """An object's fields, or a list's items by position."""
+    if isinstance(value, list):
+        return dict(enumerate(value))
+    return value if isinstance(value, dict) else {}
+
+
+def nested_parts(wanted: Any) -> dict[Any, Any]:
+    """What each part must be. One such as `{"pattern": "*.py"}` is no matcher, but plain data."""
+    return {k: v if _is_matcher(v) else {"exact": v} for k, v in parts_of(wanted).items()}
+
+
+def _is_matcher(wanted: Any) -> bool:
+    """Whether it is a well-formed matcher, or holds one."""
+    kind, operand = matcher_of(wanted)
+    if operand is wanted:
+        return kind == "nested"
+    try:
+        check_matcher(wanted, "")
+    except InputError:
+        return False
+    return True
 
 
 def literal(value: Any) -> Any:
     """What to write so that this very value is expected."""
-    return value if matcher_of(value)[1] is value else {"exact": value}
+    kind, operand = matcher_of(value)
+    return value if kind == "exact" and operand is value else {"exact": value}
 
 
 def alternatives(wanted: Any) -> list[tuple[str, Any]]:
-    """Each test that would do, with every `one_of` spelled out."""
+    """Each test that would do for a value that is given, with every `one_of` spelled out."""
     kind, operand = matcher_of(wanted)
-    if kind != "one_of":
+    if kind not in ("one_of", "optional"):
         return [(kind, operand)]
-    return [test for option in operand for test in alternatives(option)]
+    options = operand if kind == "one_of" else [operand]
+    return [test for option in options for test in alternatives(option)]
+
+
+def is_optional(wanted: Any) -> bool:
+    """As in BFCL, an empty text among the choices means that it may be left out."""
+    kind, operand = matcher_of(wanted)
+    return kind == "optional" or (
+        kind == "one_of" and any(o == "" or is_optional(o) for o in operand)
+    )
+
+
+def example_of(wanted: Any) -> Any:
+    """A value that matches. A pattern stands for itself, which is right only for plain text."""
+    kind, operand = min(alternatives(wanted), key=lambda test: test[0] == "pattern")
+    if kind != "nested":
+        return operand
+    parts = {key: example_of(part) for key, part in nested_parts(operand).items()}
+    return parts if isinstance(operand, dict) else list(parts.values())
 
 
 def check_matcher(wanted: Any, place: str) -> None:
@@ -51,7 +98,9 @@ def check_matcher(wanted: Any, place: str) -> None:
             raise InputError(f"{place}.one_of: must be a list of one or more values")
         for index, option in enumerate(operand):
             check_matcher(option, f"{place}.one_of[{index}]")
-    elif kind != "exact" and not isinstance(operand, str):
+    elif kind == "optional":
+        check_matcher(operand, f"{place}.optional")
+    elif kind in ("contains", "pattern") and not isinstance(operand, str):
         raise InputError(f"{place}.{kind}: must be text")
     elif kind == "pattern":
         _check_pattern(operand, f"{place}.pattern")
@@ -59,12 +108,26 @@ def check_matcher(wanted: Any, place: str) -> None:
 
 def satisfies(value: Any, wanted: Any, search: Search) -> bool:
     def passes(kind: str, operand: Any) -> bool:
-        if kind == "exact":
+        if kind == "exact" or (kind == "nested" and same_data(value, operand)):
             return same_data(value, operand)
+        if kind == "nested":
+            return type(value) is type(operand) and not unmet_parts(value, operand, search)
         text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
         return operand in text if kind == "contains" else search(operand, text)
 
-    return any(passes(*test) for test in alternatives(wanted))
+    # Sets that were written before `optional` and nested matchers mean those objects literally.
+    is_literal = matcher_of(wanted)[0] == "optional" and same_data(value, wanted)
+    return is_literal or any(passes(*test) for test in alternatives(wanted))
+
+
+def unmet_parts(value: Any, wanted: Any, search: Search) -> list[Any]:
+    """The keys or positions that are missing, wrong or not expected."""
+    given, parts = parts_of(value), nested_parts(wanted)
+    return [
+        key
+        for key, part in parts.items()
+        if not (satisfies(given[key], part, search) if key in given else is_optional(part))
+    ] + [key for key in given if key not in parts]
 
 
 def same_data(first: Any, second: Any) -> bool:
@@ -82,7 +145,8 @@ def describe_wanted(wanted: Any) -> str:
             return f"text matching /{operand}/"
         return f"text containing {brief(operand)}" if kind == "contains" else brief(operand)
 
-    return " or ".join(describe(*test) for test in alternatives(wanted))
+    words = [describe(*test) for test in alternatives(wanted)]
+    return " or ".join(words + ["left out"] * is_optional(wanted))
 
 
 def brief(value: Any, start: int = 0) -> str:
@@ -197,7 +261,8 @@ def _command_field(name: str, value: Any, place: str) -> Any:
         wanted = _with_numbers(wanted)
     check_matcher(wanted, place)
     kind, words = (int, "a whole number") if name == "start_line" else (str, "text")
-    if any(test == "exact" and type(operand) is not kind for test, operand in alternatives(wanted)):
+    values = (operand for test, operand in alternatives(wanted) if test in ("exact", "nested"))
+    if any(type(value) is not kind for value in values):
         raise InputError(
             f"{place}: must be {words}, or an object with one of {', '.join(MATCHERS)}"
         )

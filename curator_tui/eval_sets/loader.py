@@ -25,6 +25,7 @@ from curator_tui.data import (
     read_text,
     refuse_newer_format,
 )
+from curator_tui.data.compression import split_compression
 from curator_tui.data.json_files import MAX_DEPTH, TOO_DEEP
 from curator_tui.eval_sets.entry import FORMAT, Entry, FieldMap, parse_entry, plain_name
 from curator_tui.eval_sets.expected import ExpectedAction
@@ -166,7 +167,7 @@ class AgentEvalSetLoader:
             return read_xml_records(self._path, self._fields.paths)
         if suffix in _TEXT_SUFFIXES:
             column = self._fields.paths.get("expected_actions", "expected_actions")
-            return read_table(self._path, column.partition(".")[0])
+            return read_table(self._path, column.partition(".")[0], skip_spaces=True)
         cause = "unsupported extension; use .json, .jsonl, .csv, .tsv or .xml"
         raise InputError(cause, self._path)
 
@@ -246,4 +247,4 @@ def _format_of(record: Mapping[str, Any]) -> Any:
 
 
 def _suffix(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+    return Path(split_compression(path.name.lower())[0]).suffix

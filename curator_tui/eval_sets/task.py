@@ -1,6 +1,6 @@
-"""An entry as a task. What only play needs is imported late, so that listing tasks stays quick.
+"""An entry as a task, and the tools that a model is offered for an entry with no workspace.
 
-The tools that a model is offered for an entry with no workspace.
+What only play needs is imported late, so that listing tasks stays quick.
 """
 
 import hashlib
@@ -16,7 +16,7 @@ from curator_tui.base.errors import InputError
 from curator_tui.core.actions import BASIC
 from curator_tui.core.task import Instance, Script, Task, TaskInfo, TaskKind, released_forms
 from curator_tui.eval_sets.entry import Entry
-from curator_tui.eval_sets.expected import alternatives
+from curator_tui.eval_sets.expected import alternatives, example_of, matcher_of
 from curator_tui.eval_sets.loader import AgentEvalSetLoader, is_eval_set
 
 _JSON_TYPES = {
@@ -61,11 +61,13 @@ def _parameters(calls: Sequence[dict[str, Any]]) -> dict[str, Any]:
     values: defaultdict[str, list[Any]] = defaultdict(list)
     for arguments in calls:
         for name, wanted in arguments.items():
-            values[name] += [operand for _, operand in alternatives(wanted)]
+            tests = alternatives(wanted)
+            values[name] += [example_of(v) if kind == "nested" else v for kind, v in tests]
+    needed = [{n for n in call if matcher_of(call[n])[0] != "optional"} for call in calls]
     return {
         "type": "object",
         "properties": {name: _schema(values[name]) for name in sorted(values)},
-        "required": [name for name in sorted(values) if all(name in call for call in calls)],
+        "required": [name for name in sorted(values) if all(name in call for call in needed)],
     }
 
 

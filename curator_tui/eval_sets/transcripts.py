@@ -4,7 +4,6 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
@@ -19,14 +18,15 @@ from curator_tui.core.moves import as_move
 from curator_tui.core.recording import Recording
 from curator_tui.core.recording_files import read_episodes, read_recording
 from curator_tui.data import SizeTally, read_records
+from curator_tui.data.compression import split_compression
+from curator_tui.eval_sets.chat_logs import Message, is_message, labels_of, messages_of
 from curator_tui.eval_sets.entry import Entry
 from curator_tui.eval_sets.expected import brief
 
 # automata's agents open every conversation with the first, and give their answer to the second.
 _OPENING_CALL = "initializer"
 _ANSWERING_CALL = "call-termination"
-_LOG_SUFFIXES = (".json", ".jsonl", ".json.gz", ".jsonl.gz")
-_NOT_A_LOG = "is neither a recording nor a chat log, which is a list of messages with roles"
+_LOG_SUFFIXES = (".json", ".jsonl")
 _OPENING = re.compile(r"```[ \t]*(?:python3?|py)\b[ \t]*", re.IGNORECASE)
 # A block ends at a fence that starts a line; failing that, at any fence.
 _CLOSINGS = (re.compile(r"^[ \t]*```", re.MULTILINE), re.compile("```"))
@@ -98,15 +98,17 @@ class Transcript:
     prompts: list[str]
     """What the player was asked."""
     taken: list[Taken]
-    label: str | None = None
-    """The entry or task that it says it is about."""
+    labels: Sequence[str] = ()
+    """The names by which it may say which entry it is about."""
     recording: Recording | None = None
+    has_reply: bool = True
+    """False for a log that holds only what the agent was asked."""
 
     @classmethod
     def of(cls, recording: Recording) -> Self:
         start, taken = recording.start, from_actions([step.action for step in recording.steps])
         objective = start.observation.task_objective
-        return cls(str(recording.path), [objective], taken, start.task_id, recording)
+        return cls(str(recording.path), [objective], taken, [start.task_id], recording)
 
 
 def find_transcripts(paths: Iterable[Path]) -> list[Path]:
@@ -129,7 +131,7 @@ def read_transcripts(path: Path) -> Iterator[Transcript]:
         yield from map(Transcript.of, read_episodes(path, damaged.append))
         if damaged:
             raise damaged[0]
-    elif isinstance(first, dict) and "role" in first:
+    elif is_message(first):
         holding, messages = SizeTally(path), [first]
         for _, message in records:
             holding.add(json.dumps(message), message)
@@ -141,65 +143,40 @@ def read_transcripts(path: Path) -> Iterator[Transcript]:
 
 
 def _may_be_log(path: Path) -> bool:
-    name = path.name.lower()
+    name = split_compression(path.name.lower())[0]
     return name.endswith(_LOG_SUFFIXES) and not name.startswith(".") and path.is_file()
 
 
 def _chat(log: Any, source: str) -> Transcript:
-    messages = log.get("messages") if isinstance(log, dict) else log
-    if not isinstance(messages, list) or not all(isinstance(m, dict) for m in messages):
-        raise InputError(_NOT_A_LOG, source)
-    if not any("role" in message for message in messages):
-        raise InputError(_NOT_A_LOG, source)
-    prompts = [_text(m.get("content")) for m in messages if m.get("role") in ("user", "system")]
-    label = log.get("id", log.get("task_id")) if isinstance(log, dict) else None
-    taken = _taken(messages, source)
-    return Transcript(source, prompts, taken, None if label is None else str(label))
+    try:
+        messages = messages_of(log)
+    except InputError as error:
+        raise InputError(error.cause, source) from None
+    prompts = [message.text for message in messages if message.role == "user"]
+    has_reply = any(message.role == "assistant" or message.calls for message in messages)
+    return Transcript(source, prompts, _taken(messages), labels_of(log), has_reply=has_reply)
 
 
-def _taken(messages: list[dict[str, Any]], source: str) -> list[Taken]:
+def _taken(messages: list[Message]) -> list[Taken]:
     taken: list[Taken] = []
-    waiting: dict[str, Taken] = {}
+    waiting: defaultdict[str, list[Taken]] = defaultdict(list)
     step = 0
-    for number, message in enumerate(messages, 1):
-        if message.get("role") in ("tool", "function") or "output" in message:
-            with suppress(KeyError):
-                call = waiting.pop(_call_key(message, "tool_call_id"))
-                call.text = _text(message.get("content", message.get("output")))
-        calls = _calls(message)
-        if message.get("role") == "assistant":
-            taken += from_text(step + 1, _text(message.get("content")), is_answer=not calls)
-            step += not calls
-        for given in calls:
-            function = given.get("function", given) if isinstance(given, dict) else None
-            if not isinstance(function, dict) or not isinstance(function.get("name"), str):
-                raise InputError(f"message {number}: a tool call has no name", source)
+    for message in messages:
+        if message.role == "assistant":
+            taken += from_text(step + 1, message.text, is_answer=not message.calls)
+            step += not message.calls
+        # With no ids, a result is for the latest message's calls of its name, in order.
+        waiting |= {call.key: [] for call in message.calls}
+        for call in message.calls:
             step += 1
-            arguments = read_arguments(function.get("arguments") or {})
-            readable = arguments if isinstance(arguments, dict) else None
-            if made := list(from_call(step, function["name"], readable)):
-                waiting[_call_key({**function, **given}, "id")] = made[0]
-                taken += made
+            arguments = read_arguments(call.arguments)
+            made = [*from_call(step, call.name, arguments if isinstance(arguments, dict) else None)]
+            waiting[call.key] += made[:1]
+            taken += made
+        for key, text in message.results:
+            if waiting[key]:
+                waiting[key].pop(0).text = text
     return taken
-
-
-def _calls(message: dict[str, Any]) -> list[Any]:
-    """As `tool_calls`, as the older `function_call`, or as an item of the Responses API."""
-    if message.get("type") == "function_call":
-        return [message]
-    calls = message.get("tool_calls") or message.get("function_call") or []
-    return calls if isinstance(calls, list) else [calls]
-
-
-def _call_key(item: dict[str, Any], id_field: str) -> str:
-    return str(item.get("call_id") or item.get(id_field) or item.get("name"))
-
-
-def _text(content: Any) -> str:
-    if isinstance(content, list):
-        parts = (part.get("text") if isinstance(part, dict) else part for part in content)
-        return "\n".join(part for part in parts if isinstance(part, str))
-    return content if isinstance(content, str) else ""
 
 
 class EntryFinder:
@@ -216,7 +193,7 @@ class EntryFinder:
 
     def entries_for(self, transcript: Transcript) -> list[Entry]:
         """By id, else by task and seed, else by instructions; else those that fit any."""
-        if entry := self._by_id.get(transcript.label or ""):
+        if entry := next(filter(None, map(self._by_id.get, transcript.labels)), None):
             return [entry]
         if transcript.recording:
             start = transcript.recording.start

@@ -1,7 +1,4 @@
-"""Plays the expected actions of an eval set's entry.
-
-The steps that satisfy an entry: as a script, and as the oracle plays them.
-"""
+"""The steps that satisfy an entry: as a script, and as the oracle plays them."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -18,7 +15,7 @@ from curator_tui.eval_sets.expected import (
     CODE_WRITING,
     SYMBOL_SEARCH,
     ExpectedAction,
-    alternatives,
+    example_of,
     matcher_of,
 )
 from curator_tui.eval_sets.loader import AgentEvalSetLoader
@@ -42,7 +39,7 @@ def script_of(entry: Entry) -> list[Action]:
     for index, expected in enumerate(entry.expected_actions):
         wanted = expected.wanted
         needed = _NEEDED.get(expected["command"], ()) if expected.kind == "command" else ()
-        loose = [name for name in wanted if matcher_of(wanted[name])[0] != "exact"]
+        loose = [name for name in wanted if matcher_of(wanted[name])[0] not in ("exact", "nested")]
         if unclear := [*loose, *(name for name in needed if name not in wanted)]:
             place = f"expected_actions[{index}].{unclear[0]}"
             raise InputError(f"{entry.id} is not fully specified: {place} has no exact value")
@@ -104,18 +101,13 @@ def _example(expected: ExpectedAction) -> Action:
         return {"answer": "\n".join(expected["search_results"])}
     if expected.kind == CODE_WRITING:
         return {"answer": f"```python\n{_code_for(expected)}\n```"}
-    arguments = {name: _value_for(wanted) for name, wanted in expected.wanted.items()}
+    arguments = {name: example_of(wanted) for name, wanted in expected.wanted.items()}
     if (
         expected.function in BASIC.actions
         and as_move(action := {**arguments, "command": expected.function}).fields == action
     ):
         return action
     return {"name": expected.function, "arguments": arguments}
-
-
-def _value_for(wanted: Any) -> Any:
-    """A pattern stands for itself, which is right only when it is plain text."""
-    return min(alternatives(wanted), key=lambda test: test[0] == "pattern")[1]
 
 
 def _code_for(expected: ExpectedAction) -> str:

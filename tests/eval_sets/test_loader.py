@@ -207,3 +207,11 @@ def test_templates_cannot_fill_the_memory(monkeypatch):
     monkeypatch.setattr(templates, "MAX_FILLED_CHARS", 1000)
     with pytest.raises(ValueError, match="expand past the limit"):
         format_values(["{a}"] * 20, {"a": ["x" * 100]})
+
+
+def test_a_table_typed_with_spaces_after_its_commas_loses_them(tmp_path):
+    row = 'go, "Read it, then stop.", in_order, "[{""command"": ""submit""}]"\n'
+    (tmp_path / "set.csv").write_text(f"id, instructions, mode, expected_actions\n{row}")
+    [entry] = AgentEvalSetLoader(tmp_path / "set.csv").tasks
+    assert (entry.instructions, entry.mode) == ("Read it, then stop.", "in_order")
+    assert entry.expected_actions == [{"command": "submit"}]

@@ -3,7 +3,9 @@ import pytest
 from curator_tui.eval_sets import comparing
 from curator_tui.eval_sets.entry import parse_entry
 from curator_tui.eval_sets.scoring import metrics_of, score_entry
+from curator_tui.eval_sets.task import inferred_tools
 from curator_tui.eval_sets.transcripts import from_actions
+from curator_tui.eval_sets.walkthrough import examples_of
 from curator_tui.sandbox import shared_sandbox
 
 LIST, RUN, SUBMIT = ({"command": c} for c in ("list_directory", "execute_pipeline", "submit"))
@@ -97,6 +99,47 @@ def test_a_function_call_needs_equal_arguments(arguments, difference):
     card = score([function("shell", command="ls", n=1)], taken)
     assert difference in card.findings[0].detail
     assert len(card.extras) == 1 - card.score
+
+
+HOME = {"city": {"one_of": ["Oslo", "OSL"]}, "floor": {"optional": 1}}
+
+
+@pytest.mark.parametrize(
+    ("wanted", "given", "detail"),
+    [
+        ({"optional": 2}, {}, "Taken"),
+        ({"optional": {"one_of": [2, 3]}}, {"a": 3}, "Taken"),
+        ({"optional": 2}, {"a": 3}, "a is 3, not 2"),
+        ({"one_of": [0, ""]}, {}, "Taken"),
+        ({"one_of": [0, None]}, {}, "a is missing"),
+        (HOME, {"a": {"city": "OSL"}}, "Taken"),
+        (HOME, {"a": {"city": "Rome"}}, 'a.city is "Rome", not "Oslo" or "OSL"'),
+        (HOME, {"a": {"floor": 1}}, "a.city is missing"),
+        (HOME, {"a": {"city": "Oslo", "lift": True}}, "a.lift is not expected"),
+        (HOME, {"a": ["Oslo"]}, 'a is ["Oslo"], not'),
+        ([HOME, 1], {"a": [{"city": "Oslo", "floor": 1.0}, 1]}, "Taken"),
+        ([HOME, 1], {"a": [{"city": "Oslo"}, True]}, "a[1] is true, not 1"),
+        ([HOME], {"a": [{"city": "Oslo"}] * 2}, "a[1] is not expected"),
+        ({"one_of": [HOME, 5]}, {"a": {"city": "Oslo"}}, "Taken"),
+        ([{"pattern": "^x"}, {"pattern": "y$"}], {"a": ["xa", "ay"]}, "Taken"),
+        ({"exact": [{"contains": "x"}]}, {"a": ["x"]}, 'a is ["x"], not'),
+        # A set from before these matchers existed meant such objects literally.
+        ({"optional": True}, {"a": {"optional": True}}, "Taken"),
+        ({"find": {"pattern": "x"}}, {"a": {"find": {"pattern": "x"}}}, "Taken"),
+        ({"find": {"pattern": "*.py"}}, {"a": {"find": {"pattern": "*.py"}}}, "Taken"),
+    ],
+)
+def test_arguments_can_be_optional_and_matched_inside(wanted, given, detail):
+    card = score([function("f", a=wanted)], [{"name": "f", "arguments": given}])
+    assert detail in card.findings[0].detail
+    assert card.score == (detail == "Taken")
+
+
+def test_the_oracle_and_the_offered_tool_follow_inner_matchers():
+    expected = [function("f", homes=[HOME], pets={"optional": 0})]
+    entry = parse_entry({"instructions": "Go.", "expected_actions": expected})
+    assert score(expected, examples_of(entry)).score == 1
+    assert inferred_tools([entry])[0]["function"]["parameters"]["required"] == ["homes"]
 
 
 @pytest.mark.parametrize(
