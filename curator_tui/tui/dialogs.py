@@ -15,7 +15,7 @@ from textual.widgets import Button, Input, Static
 from curator_tui.base.display import visible
 from curator_tui.base.errors import CuratorError, InputError
 from curator_tui.tui.threads import in_thread
-from curator_tui.tui.widgets.selectable import Selectable
+from curator_tui.tui.widgets.page import Page
 
 Answer = TypeVar("Answer")
 
@@ -131,10 +131,6 @@ class Prompt(Dialog[Answer]):
             problem.display = True
 
 
-class _Page(Selectable, Static):
-    pass
-
-
 class Reader(Dialog[None]):
     """Shows something long. The key that opened it closes it too."""
 
@@ -149,7 +145,7 @@ class Reader(Dialog[None]):
 
     def compose(self) -> ComposeResult:
         with VerticalScroll(classes="box"):
-            yield _Page(self._body)
+            yield Page(self._body)
 
     def on_key(self, event: Key) -> None:
         if event.key in self._closers:

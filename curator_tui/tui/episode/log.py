@@ -23,8 +23,8 @@ from curator_tui.tui.console.tables import DrawnTable
 from curator_tui.tui.editor.navigation import Place
 from curator_tui.tui.highlight import highlight_code, highlight_plain
 from curator_tui.tui.themes import Palette, palette
+from curator_tui.tui.widgets.page import Selectable
 from curator_tui.tui.widgets.pane_group import MainPane
-from curator_tui.tui.widgets.selectable import Selectable
 
 OUTCOMES = {
     "submitted": "submitted",

@@ -147,7 +147,7 @@ class ResultScreen(CommandScreen[Stage | None]):
                 self.fix.when_empty = "This task has none."
             except CuratorError as error:
                 self.fix.when_empty = visible(self.app.words_for(error))
-                self.fix.refresh(layout=True)
+                self.fix.update()
 
 
 def _pane(title: str, body: Widget) -> Container:

@@ -15,12 +15,11 @@ from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 from textual.theme import Theme
-from textual.widget import Widget
 
 from curator_tui.base.display import visible
 from curator_tui.tui.highlight import highlight_code
 from curator_tui.tui.themes import Palette, palette
-from curator_tui.tui.widgets.selectable import Selectable
+from curator_tui.tui.widgets.page import Hanging, Page
 
 _INLINE = re.compile(r"(`+)(.+?)(?<!`)\1(?!`)|(?<![\w*])\*\*(?=\w)(.+?)\*\*(?![\w*])")
 _ITEM = re.compile(r" {0,6}(?:[-*]|\d{1,2}\.) ")
@@ -30,18 +29,12 @@ _CELL = re.compile(r"((?:`[^`]*`|\\\||[^|])*)\|")
 _BOLD = Style(bold=True)
 
 
-class Prose(Selectable, Widget):
-    DEFAULT_CSS = "Prose { height: auto; }"
-
+class Prose(Page):
     def __init__(self, text: str = "") -> None:
         super().__init__()
         self.text = text
 
-    def update(self, text: str) -> None:
-        self.text = text
-        self.refresh(layout=True)
-
-    def render(self) -> RenderableType:
+    def draw(self) -> RenderableType:
         return typeset(self.text, self.app.current_theme)
 
 
@@ -112,11 +105,8 @@ def _set(kind: str, block: str, theme: Theme) -> RenderableType:
         text.overflow = "fold"
         return Padding(text, (0, 1), style=styles.cursor_line)
     if kind == "item" and (marker := _ITEM.match(block)):
-        item = Table.grid()
-        item.add_column(no_wrap=True, style=styles.muted)
-        item.add_column(overflow="fold")
-        item.add_row(Text(re.sub("[-*]", "•", marker[0])), inline(block[marker.end() :], styles))
-        return item
+        label = Text(re.sub("[-*]", "•", marker[0]), styles.muted)
+        return Hanging(label, inline(block[marker.end() :], styles))
     return inline(block, styles)
 
 
