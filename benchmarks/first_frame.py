@@ -22,7 +22,7 @@ from curator_tui import DataCuratorEnvironment
 
 ROUNDS = 9
 RECORDINGS = 5000
-TARGET = 1.5
+TARGET = 2
 
 _BARE_APP = """
 from textual.app import App
@@ -86,10 +86,11 @@ def measure() -> list[Figure]:
         rounds = [
             seconds_until(*_BARE, fresh)
             + seconds_until(*_PICKER, fresh)
+            + seconds_until(*_PICKER, Path(tempfile.mkdtemp(dir=name)))[-1:]
             + seconds_until(*_WITH_HISTORY, used)[-1:]
             for _ in range(ROUNDS + 1)
         ][1:]  # The first fills the caches.
-    bare, first, filled, scored = map(statistics.median, zip(*rounds, strict=True))
+    bare, first, filled, first_ever, scored = map(statistics.median, zip(*rounds, strict=True))
 
     def figure(work: str, seconds: float, target: float | None = None) -> Figure:
         return Figure(
@@ -102,7 +103,8 @@ def measure() -> list[Figure]:
         )
 
     return [
-        figure("The picker's first frame", first, TARGET),
-        figure("Its list of tasks is filled", filled),
+        figure("The picker's first frame", first),
+        figure("The picker with its tasks listed", filled, TARGET),
+        figure("The same on the very first start, with no rows remembered", first_ever),
         figure(f"Best results are in, from {RECORDINGS:,} recordings", scored),
     ]

@@ -1,6 +1,7 @@
 """Run an app in this terminal, so that no way of leaving it loses work."""
 
 import asyncio
+import gc
 import os
 import shlex
 import signal
@@ -12,6 +13,8 @@ from curator_tui.base.errors import CuratorError, InputError
 
 if TYPE_CHECKING:
     from curator_tui.tui.app import CuratorApp
+
+GC_THRESHOLD = 50_000
 
 
 def require_terminal(instead: str = "curator-tui run --agent SPEC") -> None:
@@ -35,6 +38,8 @@ def check_out_folder(out: Path) -> None:
 
 def launch(app: "CuratorApp") -> None:
     require_terminal()
+    # Drawing makes many short-lived objects, and looking among them so often costs a fifth.
+    gc.set_threshold(GC_THRESHOLD)
     app.call_later(_leave_on_signals, app)
     try:
         app.run()

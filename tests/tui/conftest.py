@@ -1,4 +1,16 @@
+import gc
+
 import pytest
+
+from curator_tui.tui.launch import GC_THRESHOLD
+
+
+@pytest.fixture(autouse=True)
+def collecting_as_the_app_does():
+    before = gc.get_threshold()
+    gc.set_threshold(GC_THRESHOLD)
+    yield
+    gc.set_threshold(*before)
 
 
 @pytest.fixture(autouse=True)

@@ -1,6 +1,7 @@
 """The task picker. It draws before the catalog loads, so most of its imports wait."""
 
 import random
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
@@ -12,6 +13,7 @@ from curator_tui.base.display import counted, visible
 from curator_tui.base.errors import CuratorError
 from curator_tui.tui import keys
 from curator_tui.tui.picker.browser import Browser, FilterList, columns, score_text
+from curator_tui.tui.picker.listing import TaskRow, remember_rows, remembered_rows, task_rows
 from curator_tui.tui.threads import in_thread
 
 if TYPE_CHECKING:
@@ -19,13 +21,12 @@ if TYPE_CHECKING:
     from curator_tui.tui.picker.history import Standing
 
 _WELCOME = "New here? Start with the tutorial: five minutes, guided step by step."
-_FIRST_TASKS = {"tutorial", "task_1_bias", "task_2_format", "task_3_pii"}
 _NEW_SEEDS = (1_000, 1_000_000)
 _ROOMY = 92
 _LEVELS = {"tutorial": "○○○", "easy": "●○○", "medium": "●●○", "hard": "●●●"}
 
 
-class TaskPicker(Browser["Task"]):
+class TaskPicker(Browser[TaskRow]):
     OFFERS = keys.TASKS
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "play", "Play", priority=True),
@@ -38,53 +39,56 @@ class TaskPicker(Browser["Task"]):
     OTHER_KEYS = (("↑ ↓", "Choose a task"), ("enter", "Play it"), ("tab", "Scroll its objective"))
 
     def __init__(self, id: str | None = None) -> None:
-        rows = FilterList["Task"](
-            "Tasks", self._row, self._words, self._heading, group_of=self._group
+        rows = FilterList[TaskRow](
+            "Tasks", self._row, self._words, self._heading, group_of=lambda row: visible(row.group)
         )
         super().__init__(rows, "Repair a broken data pipeline", id)
         self.seed: int | None = None
         """The player's choice, if they have made one."""
-        self._own: set[str] = set()
+        self._tasks: dict[str, Task] | None = None
+        self._put_off: str | None = None
+        """A command that was given before the catalog had loaded."""
         self._standings: dict[str, Standing] = {}
         self._id_width = 0
 
+    def on_mount(self) -> None:
+        self._fill(remembered_rows(self.app.task_paths), "Loading…")
+
     async def load(self) -> None:
+        is_first = self._tasks is None
         try:
-            tasks, problems = await in_thread(self._read_catalog)
+            rows = await in_thread(self._read_catalog)
+            problems: Sequence[CuratorError] = self.app.catalog.problems
+            self._tasks = {task.info.id: task for task in self.app.catalog.tasks}
         except CuratorError as error:
-            tasks, problems = [], [error]
-        if not self._id_width:
-            for problem in problems[:3]:
-                self.app.report(problem)
-        self._id_width = 1 + min(28, max((len(task.info.id) for task in tasks), default=4))
-        self.rows.fill(tasks, "There are no tasks.")
+            rows, problems, self._tasks = [], [error], {}
+        for problem in problems[:3] if is_first else ():
+            self.app.report(problem)
+        wanted = self.rows.current
+        self._fill(rows, "There are no tasks.")
         self._standings, is_new = await in_thread(self._read_history)
-        offer = is_new and bool(tasks) and tasks[0].info.difficulty == "tutorial"
+        offer = is_new and bool(rows) and rows[0].difficulty == "tutorial"
         self.show_notice(_WELCOME if offer else "")
         self.rows.redraw()
+        put_off, self._put_off = self._put_off, None
+        if put_off and self.rows.current == wanted and self.is_active:
+            await self.action_command(put_off)
 
-    def _read_catalog(self) -> "tuple[list[Task], list[CuratorError]]":
-        """The user's own tasks come first, then those to start with, then the families."""
-        from curator_tui.core.catalog import Catalog
+    def _read_catalog(self) -> list[TaskRow]:
+        rows = task_rows(self.app.catalog)
+        remember_rows(self.app.task_paths, rows)
+        return rows
 
-        catalog = self.app.catalog
-        bundled = {task.info.id for task in Catalog().tasks} if catalog.paths else set()
-        self._own = {task.info.id for task in catalog.tasks} - bundled if bundled else set()
+    def _fill(self, rows: list[TaskRow], when_empty: str) -> None:
+        self._id_width = 1 + min(28, max((len(row.id) for row in rows), default=4))
+        self.rows.fill(rows, when_empty)
 
-        def rank(task: "Task") -> tuple[object, ...]:
-            info = task.info
-            by_family = (not info.family, info.family or "", info.split == "test")
-            return info.id not in self._own, info.id not in _FIRST_TASKS, *by_family
-
-        return sorted(catalog.tasks, key=rank), list(catalog.problems)
-
-    def _group(self, task: "Task") -> str:
-        info = task.info
-        if info.family:
-            return f"{_as_title(info.family)} family: another pipeline for every seed"
-        if info.id in self._own:
-            return "Your tasks"
-        return "Start here" if info.id in _FIRST_TASKS else f"{_as_title(info.kind)} tasks"
+    def _chosen(self, command: str | None = None) -> "Task | None":
+        """The task under the cursor. If it has yet to load, `command` is given again then."""
+        if self._tasks is None:
+            self._put_off = command or self._put_off
+        row = self.rows.current
+        return self._tasks.get(row.id) if self._tasks and row else None
 
     def _seed_for(self, task: "Task") -> int:
         if self.seed is not None:
@@ -99,44 +103,39 @@ class TaskPicker(Browser["Task"]):
         return found, not (found or has_played())
 
     def _widths(self, width: int) -> list[int]:
-        name, level = (self._id_width, 12) if width >= _ROOMY else (min(self._id_width, 28), 8)
-        return [name, width - name - level - 15, level, 9]
+        level = 12 if width >= _ROOMY else 8
+        return [self._id_width, width - self._id_width - level - 15, level, 9]
 
     def _heading(self, width: int) -> str:
-        return columns(self._widths(width), "Task", "Title", "Level", "Your best").plain
+        return columns(self._widths(width), " Task", "Title", "Level", "Your best").plain
 
-    def _row(self, task: "Task", width: int) -> Text:
-        info, styles = task.info, self.styles_now
-        dots = f"{_LEVELS[info.difficulty]} " if width >= _ROOMY else ""
-        level = Text.assemble((dots, styles.secondary), info.difficulty)
-        name = Text(f" {visible(info.id)}", styles.primary)
-        title = Text.assemble(
-            ("held out · " * (info.split == "test"), styles.muted), visible(info.title)
-        )
-        return columns(self._widths(width), name, title, level, self._best(task))
+    def _row(self, row: TaskRow, width: int) -> Text:
+        styles = self.styles_now
+        dots = f"{_LEVELS.get(row.difficulty, '')} " if width >= _ROOMY else ""
+        level = Text.assemble((dots, styles.secondary), visible(row.difficulty))
+        name = Text(f" {visible(row.id)}", styles.primary)
+        return columns(self._widths(width), name, visible(row.title), level, self._best(row))
 
-    def _best(self, task: "Task") -> Text:
-        standing, styles = self._standings.get(task.info.id), self.styles_now
+    def _best(self, row: TaskRow) -> Text:
+        standing, styles = self._standings.get(row.id), self.styles_now
         if standing and standing.best is not None:
             return score_text(standing.best, styles)
         return Text("… started" if standing and standing.unfinished else "", styles.muted)
 
-    def _words(self, task: "Task") -> str:
-        info = task.info
-        family = f"family {info.family} {info.split}" if info.family else ""
-        return f"{info.id} {info.title} {info.difficulty} {info.kind} {family} {self._best(task)}"
+    def _words(self, row: TaskRow) -> str:
+        return f"{row.id} {row.title} {row.difficulty} {row.keywords} {self._best(row)}"
 
     def on_filter_list_moved(self) -> None:
         self.spawn(self._describe, "details", exclusive=True)
 
     async def _describe(self) -> None:
-        from curator_tui.tui.widgets.prose import typeset
-
-        task, styles = self.rows.current, self.styles_now
+        task, styles = self._chosen(), self.styles_now
         if task is None:
             self.title_details(Text("Objective"))
             self.details.update("")
             return
+        from curator_tui.tui.widgets.prose import typeset
+
         seed = self._seed_for(task)
         try:
             objective = await in_thread(lambda: task.instance(seed).objective)
@@ -163,7 +162,7 @@ class TaskPicker(Browser["Task"]):
     def action_play(self) -> None:
         from curator_tui.tui.dialogs import Choose
 
-        if (task := self.rows.current) is None:
+        if (task := self._chosen("play")) is None:
             return
         playground, standing = self.app.playground, self._standings.get(task.info.id)
         start = partial(playground.play, task, self._seed_for(task))
@@ -179,11 +178,11 @@ class TaskPicker(Browser["Task"]):
         self.app.push_screen(Choose(task.info.title, question, "Resume", "Start anew"), chosen)
 
     def action_new_instance(self) -> None:
-        if task := self.rows.current:
+        if task := self._chosen("new_instance"):
             self.go(partial(self.app.playground.play, task, random.randrange(*_NEW_SEEDS)))
 
     def action_watch_agent(self) -> None:
-        if task := self.rows.current:
+        if task := self._chosen("watch_agent"):
             watch = partial(self.app.playground.watch, task, self._seed_for(task))
             self.app.ask_for_agent(lambda agent: self.go(partial(watch, agent)))
 
@@ -203,7 +202,3 @@ class TaskPicker(Browser["Task"]):
         from curator_tui.tui.picker.episodes import EpisodeBrowser
 
         self.app.push_screen(EpisodeBrowser(), lambda _: self.spawn(self.load, "load"))
-
-
-def _as_title(name: str) -> str:
-    return visible(name).replace("_", " ").capitalize()

@@ -3,6 +3,7 @@ import json
 import shutil
 import subprocess
 import sys
+import threading
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -11,11 +12,12 @@ from curator_tui.tui.app import PickerApp
 from curator_tui.tui.episode.play import PlayScreen
 from curator_tui.tui.episode.replay import ReplayScreen, WatchScreen
 from curator_tui.tui.episode.result import ResultScreen
+from curator_tui.tui.picker import listing, tasks
 from curator_tui.tui.picker.episodes import EpisodeBrowser
 from curator_tui.tui.picker.history import read_history, standings
 from curator_tui.tui.picker.tasks import TaskPicker
 from curator_tui.tui.policy import Policy
-from tests.tui.screens.driving import SMALL, record_agent, running
+from tests.tui.screens.driving import SMALL, Person, record_agent, running
 
 HUMAN = {"name": "human", "actor": "human", "settings": {}}
 
@@ -44,7 +46,7 @@ async def test_filter_choose_a_seed_leave_and_resume(tmp_path):
     async with running(PickerApp(out=tmp_path)) as person:
         await person.sees("New here?")
         await person.click("OptionList", offset=(3, 2))
-        assert person.screen.rows.current.info.difficulty == "easy"
+        assert person.screen.rows.current.difficulty == "easy"
         await person.press("s")
         await person.type("x\n")
         await person.sees("Type a whole number")
@@ -68,7 +70,7 @@ async def test_the_users_own_tasks_come_first(tmp_path):
     shutil.copytree(bundled("tasks") / "task_3_pii", tmp_path / "mine")
     async with running(PickerApp(out=tmp_path, task_paths=[tmp_path / "mine"])) as person:
         await person.sees("task_1_bias")
-        first = [task.info.id for task in person.screen.rows.matches[:5]]
+        first = [row.id for row in person.screen.rows.matches[:5]]
         assert first == ["mine", "tutorial", "task_1_bias", "task_2_format", "task_3_pii"]
 
 
@@ -178,3 +180,21 @@ async def test_tasks_are_grouped_and_a_family_starts_at_the_seats_seed_or_a_new_
         await person.press("n")
         await person.reaches(PlayScreen)
         assert person.recording.start.task_id == "web" and person.recording.start.seed >= 1000
+
+
+async def test_the_last_runs_rows_are_listed_while_the_catalog_loads(tmp_path, monkeypatch):
+    real, release = listing.task_rows, threading.Event()
+    app = PickerApp(out=tmp_path)
+    listing.remember_rows((), [listing.TaskRow("gone", "", "", "", ""), real(app.catalog)[0]])
+    assert not listing.remembered_rows([tmp_path])
+    monkeypatch.setattr(tasks, "task_rows", lambda catalog: release.wait(300) and real(catalog))
+    async with app.run_test(size=SMALL) as pilot:
+        person = Person(app, pilot)
+        with person.holding_up_a_thread():
+            await person.sees("gone")
+            await person.press("down", "enter")
+        release.set()
+        await person.reaches(PlayScreen)
+        assert person.recording.start.task_id == "tutorial"
+    app.sessions[0].close()
+    assert listing.remembered_rows(()) == real(app.catalog)
