@@ -13,7 +13,7 @@ def test_the_table_has_the_catalogs_ids_tiers_and_budgets():
     assert [
         (info.id, info.difficulty, str(info.step_budget))
         for info in infos
-        if info.kind == "curation" and info.difficulty != "tutorial"
+        if info.kind == "curation" and info.difficulty != "tutorial" and not info.family
     ] == TABLE
 
 

@@ -28,6 +28,7 @@ from curator_tui.curation import CurationTask
 from curator_tui.curation.authoring.check_runner import CHECKS, Problem, TaskReport, check_tasks
 from curator_tui.curation.authoring.scaffold import new_task
 from curator_tui.curation.authoring.workbench import Workbench
+from curator_tui.curation.families.task import load_address, tasks_at
 from curator_tui.curation.importing import Request, import_task
 from curator_tui.curation.released import release
 from curator_tui.tui.launch import check_out_folder, launch, require_terminal
@@ -97,6 +98,8 @@ def check(
         raise InputError("name one or more tasks, or give --all")
     seed_list = parse_seeds(seeds)
     chosen, unloadable = _choose(Catalog(map(or_bundled, tasks or ())), names or ())
+    if len(seed_list) == 1 and any(task.address.suffix == ".py" for task in chosen):
+        seed_list = [seed_list[0], seed_list[0] + 1]  # Seeds take a stage's styles in turn.
     for error in unloadable:
         source = Path(error.source or "")
         name = source.absolute().parent.name if source.name == "task.toml" else source.name
@@ -108,7 +111,9 @@ def check(
             _print_report(report, seed_list)
             passed += [] if report.problems else [task]
     for task in passed if mutate else ():
-        _print_survivors(task, seed_list, workers)
+        # Another seed of a family has other code, so its mutants belong to one seed.
+        same_code = seed_list[:1] if task.info.family else seed_list
+        _print_survivors(task.at(seed_list[0]), same_code, workers)
     if (total := len(chosen) + len(unloadable)) > 1:
         say(f"{len(passed)} of {total} tasks passed.")
     if len(passed) < total:
@@ -122,6 +127,9 @@ def _choose(catalog: Catalog, names: Sequence[str]) -> tuple[list[CurationTask],
     chosen, unloadable = [], []
     for name in dict.fromkeys(names):
         try:
+            if of_family := tasks_at(Path(name)):
+                chosen += of_family
+                continue
             task = catalog.find(name)
         except UnknownTaskError:
             raise
@@ -179,7 +187,7 @@ def release_(
     chosen, unloadable = _choose(Catalog(map(or_bundled, tasks or ())), names)
     if unloadable:
         raise unloadable[0]
-    for task in chosen:
+    for task in (task for task in chosen if task.address.suffix != ".py"):
         say(f"Kept {task.info.id}@{task.content_hash[:8]} in {release(task.folder)}")
 
 
@@ -191,13 +199,13 @@ def debug(
     theme: ThemeName = None,
 ) -> None:
     """See a task's hidden rows, faults and checks while you edit it."""
-    task = Catalog(tasks or ()).find(name)
+    task = load_address(Path(name)) or Catalog(tasks or ()).find(name)
     if not isinstance(task, CurationTask):
         raise InputError(f"{name} is not a curation task, so it has no faults or case classes")
     check_out_folder(out)
     from curator_tui.tui.debug.screen import DebugApp
 
-    app = DebugApp(Workbench(task.folder), seed, out=out, theme=theme)
+    app = DebugApp(Workbench(task.address, seed), seed, out=out, theme=theme)
     require_terminal(instead="curator-tui task check")
     try:
         launch(app)

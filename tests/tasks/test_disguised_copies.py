@@ -4,7 +4,7 @@ from curator_tui.core.catalog import Catalog
 from curator_tui.core.task import Attempt
 from curator_tui.sandbox import shared_sandbox
 
-TASKS = [task for task in Catalog().tasks if task.info.kind == "curation"]
+TASKS = [task for task in Catalog().tasks if task.info.kind == "curation" and not task.info.family]
 
 
 @pytest.mark.parametrize("task", TASKS, ids=lambda task: task.info.id)

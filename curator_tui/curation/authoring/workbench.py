@@ -79,9 +79,14 @@ class Variant:
 class Workbench:
     """A task folder that is being edited. Faults and near misses are listed in `task.spec`."""
 
-    def __init__(self, folder: Path) -> None:
-        self._stamps = _stamps(folder)
-        self.task = load_task(folder)
+    def __init__(self, folder: Path, seed: int = 0) -> None:
+        self._loaded = load_task(folder)
+        self._stamps = _stamps(self._loaded.folder)
+        self.turn_to(seed)
+
+    def turn_to(self, seed: int) -> None:
+        """Make `task` the one of this seed. A family composes it, which takes a moment."""
+        self.task, self._seed = self._loaded.at(seed), seed
 
     def reload_if_changed(self) -> bool:
         """Load the task again if a file changed. If that fails, it raises and keeps the old one."""
@@ -89,10 +94,11 @@ class Workbench:
         if stamps == self._stamps:
             return False
         self._stamps = stamps
-        task = _load_whole(self.task.folder)
+        task = _load_whole(self.task.address, self._seed)
         if self._stamps is not stamps:  # A later edit has overtaken this one, in another thread.
             return False
-        self.task = task
+        self._loaded = task
+        self.turn_to(self._seed)
         return True
 
     def variant(self, faults: Sequence[str] | None = None, near_miss: str | None = None) -> Variant:
@@ -100,7 +106,7 @@ class Workbench:
 
     def check(self, seeds: Sequence[int], workers: int = 1) -> TaskReport:
         """The named checks of `check_runner.CHECKS`, on the files as they are now."""
-        (report,) = check_tasks([load_task(self.task.folder)], seeds, workers)
+        (report,) = check_tasks([load_task(self.task.address)], seeds, workers)
         return report
 
 
@@ -141,12 +147,12 @@ def _one_for_each_row(differences: Sequence[Difference]) -> list[Difference]:
     return [d for d in differences if d.problem != "missing" or id(d.case) not in moved]
 
 
-def _load_whole(folder: Path) -> CurationTask:
+def _load_whole(address: Path, seed: int) -> CurationTask:
     """Read every file now. Read on first use, a later edit might have broken it."""
-    task = load_task(folder)
-    instance = task.instance(0)
+    task = load_task(address)
+    instance = task.instance(seed)
     _ = instance.code, instance.visible.dataset, instance.hidden.dataset, task.content_hash
-    task.definition.load_grader()
+    instance.definition.load_grader()
     return task
 
 

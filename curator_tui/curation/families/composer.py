@@ -1,6 +1,7 @@
 """Compose a family's task at one seed. A fault is planted only once it has been seen to show."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from types import MappingProxyType
@@ -235,11 +236,9 @@ def _plant_faults(
         choices = [(step, fault) for step in steps for fault in step.faults(held_out=held_out)]
         for step, fault in rng.shuffled(choices):
             if len(found) < count and step.stage.name not in found:
-                try:
+                with suppress(StageError):  # A crash points at its own line: nothing to find.
                     if one := composition.tried(step, fault, parts, found.values()):
                         found[step.stage.name] = one
-                except StageError:
-                    continue  # A crash would point at its own line, so it is no fault to find.
 
     count = rng.between(*size.faults)
     draw(plan.quirks, rng.between(*size.planted_quirks))

@@ -73,9 +73,8 @@ class Sample:
             exec(_compiled(plan.renamed(plan.family.basics.helpers + plan.io)), scope)
             read, write = (scope[plan.names[name]] for name in ("read_rows", "write_rows"))
             rows = read(data / plan.input) if is_first else pickle.loads(known[start][1])
-            for step, code, entry in list(zip(plan.steps, codes, plan.entries, strict=True))[
-                start:
-            ]:
+            steps = list(zip(plan.steps, codes, plan.entries, strict=True))
+            for step, code, entry in steps[start:]:
                 file = step.stage.file
                 if is_first:
                     known.append((code, pickle.dumps(rows)))

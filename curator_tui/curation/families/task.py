@@ -114,6 +114,14 @@ def stage_task(family: Family, file: str) -> FamilyTask:
     return FamilyTask(family, info, family.folder / f"{file}.py", make)
 
 
+def tasks_at(path: Path) -> list[FamilyTask]:
+    """What an author means by a path: a stage's file, or a family with each of its stages."""
+    if is_family(path):
+        tasks = load_family(path)
+        return [*(stage_task(tasks[0].family, file) for file in tasks[0].family.files), *tasks]
+    return [task] if path.suffix == ".py" and (task := load_address(path)) else []
+
+
 def load_address(address: Path) -> FamilyTask | None:
     """The task at `FAMILY/small_test` or `FAMILY/stages/NAME.py`; None for any other path."""
     address = Path(os.path.abspath(address))  # noqa: PTH100

@@ -255,6 +255,8 @@ class DebugScreen(CommandScreen[None]):
     async def _run_code(self) -> None:
         await asyncio.sleep(_SETTLE_SECONDS)
         try:
+            await in_thread(self.bench.turn_to, self.choice.seed)
+            self.choice = self.choice.fitted(self.bench.task)
             self.findings = await in_thread(examine, self.bench.task, self.choice)
             self._run_problem = ""
         except CuratorError as error:
