@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from curator_tui.base.display import counted, visible
+from curator_tui.base.errors import InputError
 from curator_tui.data.content import Content
 from curator_tui.data.look_alikes import spelled_out
 from curator_tui.data.records import Row
@@ -19,7 +20,7 @@ MAX_ROWS = 20_000
 MAX_BYTES = 16 << 20
 
 _TOO_LARGE = f"Files of over {MAX_ROWS:,} rows or {MAX_BYTES >> 20} MB are not compared."
-_EXAMPLES, _LATER_EXAMPLES = 3, 2
+_EXAMPLES, _LATER_EXAMPLES, _PRINTED_EXAMPLES = 3, 2, 10
 _FIELDS = 3
 _ROW_CHARS, _VALUE_CHARS, _CONTEXT_CHARS, _SENTENCE_CHARS = 160, 70, 20, 400
 _COMPARISONS = 50_000
@@ -45,18 +46,34 @@ def describe_changes(
         return f"{totals}. {_TOO_LARGE}"
     diff = RowDiff(old, new, key, _COMPARISONS)
     diff.run()
-    lines = report(diff, totals, ("input", "output"), _EXAMPLES)
+    lines = _report(diff, totals, ("input", "output"), _EXAMPLES)
     if previous == after:
         lines.append("The output is the same as the previous run's.")
     elif (last := _indexed(output_name, previous)) is not None and len(last) <= MAX_ROWS:
         diff = RowDiff(last, new, key, _COMPARISONS)
         diff.run()
-        lines += report(diff, "Since the previous run", ("previous", "output"), _LATER_EXAMPLES)
+        lines += _report(diff, "Since the previous run", ("previous", "output"), _LATER_EXAMPLES)
     return "\n".join(lines)
 
 
-def report(diff: RowDiff, opening: str, sides: tuple[str, str], examples: int) -> list[str]:
+def report_on_files(
+    old_name: str, before: Content, new_name: str, after: Content, key: str | None
+) -> str:
+    """The same for a user's own two files, however long it takes."""
+    old, new = RowIndex(old_name, before), RowIndex(new_name, after)
+    old.build()
+    new.build()
+    diff = RowDiff(old, new, key)
+    diff.run()
+    if diff.problem:
+        raise InputError(diff.problem)
+    totals = f"{counted(old.row_count, old.form.noun)} before, {new.row_count:,} after"
+    return "\n".join(_report(diff, totals, ("old", "new"), _PRINTED_EXAMPLES))
+
+
+def _report(diff: RowDiff, opening: str, sides: tuple[str, str], examples: int) -> list[str]:
     """The lines that describe a finished comparison. `sides` are what to call its two files."""
+    diff.folded = True
     if diff.problem:
         return [f"The rows cannot be compared: {visible(diff.problem)[:_SENTENCE_CHARS]}"]
     counts = ", ".join(f"{diff.counts[kind]:,} {kind}" for kind in KINDS)

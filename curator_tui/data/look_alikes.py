@@ -23,6 +23,8 @@ def spelled_out(*texts: str) -> tuple[str, ...]:
     """If they all look alike, each with the code points that tell it from the others."""
     if any(len(text) > _MOST_CHARS for text in texts) or len(set(map(appearance, texts))) > 1:
         return texts
+    if all(text.isascii() for text in texts) or len(set(texts)) == 1:
+        return texts
     common = set(texts[0]).intersection(*texts)
     told = tuple(_with_code_points(text, common) for text in texts)
     return told if told != texts else tuple(_with_code_points(text, ()) for text in texts)

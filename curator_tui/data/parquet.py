@@ -2,12 +2,15 @@
 
 import io
 import threading
+import weakref
 from collections import OrderedDict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, BinaryIO, NamedTuple
 
 from curator_tui.base.errors import InputError, require_extra
+from curator_tui.data.content import Content
+from curator_tui.data.shards import Shards
 from curator_tui.data.values import json_value, one_line
 
 MAGIC = b"PAR1\x15"
@@ -16,6 +19,7 @@ MAX_ROWS = 2_000_000_000
 
 _BATCH_BYTES = 256 << 10
 _MOST_BATCH_ROWS = 1024
+_MOST_OPEN_SHARDS = 4
 _MOST_BATCHES = 2_000_000
 _CACHED_BYTES = 256 << 20
 
@@ -96,6 +100,49 @@ class ParquetFile:
                 self._cached_bytes += batch.get_total_buffer_size()
             while self._cached_bytes > _CACHED_BYTES:
                 self._cached_bytes -= self._cache.popitem(last=False)[1].get_total_buffer_size()
+
+
+def parquet_files(content: Content) -> list[tuple[str, Content]]:
+    files = list(content.files) if isinstance(content, Shards) else [("", content)]
+    return files if all(file.read(len(MAGIC)) == MAGIC for _, file in files) else []
+
+
+class ParquetBlocks:
+    """Blocks that are read straight from Parquet files. Indexing reads only their footers."""
+
+    def __init__(self, files: list[tuple[str, Content]]) -> None:
+        self._files = files
+        self._blocks: list[tuple[int, Batch]] = []
+        self._open: dict[int, ParquetFile] = {}
+
+    def index(self) -> Iterator[int]:
+        """How many rows each block has."""
+        for number in range(len(self._files)):
+            for batch in self._file(number).batches():
+                self._blocks.append((number, batch))
+                yield batch.rows
+
+    def records(self, block: int, only: int | None) -> list[bytes]:
+        number, batch = self._blocks[block]
+        rows = self._file(number).read(batch, only or 0, None if only is None else 1)
+        return [one_line(row).encode() for row in rows]
+
+    def rows(self, columns: Collection[str] | None) -> Iterator[list[dict[str, Any]]]:
+        for _, content in self._files:
+            with content.open() as stream:
+                yield from ParquetFile(stream).rows(columns)
+
+    def _file(self, number: int) -> ParquetFile:
+        if (file := self._open.get(number)) is None:
+            name, content = self._files[number]
+            try:
+                stream = content.open()
+                file = ParquetFile(stream)
+                weakref.finalize(file, stream.close)
+            except InputError as error:
+                raise InputError(error.cause, name or None) from None
+            self._open = dict([*list(self._open.items())[1 - _MOST_OPEN_SHARDS :], (number, file)])
+        return file
 
 
 def as_json_lines(stream: BinaryIO) -> Iterator[bytes]:

@@ -2,12 +2,18 @@
 
 import csv
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from pydantic_core import from_json
+
 from curator_tui.base.errors import InputError
-from curator_tui.data.json_files import parse_json
+from curator_tui.data.json_files import MAX_DEPTH, parse_json
+from curator_tui.data.tables import MAX_TITLE_ROWS, SEPARATORS, has_spaced_separators, title_rows
 from curator_tui.data.text import MAX_LINE_CHARS
+from curator_tui.data.values import ABSENT
 
 MAX_ROW_BYTES = 2 << 20
 _MAX_COLUMNS = 10_000
@@ -61,6 +67,10 @@ class TextForm:
             return Row(text, text, problem=f"byte 0x{ord(found[0]) - 0xDC00:02X} is not UTF-8")
         return self._parse(text)
 
+    def values(self, records: list[bytes]) -> list[Any]:
+        """What each holds, or `ABSENT`. Other forms have a quicker way when all are sound."""
+        return [row.value if row.parsed else ABSENT for row in map(self.read, records)]
+
     def glance(self, record: bytes) -> Row:
         """As `read`, but quick enough to draw with: a row of very many parts stays unparsed."""
         if record.count(b",") > _MOST_PARTS_AT_A_GLANCE:
@@ -83,6 +93,13 @@ class JsonForm(TextForm):
     def is_blank(self, record: bytes) -> bool:
         return not record.strip(b" \t\r")
 
+    def values(self, records: list[bytes]) -> list[Any]:
+        # Pydantic's parser is four times as fast as Python's, but it allows deeper nesting.
+        if all(len(r) <= MAX_DEPTH or r.count(b"[") + r.count(b"{") <= MAX_DEPTH for r in records):
+            with suppress(ValueError):
+                return list(map(from_json, records))
+        return super().values(records)
+
     def _parse(self, text: str) -> Row:
         try:
             return Row(text, parse_json(text), True)
@@ -97,6 +114,8 @@ class TableForm(JsonForm):
     language: str = ""
     separator: str = ","
     header: tuple[str, ...] = ()
+    spaced: bool = False
+    """A space follows each separator."""
 
     def whole_rows(self, block: bytes) -> int:
         if b'"' not in block:
@@ -117,7 +136,20 @@ class TableForm(JsonForm):
         return not record.strip(b" \r")  # Tabs may be separators.
 
     def cells(self, text: str) -> list[str]:
-        return next(csv.reader([text], delimiter=self.separator, strict=True), [])
+        return next(self._reader([text]), [])
+
+    def values(self, records: list[bytes]) -> list[Any]:
+        with suppress(csv.Error, ValueError):
+            rows = self._reader(map(bytes.decode, records))
+            values = [dict(zip(self.header, cells, strict=True)) for cells in rows]
+            if len(values) == len(records) and len(self.header) > 1:
+                return values
+        return TextForm.values(self, records)
+
+    def _reader(self, texts: Iterable[str]) -> Iterator[list[str]]:
+        return csv.reader(
+            texts, delimiter=self.separator, skipinitialspace=self.spaced, strict=True
+        )
 
     def _parse(self, text: str) -> Row:
         try:
@@ -134,7 +166,7 @@ class TableForm(JsonForm):
         separator = re.escape(self.separator.encode())
         quoted = rb'"(?:[^"]++|"")*+"'
         opening = rb'(?:%s|(?!"))' % quoted if closed else rb"(?:%s)?+" % quoted
-        cell = rb"%s[^%s\n]*+" % (opening, separator)
+        cell = rb"%s%s[^%s\n]*+" % (b" *+" * self.spaced, opening, separator)
         return rb"%s(?:%s%s)*+" % (cell, separator, cell)
 
 
@@ -153,10 +185,13 @@ def _detect_table(head: bytes) -> tuple[TextForm, int]:
     csv.field_size_limit(MAX_LINE_CHARS)
     start = _TABLE_START.match(head)
     assert start  # All of the pattern is optional.
-    rest = head[start.end() :]
-    unquoted = re.sub(rb'"[^"]*"', b"", rest).partition(b"\n")[0].decode(errors="replace")
-    hint = (start[1] or b"").decode().strip('"')
-    form = TableForm(separator=hint or max(",\t;|", key=unquoted.count))
+    top = head[start.end() :].split(b"\n", MAX_TITLE_ROWS)[:MAX_TITLE_ROWS]
+    titles = title_rows([line.decode(errors="replace") for line in top])
+    offset = start.end() + sum(len(line) + 1 for line in top[:titles])
+    rest = head[offset:]
+    unquoted = re.sub(rb'"[^"]*"', b"x", rest).partition(b"\n")[0].decode(errors="replace")
+    separator = (start[1] or b"").decode().strip('"') or max(SEPARATORS, key=unquoted.count)
+    form = TableForm(separator=separator, spaced=has_spaced_separators(unquoted, separator))
     record = form.split(rest)[0]
     try:
         cells = form.cells(record.decode(errors="surrogateescape"))
@@ -167,4 +202,4 @@ def _detect_table(head: bytes) -> tuple[TextForm, int]:
     names: dict[str, None] = {}
     for number, cell in enumerate(map(str.strip, cells), 1):
         names[cell if cell and cell not in names else f"{cell}#{number}"] = None
-    return TableForm("", form.separator, tuple(names)), start.end() + len(record) + 1
+    return replace(form, header=tuple(names)), offset + len(record) + 1

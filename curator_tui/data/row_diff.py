@@ -105,6 +105,7 @@ class RowDiff:
         for index in (self.before, self.after):
             if index.problem:
                 self.problem = f"{index.name}: {index.problem}"
+        self.folded = bool(self._notable)  # An empty list would tell less than the rows do.
         self.done = True
 
     def _compare(self, tick: Tick) -> None:

@@ -1,26 +1,19 @@
 """Any row of a file of any size, through an index with one entry for each block of rows."""
 
 import codecs
-import io
-import json
-import tempfile
-import threading
-import weakref
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import accumulate, filterfalse, islice
 from typing import Any, BinaryIO, NamedTuple
 
 from curator_tui.base.errors import CuratorError, InputError
-from curator_tui.data import parquet
 from curator_tui.data.content import Content, Tick, no_tick
-from curator_tui.data.formats import MAX_UNPACKED_BYTES, as_stream, is_packed, suffix_of, unpack
+from curator_tui.data.formats import MAX_UNPACKED_BYTES, suffix_of
+from curator_tui.data.parquet import ParquetBlocks, parquet_files
 from curator_tui.data.records import MAX_ROW_BYTES, JsonForm, Row, TextForm, detect_form
-from curator_tui.data.shards import Shards
-from curator_tui.data.values import one_line
+from curator_tui.data.spool import Spool, converted, listed_rows
 
 BLOCK_BYTES = 32 << 10
-_MOST_OPEN_SHARDS = 4
 
 
 class _Boundary(NamedTuple):
@@ -29,6 +22,15 @@ class _Boundary(NamedTuple):
     offset: int
     position: int
     line: int
+
+
+class Block(NamedTuple):
+    first: int
+    """The position of its first record."""
+    values: list[Any]
+    """What each record holds, or `ABSENT` where it is blank, broken or plain text."""
+    records: list[bytes] | None
+    """None for Parquet, which has no text."""
 
 
 class RowIndex:
@@ -43,31 +45,42 @@ class RowIndex:
         self.size = 0
         self.row_count = 0
         self.indexed = False
-        self.problem: str | None = None
-        """Why the file could not be read to its end."""
-        self.is_cut = False
-        """It unpacks to more than the limit, so the index holds only its start."""
-        self._spool: _Spool | None = None
-        self._parquet: _ParquetBlocks | None = None
+        self.is_list = False
+        """It is one JSON list, so a row's number is not a line of the file."""
+        self._problem: str | None = None
+        self._spool: Spool | None = None
+        self._parquet: ParquetBlocks | None = None
         self._boundaries = [_Boundary(0, 0, 1)]
         self._latest: tuple[int, list[bytes]] = (-1, [])
 
     def __len__(self) -> int:
         return self._boundaries[-1].position
 
+    @property
+    def problem(self) -> str | None:
+        """Why the file could not be read to its end."""
+        return self._problem or (self._spool and self._spool.problem)
+
+    @property
+    def is_cut(self) -> bool:
+        """It unpacks to more than the limit, so the index holds only its start."""
+        return bool(self._spool and self._spool.is_cut)
+
     def build(self, tick: Tick = no_tick, most_bytes: int = MAX_UNPACKED_BYTES) -> None:
         """`most_bytes` limits the temporary copy that a compressed or UTF-16 file needs."""
         try:
             self.size = self.content.size
-            if files := _parquet_files(self.content):
+            if files := parquet_files(self.content):
                 self._index_parquet(files, tick)
                 return
-            if _needs_converting(self.content):
-                self._spool = _Spool(self._converted(most_bytes))
+            listed = listed_rows(self.name, self.content)
+            self.is_list = listed is not None
+            if chunks := listed or converted(self.content):
+                self._spool = Spool(chunks, most_bytes)
             with self._open() as stream:
                 self._index_stream(stream, tick)
         except (OSError, CuratorError) as error:
-            self.problem = _cause(error)
+            self._problem = _cause(error)
         finally:
             self.indexed = True
 
@@ -108,9 +121,9 @@ class RowIndex:
         starts = accumulate((record.count(b"\n") + 1 for record in records), initial=first.line)
         return first.position + min(bisect_right(list(starts), line), len(records)) - 1
 
-    def blocks(self, tick: Tick) -> Iterator[tuple[int, list[bytes]]]:
+    def blocks(self, tick: Tick, start: int = 0) -> Iterator[tuple[int, list[bytes]]]:
         """Each block's first position and its records, keeping behind the index as it grows."""
-        block = 0
+        block = self._block_number(start)
         while not self.indexed or block + 1 < len(self._boundaries):
             if block + 1 < len(self._boundaries):
                 yield self._boundaries[block].position, self._read_block(block)
@@ -118,6 +131,28 @@ class RowIndex:
                 tick()
             else:
                 tick(0.005)
+
+    def scan(
+        self, tick: Tick, fields: Collection[str] | None = None, start: int = 0
+    ) -> Iterator[Block]:
+        """As `blocks`, but parsed. Parquet reads only the columns that `fields` names."""
+        while not self.indexed and not len(self):
+            tick(0.005)
+        if not self._parquet:
+            yield from (
+                Block(at, self.form.values(some), some) for at, some in self.blocks(tick, start)
+            )
+            return
+        self.wait(tick)
+        first = 0
+        try:
+            for rows in self._parquet.rows(fields):
+                if first >= start:
+                    yield Block(first, rows[: len(self) - first], None)
+                first = min(first + len(rows), len(self))
+                tick()
+        except (OSError, InputError) as error:
+            self._problem = _cause(error)
 
     def first_records(self, count: int) -> list[bytes]:
         """Up to `count` that are not blank, all from the first block."""
@@ -146,15 +181,15 @@ class RowIndex:
                     size = min(after.offset - first.offset, BLOCK_BYTES + MAX_ROW_BYTES)
                     records = self.form.split(stream.read(size))
         except (OSError, InputError) as error:
-            self.problem = _cause(error)
+            self._problem = _cause(error)
         count = after.position - first.position  # Holds even if the file has changed since.
         return records[:count] + [b""] * (count - len(records))
 
     def _open(self) -> BinaryIO:
-        return io.BufferedReader(_SpoolReader(self._spool)) if self._spool else self.content.open()
+        return (self._spool or self.content).open()
 
     def _index_parquet(self, files: list[tuple[str, Content]], tick: Tick) -> None:
-        self.form, self._parquet = JsonForm(), _ParquetBlocks(files)
+        self.form, self._parquet = JsonForm(), ParquetBlocks(files)
         for count, rows in enumerate(self._parquet.index()):
             self.row_count += rows
             self._boundaries.append(_Boundary(0, self.row_count, self.row_count + 1))
@@ -194,116 +229,8 @@ class RowIndex:
             tick()
         return block
 
-    def _converted(self, most_bytes: int) -> Iterator[bytes]:
-        """The text as UTF-8 with line feeds. It ends where the file is damaged or too long."""
-        index = weakref.proxy(self)  # So that the copy goes as soon as the index does.
-
-        def chunks(content: Content, size: int = 0) -> Iterator[bytes]:
-            try:
-                for chunk in _as_utf8(as_stream(unpack(content))):
-                    yield chunk
-                    if (size := size + len(chunk)) > most_bytes:
-                        index.is_cut = True
-                        raise InputError(f"only its first {most_bytes >> 20:,} MB are shown")
-            except CuratorError as error:
-                index.problem = _cause(error)
-
-        return chunks(self.content)
-
 
 def _cause(error: Exception) -> str:
     if isinstance(error, OSError):
         return f"cannot be read: {error.strerror or error}"
     return str(error)
-
-
-def _needs_converting(content: Content) -> bool:
-    head = content.read(BLOCK_BYTES)
-    bare_returns = b"\r" in head[:-1] and b"\n" not in head
-    return bare_returns or not json.detect_encoding(head).startswith("utf-8") or is_packed(content)
-
-
-def _as_utf8(stream: io.BufferedReader) -> Iterator[bytes]:
-    encoding = json.detect_encoding(stream.peek(4)[:4])
-    errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), True)
-    while chunk := stream.read1():
-        yield decoder.decode(chunk).encode(errors="surrogateescape")
-    yield decoder.decode(b"", True).encode(errors="surrogateescape")
-
-
-class _Spool:
-    """A nameless temporary file that fills as it is read, so the first rows need not wait."""
-
-    def __init__(self, chunks: Iterator[bytes]) -> None:
-        self._chunks, self._size, self._lock = chunks, 0, threading.Lock()
-        self._file = tempfile.SpooledTemporaryFile(1 << 20, buffering=0)  # noqa: SIM115
-        weakref.finalize(self, self._file.close)
-
-    def read(self, offset: int, size: int) -> bytes:
-        while offset >= self._size and (chunk := next(self._chunks, None)) is not None:
-            with self._lock:
-                self._file.seek(self._size)
-                while chunk:
-                    written = self._file.write(chunk)
-                    self._size, chunk = self._size + written, chunk[written:]
-        with self._lock:
-            self._file.seek(offset)
-            return self._file.read(size)
-
-
-class _SpoolReader(io.RawIOBase):
-    def __init__(self, spool: _Spool) -> None:
-        self._spool, self._offset = spool, 0
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        self._offset = offset + (self._offset if whence == io.SEEK_CUR else 0)
-        return self._offset
-
-    def readinto(self, buffer: Any) -> int:
-        data = self._spool.read(self._offset, len(buffer))
-        buffer[: len(data)] = data
-        self._offset += len(data)
-        return len(data)
-
-
-def _parquet_files(content: Content) -> list[tuple[str, Content]]:
-    files = list(content.files) if isinstance(content, Shards) else [("", content)]
-    return files if all(file.read(len(parquet.MAGIC)) == parquet.MAGIC for _, file in files) else []
-
-
-class _ParquetBlocks:
-    """Blocks that are read straight from Parquet files. Indexing reads only their footers."""
-
-    def __init__(self, files: list[tuple[str, Content]]) -> None:
-        self._files = files
-        self._blocks: list[tuple[int, parquet.Batch]] = []
-        self._open: dict[int, parquet.ParquetFile] = {}
-
-    def index(self) -> Iterator[int]:
-        """How many rows each block has."""
-        for number in range(len(self._files)):
-            for batch in self._file(number).batches():
-                self._blocks.append((number, batch))
-                yield batch.rows
-
-    def records(self, block: int, only: int | None) -> list[bytes]:
-        number, batch = self._blocks[block]
-        rows = self._file(number).read(batch, only or 0, None if only is None else 1)
-        return [one_line(row).encode() for row in rows]
-
-    def _file(self, number: int) -> parquet.ParquetFile:
-        if (file := self._open.get(number)) is None:
-            name, content = self._files[number]
-            try:
-                file = parquet.ParquetFile(content.open())
-            except InputError as error:
-                raise InputError(error.cause, name or None) from None
-            self._open = dict([*list(self._open.items())[1 - _MOST_OPEN_SHARDS :], (number, file)])
-        return file

@@ -68,6 +68,11 @@ class SharedChanges:
         """A row's differences, less the shared ones."""
         return list(self._others(_differences(old, new)))
 
+    def added_values(self, old: Any, new: Any) -> list[Difference]:
+        """What a row holds in the fields that every row gained."""
+        changes = ((each, self._changes.get(_kind_of(each))) for each in _differences(old, new))
+        return [each for each, change in changes if change and change.kind == "added"]
+
     def sentences(self, pairs: int) -> list[str]:
         """What changed, given how many rows are on both sides."""
         by_count: dict[int, list[SharedChange]] = {}

@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
 
 from curator_tui.base.errors import InputError
@@ -16,7 +16,8 @@ _MAX_ROW_SEPARATORS = 1_000_000
 
 SEPARATORS = ",\t;|"
 _EXCEL_HINT = re.compile(r"sep=(.)\n?", re.IGNORECASE)
-_MAX_TITLE_LINES = 20
+MAX_TITLE_ROWS = 20
+_QUOTED = re.compile(r'"[^"]*"')
 
 
 def read_table(
@@ -26,6 +27,7 @@ def read_table(
 
     Given the name of a `column`, title rows above the header that holds it are passed over.
     With `skip_spaces`, so are the spaces after a separator, as in a table that was typed.
+    Title rows above the header are passed over. The name of a `column` helps to find the header.
     """
     rows = _read_cells(path, _from_header(read_lines(path, content), column), skip_spaces)
     header_line, header = next(rows, (1, []))
@@ -42,15 +44,44 @@ def read_table(
         yield line, {name: cell for name, cell in zip(names, padded, strict=False) if name}
 
 
+def title_rows(top: list[str]) -> int:
+    """How many of a file's first lines stand above its header, as a spreadsheet's title does.
+
+    Each fills at most its first cell. The header fills every cell, and the next row has as many.
+    """
+    lines = [_QUOTED.sub("x", line[: 1 << 20]).rstrip("\r\n") for line in top]
+    for number, (line, below) in enumerate(pairwise(lines)):
+        separator = max(SEPARATORS, key=line.count)
+        cells = [cell.strip() for cell in line.split(separator)]
+        if any(cells[1:]):
+            # Otherwise `text`, then `a, b` and `c, d`, would be a title over a header.
+            is_set_off = any(re.search(f"^$|[ {SEPARATORS}]", title) for title in lines[:number])
+            is_header = all(cells[1:]) and below.count(separator) == len(cells) - 1
+            return number if is_set_off and is_header else 0
+    return 0
+
+
+def has_spaced_separators(header: str, separator: str) -> bool:
+    """Whether a table is written `a, b`, so that the spaces are no part of its cells."""
+    return header.count(separator) == header.count(f"{separator} ") > 0
+
+
 def _from_header(lines: Iterator[tuple[int, str]], column: str) -> Iterator[tuple[int, str]]:
     def letters(name: str) -> str:
         return re.sub(r"[\W_]", "", name).casefold()
 
-    top = list(islice(lines, _MAX_TITLE_LINES if column else 0))
-    for index, (_, line) in enumerate(top):
+    top = list(islice(lines, MAX_TITLE_ROWS))
+    for index, (_, line) in enumerate(top if column else ()):
         if letters(column) in map(letters, re.split(f"[{SEPARATORS}]", line, maxsplit=1000)):
             return chain(top[index:], lines)
-    return chain(top, lines)
+    hinted = bool(top and _EXCEL_HINT.fullmatch(top[0][1]))
+    titles = title_rows([line for _, line in top[hinted:]])
+    return chain(
+        top[:hinted],
+        [(number, "\n") for number, _ in top[hinted:][:titles]],
+        top[hinted + titles :],
+        lines,
+    )
 
 
 def _read_cells(
@@ -60,7 +91,8 @@ def _read_cells(
     if hint := _EXCEL_HINT.fullmatch(first):
         separator, first = hint[1], "\n"
     else:
-        separator = max(SEPARATORS, key=re.sub(r'"[^"]*"', "", first[: 1 << 20]).count)
+        separator = max(SEPARATORS, key=_QUOTED.sub("", first[: 1 << 20]).count)
+    spaced = skip_spaces or has_spaced_separators(_QUOTED.sub("x", first[: 1 << 20]), separator)
     csv.field_size_limit(MAX_LINE_CHARS)
     line, last_filled = first_number, first_number
     chars = separators = 0
@@ -75,7 +107,7 @@ def _read_cells(
                 raise InputError(f"the row is over the limit of {limits}", path, line)
             yield text
 
-    reader = csv.reader(bounded(), delimiter=separator, strict=True, skipinitialspace=skip_spaces)
+    reader = csv.reader(bounded(), delimiter=separator, skipinitialspace=spaced, strict=True)
     try:
         for cells in reader:
             if any(cell.strip() for cell in cells):

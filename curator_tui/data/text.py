@@ -63,7 +63,7 @@ def join_lines(
     return text.getvalue()
 
 
-def _open_bytes(path: Path) -> io.BufferedReader:
+def open_bytes(path: Path) -> io.BufferedReader:
     if not path.is_fifo():
         return path.open("rb")
     # Opened the usual way, a named pipe that nothing writes to would be waited on for ever.
@@ -80,7 +80,7 @@ def _open_bytes(path: Path) -> io.BufferedReader:
 
 
 def _open_text(path: Path, content: Content | None, stack: ExitStack) -> io.TextIOWrapper:
-    chunks = unpack(content) if content else unpack_stream(stack.enter_context(_open_bytes(path)))
+    chunks = unpack(content) if content else unpack_stream(stack.enter_context(open_bytes(path)))
     stream = as_stream(chunks)
     encoding = json.detect_encoding(stream.peek(4)[:4])
     # Escaping lets a bad byte be blamed on its own line, not on the block it was read with.

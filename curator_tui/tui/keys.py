@@ -129,8 +129,20 @@ DEBUG = (
     *PANES[:4],
 )
 DEBUG_PLAY = (Command("debugger", "ctrl+b", "Debugger", "Save, and inspect this code", True),)
+PREVIEW = (
+    Command("save_rows", "ctrl+s", "Save", "Write the listed rows or counts to a new file", True),
+    REPLAY[-1],
+)
 
-_SCREENS = (TASKS, EPISODES, PANES + PLAY + DEBUG_PLAY, PANES + REPLAY + REVIEW, RESULT, DEBUG)
+_SCREENS = (
+    PREVIEW,
+    TASKS,
+    EPISODES,
+    PANES + PLAY + DEBUG_PLAY,
+    PANES + REPLAY + REVIEW,
+    RESULT,
+    DEBUG,
+)
 COMMANDS = {command.id: command for group in (EVERYWHERE, *_SCREENS) for command in group}
 
 APP_BINDINGS: list[BindingType] = [

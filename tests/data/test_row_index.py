@@ -11,7 +11,7 @@ from curator_tui.data import row_index
 from curator_tui.data.content import Content, no_tick
 from curator_tui.data.records import MAX_ROW_BYTES
 from curator_tui.data.row_index import RowIndex
-from curator_tui.tui.preview.listing import Query
+from curator_tui.tui.preview.selection import Query
 
 ROWS = '{"a": "é"}\n{"a": 2}\n'
 
@@ -26,6 +26,10 @@ def indexed(data, name="rows.jsonl"):
     dataset = RowIndex(name, Content(data.encode() if isinstance(data, str) else data))
     dataset.build()
     return dataset
+
+
+def searched(text, dataset):
+    return [at for _, found in Query(text).positions(dataset, no_tick) for at in found]
 
 
 def rows(dataset):
@@ -155,10 +159,10 @@ def test_a_missing_or_damaged_file_is_explained(tmp_path):
 )
 def test_search_finds_text_as_the_file_or_the_screen_spells_it(typed, found):
     lines = ['"caf\\u00e9"', '"Café"', '"say \\"hi\\"\\n"', '"a\\u200b"', "broken [REDACTED]"]
-    assert list(Query(typed).positions(indexed("\n".join(lines)), no_tick)) == found
+    assert searched(typed, indexed("\n".join(lines))) == found
 
 
 def test_search_sees_through_a_tables_quoting_but_not_its_header():
     dataset = indexed('said,n\n"say ""hi""",1\n', "a.csv")
-    assert list(Query('say "hi"').positions(dataset, no_tick)) == [0]
-    assert list(Query("said").positions(dataset, no_tick)) == []
+    assert searched('say "hi"', dataset) == [0]
+    assert searched("said", dataset) == []

@@ -7,8 +7,9 @@
     preview.show_file(name, content)     any data file, the input and the output included
     preview.find(), preview.go_to_row()  focus it and ask
 
-It posts `DatasetPreview.Viewed` and `DatasetPreview.Searched` for what a person does in it, and
-never for the calls above. It draws no border, and all slow work is done in Textual workers.
+It posts `Looked` for whatever comes into sight, with the action that shows a model the same. It
+posts `Viewed` and `Searched` only for what a person does, which is all that the basic commands
+record. It draws no border, and all slow work is done in Textual workers.
 """
 
 from curator_tui.tui.preview.widget import DatasetPreview

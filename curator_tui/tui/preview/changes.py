@@ -1,20 +1,22 @@
 """The rows that a run dropped, altered or added."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
+from textwrap import wrap
 from typing import Any
 
 from rich.style import Style
 from rich.text import Text
 
-from curator_tui.base.display import visible
+from curator_tui.base.display import counted, visible
 from curator_tui.data.content import Tick
 from curator_tui.data.records import Row
 from curator_tui.data.row_diff import Kind, RowDiff
-from curator_tui.data.values import ABSENT, differences, one_line
+from curator_tui.data.shared_changes import SharedChanges
+from curator_tui.data.values import ABSENT, one_line
 from curator_tui.tui.preview.document import Line, compared_lines, row_lines
-from curator_tui.tui.preview.listing import FileListing, Listing, Query
+from curator_tui.tui.preview.listing import FileListing, RowListing
 from curator_tui.tui.preview.marked import (
     SHIFT_CHARS,
     Look,
@@ -24,6 +26,7 @@ from curator_tui.tui.preview.marked import (
     merged,
     replaced,
 )
+from curator_tui.tui.preview.selection import Query, Rows
 from curator_tui.tui.themes import Palette
 
 _SIGNS: dict[Kind, str] = {"dropped": "-", "altered": "~", "added": "+"}
@@ -33,11 +36,27 @@ _LABELLED_WIDTH = 50
 """In a narrower list, an altered span needs the room more than its field's name does."""
 
 
-class ChangeListing(Listing):
-    def __init__(self, before: FileListing, after: FileListing, key: str | None) -> None:
+class ChangeListing(RowListing):
+    def __init__(
+        self, before: FileListing, after: FileListing, key: str | None, names: tuple[str, str]
+    ) -> None:
+        """`names` are what to call the two sides."""
         super().__init__(after.summary)
         self.diff = RowDiff(before.dataset, after.dataset, key)
-        self._before, self._after = before, after
+        self.stopped = False
+        self._before, self._after, self._names = before, after, names
+
+    @property
+    def files(self) -> Sequence[FileListing]:
+        return [self._before, self._after]
+
+    @property
+    def is_whole(self) -> bool:
+        return super().is_whole and self.diff.done and not self.diff.problem
+
+    @property
+    def layout(self) -> object:
+        return super().layout, self.diff.folded
 
     @property
     def total(self) -> int:
@@ -48,11 +67,38 @@ class ChangeListing(Listing):
 
     def why_none(self) -> str:
         diff = self.diff
+        old, new = self._names
+        if self.stopped:
+            return "Stopped. Choose this tab again to start again."
         if not diff.done:
-            return f"Comparing… {diff.progress:.0%}" if diff.progress else ""
+            return f"Comparing… {diff.progress:.0%}. Esc stops it." if diff.progress else ""
+        if diff.only_shared and not diff.problem:
+            return "No row has any other change."
         if diff.reordered and not diff.problem:
-            return "The output has the input's rows, in another order."
-        return diff.problem or "The output has the same rows as the input."
+            return f"The {new} has the {old}'s rows, in another order."
+        return diff.problem or f"The {new} has the same rows as the {old}."
+
+    def notes(self, look: Look) -> list[Text]:
+        """What nearly all rows share, on as many lines as it takes, up to three."""
+        diff, styles = self.diff, look.styles
+        if not (sentences := diff.shared_sentences()):
+            return []
+        rest = counted(diff.only_shared, "row") + " with no other change"
+        action = f"{'Show' if diff.folded else 'Hide'} {rest}" if diff.only_shared else ""
+        lines = wrap(
+            visible(" ".join(sentences))[:1000],
+            look.width,
+            max_lines=2 + (look.height > 8),
+            placeholder=" …",
+        )
+        notes = [Text(line, styles.warning) for line in lines]
+        if action:
+            link = clickable(f"a: {action}", styles.special, "fold")
+            if notes[-1].cell_len + link.cell_len + 2 <= look.width:
+                notes[-1].append("  ").append_text(link)
+            elif look.height > 8 or len(notes) == 1:
+                notes.append(link)
+        return notes
 
     def status(self, styles: Palette) -> Text:
         before = f"{self._before.dataset.row_count:,} → "
@@ -93,7 +139,11 @@ class ChangeListing(Listing):
         inner = replace(look, width=look.width - len(text))
         rows = [listing.glance(at) for listing, at in self._sides(position)]
         old, new = rows[0], rows[-1]
-        label, body = _altered(old, new, inner) if rows[1:] else (Marked(), _whole(new, inner))
+        label, body = (
+            _altered(old, new, self.diff.shared, inner)
+            if rows[1:]
+            else (Marked(), _whole(new, inner))
+        )
         if look.pattern and not look.pattern.search(body.source):
             found = new if look.pattern.search(new.text) else old
             label, body = Marked(), _whole(found, inner)
@@ -107,7 +157,7 @@ class ChangeListing(Listing):
 
     def title(self, position: int) -> str:
         kind, lines = self.diff.kind(position), self._lines(position)
-        files = {"dropped": ["input"], "altered": ["input", "output"], "added": ["output"]}[kind]
+        files = {"dropped": self._names[:1], "altered": self._names, "added": self._names[1:]}[kind]
         places = (f"{file} line {line:,}" for file, line in zip(files, lines, strict=True))
         return f"{kind.capitalize()} · {' → '.join(places)}"
 
@@ -128,24 +178,29 @@ class ChangeListing(Listing):
     def position_of(self, line: int) -> int:
         return self.diff.first_from(self._before.position_of(line))
 
-    def matching(self, query: Query, tick: Tick) -> Iterator[int]:
-        for position in self._positions(tick):
-            if any(row and query.matches(row) for row in self.diff.rows(position)):
-                yield position
+    def scan(self, fields: Collection[str], tick: Tick) -> Iterator[Rows]:
+        for some in self._stretches(tick):
+            rows = {position: row for position in some if (row := self.row(position).fields)}
+            yield Rows(some.stop, list(rows), list(rows.values()))
 
-    def broken(self, tick: Tick) -> Iterator[int]:
-        return (position for position in self._positions(tick) if self.row(position).problem)
+    def matching(self, query: Query, tick: Tick) -> Iterator[tuple[int, list[int]]]:
+        return self._where(lambda at: any(r and query.matches(r) for r in self.diff.rows(at)), tick)
 
-    def of_kind(self, kind: Kind, tick: Tick) -> Iterator[int]:
-        return (at for at in self._positions(tick) if self.diff.kind(at) == kind)
+    def broken(self, tick: Tick) -> Iterator[tuple[int, list[int]]]:
+        return self._where(lambda position: self.row(position).problem, tick)
 
-    def _positions(self, tick: Tick) -> Iterator[int]:
+    def of_kind(self, kind: Kind, tick: Tick) -> Iterator[tuple[int, list[int]]]:
+        return self._where(lambda position: self.diff.kind(position) == kind, tick)
+
+    def _where(self, test: Callable[[int], object], tick: Tick) -> Iterator[tuple[int, list[int]]]:
+        return ((some.stop, list(filter(test, some))) for some in self._stretches(tick))
+
+    def _stretches(self, tick: Tick) -> Iterator[range]:
         while not self.diff.done:
             tick(0.01)
-        for position in range(self.total):
-            if not position % 64:
-                tick()
-            yield position
+        for start in range(0, self.total, 64):
+            yield range(start, min(start + 64, self.total))
+            tick()
 
     def _lines(self, position: int) -> list[int]:
         """The row's line in each file that holds it."""
@@ -172,12 +227,14 @@ def _whole(row: Row, look: Look) -> Marked:
     return line
 
 
-def _altered(old: Row, new: Row, look: Look) -> tuple[Marked, Marked]:
+def _altered(old: Row, new: Row, shared: SharedChanges, look: Look) -> tuple[Marked, Marked]:
     """The first field that differs, and how it and the others do."""
     longest = max(look.width // 3, 12)
     if look.raw or not (old.parsed and new.parsed):
         return Marked(), merged(old.text, new.text, look.styles, longest)
-    found = list(islice(differences(old.value, new.value), 100))
+    found = shared.others(old.value, new.value)
+    if shared:  # That a field is added has been said, but not what it holds in this row.
+        found += shared.added_values(old.value, new.value)
     both = [each for each in found if ABSENT not in each[1:]]
     gone = [path for path, _, after in found if after is ABSENT]
     come = [(path, after) for path, before, after in found if before is ABSENT]

@@ -1,130 +1,87 @@
 """Lists of rows to show, each with the person's place in it and the filter on it."""
 
-import re
-import sys
 from abc import ABC, abstractmethod
-from array import array
-from bisect import bisect_left
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
 
 from rich.text import Text
 
 from curator_tui.base.display import counted
 from curator_tui.data.content import Tick
+from curator_tui.data.expressions import spelled
 from curator_tui.data.records import Row, TableForm
 from curator_tui.data.row_index import RowIndex
-from curator_tui.data.values import one_line
+from curator_tui.data.statistics import read_cell
+from curator_tui.data.values import ABSENT
 from curator_tui.tui.preview.document import Line, row_lines
 from curator_tui.tui.preview.marked import SHIFT_CHARS, Columns, Look, Marked, cell, clickable
+from curator_tui.tui.preview.selection import Query, Rows, Selection
 from curator_tui.tui.preview.summary import Summary
 from curator_tui.tui.themes import Palette
 
-_CODE_POINT = re.compile(r"‹?U\+([0-9A-F]{4,6})›?", re.IGNORECASE)
-_MAX_MATCHES = 2_000_000
 _SAMPLED_ROWS = 100
 
 
-class Query:
-    """Plain text in any letter case. It is found as the file spells it, or as the screen does."""
-
-    def __init__(self, text: str) -> None:
-        meant = _CODE_POINT.sub(_character, text).replace("↵", "\n")
-        spellings = {text, meant, one_line(meant)[1:-1]}
-        self._needles = {spelling.lower() for spelling in spellings}
-        longest_first = sorted(spellings, key=len, reverse=True)
-        self.pattern = re.compile("|".join(map(re.escape, longest_first)), re.IGNORECASE)
-
-    def matches(self, row: Row) -> bool:
-        return self._is_in(row.text) or (row.parsed and self._is_in_values(row))
-
-    def positions(self, dataset: RowIndex, tick: Tick) -> Iterator[int]:
-        for first, records in dataset.blocks(tick):
-            if self._may_be_in(b"\n".join(records)):
-                for position, record in enumerate(records, first):
-                    if self._may_be_in(record) and self.matches(dataset.form.read(record)):
-                        yield position
-
-    def _is_in(self, text: str) -> bool:
-        text = text.lower()
-        return any(needle in text for needle in self._needles)
-
-    def _is_in_values(self, row: Row) -> bool:
-        # A table's rows do not hold its column names.
-        is_json = row.text.lstrip().startswith(("{", "[", '"')) and "\\" in row.text
-        return self._is_in(one_line(row.value if is_json else list(row.fields.values()))[1:-1])
-
-    def _may_be_in(self, raw: bytes) -> bool:
-        """False is certain, and saves parsing. An escape could hide anything."""
-        escaped = b"\\u" in raw or b"\\/" in raw or b'""' in raw
-        return escaped or self._is_in(raw.decode(errors="surrogateescape"))
-
-
-def _character(found: re.Match[str]) -> str:
-    code = int(found[1], 16)
-    return chr(code) if code <= sys.maxunicode else found[0]
-
-
-@dataclass
-class Filter:
-    label: str
-    """What follows the count, as in `3 broken`."""
-    select: Callable[[Tick], Iterator[int]]
-    query: Query | None = None
-    positions: "array[int]" = field(default_factory=lambda: array("I"))
-    done: bool = False
-
-    def run(self, tick: Tick) -> None:
-        for position in self.select(tick):
-            self.positions.append(position)
-            if len(self.positions) == _MAX_MATCHES:
-                self.label += " or more"
-                break
-        self.done = True
-
-
 class Listing(ABC):
-    """An index counts the entries that pass the filter, and a position counts them all."""
+    """An index counts the entries that are selected, and a position counts them all."""
 
     def __init__(self, summary: Summary) -> None:
         self.summary, self.dataset = summary, summary.dataset
-        self.filter: Filter | None = None
+        self.selection: Selection | None = None
+        """The latest filter or sort, which leads back through the earlier ones."""
         self.cursor = self.top = self.shift = 0
 
     @property
     def count(self) -> int:
-        return len(self.filter.positions) if self.filter else self.total
+        return len(self.selection.positions) if self.selection else self.total
+
+    @property
+    def field(self) -> str | None:
+        """The current column, as it is typed."""
+        return None
+
+    @property
+    def layout(self) -> object:
+        """Changes whenever rows that are already drawn must be drawn again."""
+        return self.dataset.indexed, len(str(self.dataset.last_line))
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether every entry that it will have is there."""
+        is_selected = self.selection is None or self.selection.done
+        return is_selected and self.dataset.indexed and not self.dataset.problem
 
     def position(self, index: int) -> int:
-        return self.filter.positions[index] if self.filter else index
+        return self.selection.positions[index] if self.selection else index
 
     def move_to(self, index: int) -> None:
         self.cursor = max(min(index, self.count - 1), 0)
 
-    def shift_by(self, step: int) -> None:
+    def shift_by(self, step: int, look: Look) -> None:
         """Scroll sideways, but not far past the end of the rows around the cursor."""
         near = range(max(self.cursor - 2, 0), min(self.cursor + 3, self.count))
         longest = max((self.size_of(self.position(index)) for index in near), default=0)
         self.shift = max(min(self.shift + step, max(longest // SHIFT_CHARS, self.shift)), 0)
 
-    def go_to_line(self, line: int) -> None:
-        position = self.position_of(line)
-        if self.filter:
-            index = bisect_left(self.filter.positions, position)
-            if index < self.count and self.position(index) == position:
-                return self.move_to(index)
-        self.filter = None
-        return self.move_to(position)
+    def index_of(self, position: int) -> int | None:
+        if not self.selection:
+            return position
+        positions = self.selection.positions
+        return positions.index(position) if position in positions else None
 
-    def set_filter(self, new: Filter | None) -> None:
-        """Lifting a filter leaves the cursor on the same row, now among its neighbours."""
-        self.cursor = self.position(self.cursor) if self.count and not new else 0
-        self.filter, self.top, self.shift = new, 0, 0
+    def select(self, new: Selection | None, *, keep_row: bool = False) -> None:
+        position = self.position(self.cursor) if keep_row and self.count else None
+        self.selection, self.top = new, 0
+        self.cursor = 0 if position is None else self.index_of(position) or 0
+        self.shift = self.shift if self.field else 0
 
     def why_empty(self) -> str:
-        if self.filter:
-            return "Nothing found." if self.filter.done else "Searching…"
-        return self.why_none()
+        if not (selection := self.selection):
+            return self.why_none()
+        if not selection.done:
+            return f"Working… {selection.progress:.0%}. Esc stops it."
+        return f"Nothing found.{selection.advice}"
 
     @property
     @abstractmethod
@@ -158,21 +115,36 @@ class Listing(ABC):
     def lines(self, position: int, look: Look) -> list[Line]:
         """The entry at full length."""
 
+
+class RowListing(Listing):
+    """Rows of data, which can be searched, filtered, sorted and counted."""
+
+    @property
+    @abstractmethod
+    def files(self) -> Sequence["FileListing"]:
+        """Where its rows come from."""
+
     @abstractmethod
     def position_of(self, line: int) -> int: ...
 
     @abstractmethod
-    def matching(self, query: Query, tick: Tick) -> Iterator[int]: ...
+    def scan(self, fields: Collection[str], tick: Tick) -> Iterator[Rows]:
+        """Every entry that has fields, with at least the named ones."""
 
     @abstractmethod
-    def broken(self, tick: Tick) -> Iterator[int]: ...
+    def matching(self, query: Query, tick: Tick) -> Iterator[tuple[int, list[int]]]:
+        """How far it has come, with the positions that it has found since."""
+
+    @abstractmethod
+    def broken(self, tick: Tick) -> Iterator[tuple[int, list[int]]]: ...
 
 
-class FileListing(Listing):
+class FileListing(RowListing):
     """The rows of one file."""
 
     def __init__(self, dataset: RowIndex) -> None:
         super().__init__(Summary(dataset))
+        self.column = 0
         self._columns = Columns([])
         self._sampled: tuple[bool, bool] = (False, False)
 
@@ -192,11 +164,47 @@ class FileListing(Listing):
             self._columns, self._sampled = Columns(sample, header), known
         return self._columns
 
-    def shift_by(self, step: int) -> None:
-        if 0 <= self.shift + step < len(self.columns):
-            self.shift += step
-        else:
-            super().shift_by(step)
+    @property
+    def files(self) -> Sequence["FileListing"]:
+        return [self]
+
+    @property
+    def field(self) -> str | None:
+        return spelled([self._name]) if self.columns else None
+
+    @property
+    def is_table(self) -> bool:
+        return isinstance(self.dataset.form, TableForm)
+
+    @property
+    def numeric_cells(self) -> set[str] | None:
+        """For a table, the columns in whose first rows most cells that are filled hold numbers."""
+        if not isinstance(form := self.dataset.form, TableForm):
+            return None
+        rows = [form.read(record).fields for record in self.dataset.first_records(_SAMPLED_ROWS)]
+        columns = {
+            name: [read_cell(row[name]) for row in rows if row.get(name)] for name in form.header
+        }
+        return {
+            name
+            for name, cells in columns.items()
+            if 2 * sum(not isinstance(value, str) for value in cells) > len(cells)
+        }
+
+    def shift_by(self, step: int, look: Look) -> None:
+        """Go to the next column. Past the last, its text scrolls."""
+        last = len(self.columns) - 1
+        if look.raw or last < 0 or (self.column == last and (step > 0 or self.shift > last)):
+            if 0 <= self.shift + step <= last:
+                self.shift += step
+            else:
+                super().shift_by(step, look)
+            return
+        self.column = max(self.column + step, 0)
+        self.shift = min(self.shift, self.column)
+        inner = replace(look, width=look.width - self._digits - 2)
+        while self._name not in self.columns.widths(replace(inner, shift=self.shift)):
+            self.shift += 1
 
     def why_none(self) -> str:
         if self.dataset.problem:
@@ -219,7 +227,7 @@ class FileListing(Listing):
         gutter = Text().append(f"{'‹' if look.shift else '#':>{self._digits}}  ", look.styles.muted)
         inner = replace(look, width=look.width - len(gutter), pattern=None)
         if self.columns and not look.raw:
-            return gutter.append_text(self.columns.heading(inner))
+            return gutter.append_text(self.columns.heading(inner, self._name))
         name = Marked().add(self.dataset.name, look.styles.muted)
         return gutter.append_text(name.clip(inner.width, inner))
 
@@ -241,7 +249,8 @@ class FileListing(Listing):
     def title(self, position: int) -> str:
         text = self.dataset.record(position).removesuffix(b"\r").decode(errors="surrogateescape")
         length = counted(len(text), "character")
-        return f"Line {self.dataset.line(position):,} · {length}"
+        noun = "Row" if self.dataset.is_list else "Line"
+        return f"{noun} {self.dataset.line(position):,} · {length}"
 
     def row(self, position: int) -> Row:
         return self.dataset.row(position)
@@ -258,14 +267,28 @@ class FileListing(Listing):
     def position_of(self, line: int) -> int:
         return self.dataset.position_of(line)
 
-    def matching(self, query: Query, tick: Tick) -> Iterator[int]:
+    def scan(self, fields: Collection[str], tick: Tick) -> Iterator[Rows]:
+        for first, values, _ in self.dataset.scan(tick, fields):
+            positions: Sequence[int] = range(first, first + len(values))
+            rows: list[Any] = values
+            if set(map(type, values)) != {dict}:
+                positions = [at for at, row in enumerate(values, first) if type(row) is dict]
+                rows = [values[position - first] for position in positions]
+            yield Rows(first + len(values), positions, rows)
+
+    def matching(self, query: Query, tick: Tick) -> Iterator[tuple[int, list[int]]]:
         return query.positions(self.dataset, tick)
 
-    def broken(self, tick: Tick) -> Iterator[int]:
-        for first, records in self.dataset.blocks(tick):
-            for position, record in enumerate(records, first):
-                if self.dataset.form.read(record).problem:
-                    yield position
+    def broken(self, tick: Tick) -> Iterator[tuple[int, list[int]]]:
+        for first, values, records in self.dataset.scan(tick, ()):
+            unread = (at for at, value in enumerate(values) if value is ABSENT)
+            found = [at for at in unread if records and self.dataset.form.read(records[at]).problem]
+            yield first + len(values), [first + at for at in found]
+
+    @property
+    def _name(self) -> str:
+        names = self.columns.names
+        return names[min(self.column, len(names) - 1)]
 
     @property
     def _digits(self) -> int:

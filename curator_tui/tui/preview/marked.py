@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import accumulate
@@ -14,7 +15,9 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from curator_tui.base.display import visible
+from curator_tui.data.look_alikes import spelled_out
 from curator_tui.data.records import Row
+from curator_tui.data.statistics import Long, value_of
 from curator_tui.data.text_diff import Change, changed_spans
 from curator_tui.data.values import ABSENT, one_line
 from curator_tui.tui.highlight import Mark, safe_text, syntax_marks
@@ -142,8 +145,10 @@ def _with_changes(
         line.add(_shortened(kept, longest and 2 * longest) if line.stops else kept)
         start = len(line.source)
         line.add("«", styles.warning)
-        line.add(_shortened(old[change.old_start : change.old_end], longest), styles.deleted)
-        line.add("→", styles.warning).add(new[change.new_start : change.new_end], styles.inserted)
+        was, now = old[change.old_start : change.old_end], new[change.new_start : change.new_end]
+        told = spelled_out(was, now)
+        line.add(_shortened(was, longest) if told[0] == was else told[0], styles.deleted)
+        line.add("→", styles.warning).add(told[1], styles.inserted)
         line.add("»", styles.warning)
         line.stops.append((start, len(line.source)))
         reached = change.old_end
@@ -184,6 +189,19 @@ def cell(value: Any, look: Look, *, typed: bool = True) -> Marked:
     return Marked().add(one_line(value), styles.number)
 
 
+def counted_value(
+    key: Hashable, alike: Mapping[str, list[str]], look: Look, *, typed: bool = True
+) -> Marked:
+    """A value that was counted. One that looks like another says how it differs."""
+    value = value_of(key)
+    if isinstance(value, Long):
+        return Marked(f"{value.start}…")
+    line = cell(value, look, typed=typed or value != str(value).strip() or not value)
+    if isinstance(value, str) and (group := alike.get(value)):
+        line.add(f"  ≈ {spelled_out(*group)[group.index(value)]}", look.styles.warning)
+    return line
+
+
 class Columns:
     """A step to the right hides the first column, or moves the text once only one is left."""
 
@@ -199,16 +217,22 @@ class Columns:
     def __len__(self) -> int:
         return len(self._wanted)
 
+    @property
+    def names(self) -> list[str]:
+        return list(self._wanted)
+
     def holds(self, row: Row) -> bool:
         """Whether no field of the row would be left out."""
         fields = row.fields
         return bool(fields) and (len(self) == _MOST_COLUMNS or fields.keys() <= self._wanted.keys())
 
-    def heading(self, look: Look) -> Text:
+    def heading(self, look: Look, current: str) -> Text:
         widths = self.widths(look)
         text = Text()
         for name, width in widths.items():
-            label = Marked().add(name, look.styles.key + Style(bold=True))
+            click = Style.from_meta({"action": f"column({self.names.index(name)})"})
+            style = look.styles.key + Style(bold=True, underline=name == current) + click
+            label = Marked().add(name, style + look.styles.selection if name == current else style)
             text.append_text(_padded(label.clip(width, Look(look.styles, width)), width))
         if next(reversed(widths)) != next(reversed(self._wanted)):
             text.truncate(look.width - 1, pad=True)

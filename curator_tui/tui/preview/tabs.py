@@ -12,12 +12,16 @@ from textual.worker import Worker, get_current_worker
 from curator_tui.data.content import Content, Tick
 from curator_tui.data.row_index import RowIndex
 from curator_tui.tui.preview.changes import ChangeListing
-from curator_tui.tui.preview.listing import FileListing, Filter, Listing
+from curator_tui.tui.preview.counts import CountListing
+from curator_tui.tui.preview.listing import FileListing, Listing, RowListing
+from curator_tui.tui.preview.selection import Selection
 
 _REPORT_SECONDS = 0.1
-Tab = Literal["input", "output", "changes", "file"]
+Tab = Literal["input", "output", "changes", "rerun", "file"]
+"""`rerun` is the changes since the previous run, which take the place of `changes` in the bar."""
 
 _SUMMARISED_UNASKED_BYTES = 16 << 20
+_SUMMARISED_UNASKED_ROWS = 200_000
 
 
 class _StoppedError(Exception):
@@ -66,8 +70,11 @@ class Jobs:
         for name, work in held.items():
             self.start(name, work)
 
-    def stop(self, *names: str) -> None:
-        for name in names:
+    def stop(self, start: str) -> None:
+        """Stop the jobs whose names start so."""
+        for name in [
+            name for name in (*self._latest, *(self._held or ())) if name.startswith(start)
+        ]:
             if self._held:
                 self._held.pop(name, None)
             if worker := self._latest.pop(name, None):
@@ -79,9 +86,22 @@ class Jobs:
 
 
 class Tabs:
+    """Each tab has rows, with a chain of selections on them, and perhaps counts of those."""
+
     def __init__(self, jobs: Jobs) -> None:
-        self.listings: dict[Tab, Listing] = {}
+        self.listings: dict[Tab, RowListing] = {}
+        self.key: str | None = None
+        self.previous: Content | None = None
+        """The output of the run before the latest."""
+        self.sides = ("input", "output")
+        self._counts: dict[Tab, list[CountListing]] = {}
         self._jobs = jobs
+
+    def shown(self, tab: Tab) -> Listing | None:
+        listing, counts = self.listings.get(tab), self._counts.get(tab)
+        return (
+            counts[-1] if listing and counts and counts[-1].among is listing.selection else listing
+        )
 
     def put(self, tab: Tab, name: str, content: Content | None) -> bool:
         """Returns whether anything changed. The same bytes again keep the person's place."""
@@ -90,41 +110,91 @@ class Tabs:
         rewritten = tab != "input" and content is not None and not isinstance(content.source, bytes)
         if held and (held.dataset.name, held.dataset.content) == (name, content) and not rewritten:
             return False
-        self._discard(tab)
+        self.discard(tab)
         if content is not None:
             listing = self.listings[tab] = FileListing(RowIndex(name, content))
-            self._jobs.start(f"{tab} index", lambda tick: self._read(listing, tick))
+            self._jobs.start(f"{tab} index", lambda tick: _read(listing, tick))
         return True
 
-    def compare(self, key: str | None) -> None:
-        self._discard("changes")
+    def compare(self) -> None:
+        self.discard("changes")
+        self.discard("rerun")
         before, after = self.listings.get("input"), self.listings.get("output")
         if isinstance(before, FileListing) and isinstance(after, FileListing):
-            changes = self.listings["changes"] = ChangeListing(before, after, key)
+            changes = self.listings["changes"] = ChangeListing(before, after, self.key, self.sides)
             self._jobs.start("changes index", changes.diff.run)
 
-    def summarise(self, tab: Tab) -> None:
-        summary = self.listings[tab].summary
-        if summary.claim():
-            self._jobs.start(f"{'output' if tab == 'changes' else tab} summary", summary.run)
+    def compare_runs(self) -> None:
+        after = self.listings.get("output")
+        if self.previous and isinstance(after, FileListing) and "rerun" not in self.listings:
+            before = FileListing(RowIndex(after.dataset.name, self.previous))
+            changes = ChangeListing(before, after, self.key, ("previous output", "output"))
+            self.listings["rerun"] = changes
+            self._jobs.start("rerun previous", before.dataset.build)
+            self._jobs.start("rerun index", changes.diff.run)
 
-    def filter(self, tab: Tab, new: Filter | None) -> None:
-        self._jobs.stop(f"{tab} filter")
-        self.listings[tab].set_filter(new)
-        if new:
-            self._jobs.start(f"{tab} filter", new.run)
+    def stop_comparing(self, tab: Tab) -> None:
+        if isinstance(listing := self.listings[tab], ChangeListing):
+            self._jobs.stop(tab)
+            listing.stopped = True
+
+    def summarise(self, tab: Tab, wanted: bool) -> None:
+        self._jobs.stop("summary")
+        if wanted:
+            self._jobs.start("summary", self.listings[tab].summary.run)
+
+    def select(self, tab: Tab, new: Selection) -> None:
+        """Its parent is the current selection, or an earlier one."""
+        self.go_back(tab, new.parent)
+        self.listings[tab].select(new)
+        self._jobs.start(f"{tab} selection {len(new.chain)}.", new.run)
+
+    def go_back(self, tab: Tab, to: Selection | None) -> None:
+        """Lifting a selection leaves the cursor on the same row, now among its neighbours."""
+        listing, kept = self.listings[tab], [None, *(to.chain if to else ())]
+        for depth in range(len(kept), len(listing.selection.chain) + 1 if listing.selection else 0):
+            self._jobs.stop(f"{tab} selection {depth}.")
+        while (counts := self._counts.get(tab)) and counts[-1].among not in kept:
+            self.close_counts(tab)
+        if listing.selection is not to:
+            listing.select(to, keep_row=True)
+
+    def count(self, tab: Tab, counts: CountListing) -> None:
+        if self.shown(tab) is not self.listings[tab]:
+            self.close_counts(tab)
+        self._counts.setdefault(tab, []).append(counts)
+        self._jobs.start(f"{tab} count", counts.run)
+
+    def close_counts(self, tab: Tab) -> None:
+        self._jobs.stop(f"{tab} count")
+        self._counts[tab].pop()
+
+    def reset(self, tab: Tab) -> None:
+        """Back to all the rows."""
+        self.go_back(tab, None)
+        while self._counts.get(tab):
+            self.close_counts(tab)
 
     def tab_of(self, name: str) -> Tab:
         tabs: tuple[Tab, ...] = ("input", "output")
         names = {self.listings[tab].dataset.name: tab for tab in tabs if tab in self.listings}
         return names.get(name, "file")
 
-    def _discard(self, tab: Tab) -> None:
-        self._jobs.stop(f"{tab} index", f"{tab} summary", f"{tab} filter")
+    def discard(self, tab: Tab) -> None:
+        self._jobs.stop(tab)
         self.listings.pop(tab, None)
+        self._counts.pop(tab, None)
 
-    def _read(self, listing: FileListing, tick: Tick) -> None:
-        listing.dataset.build(tick)
-        # The summary finds broken lines, but it parses every row.
-        if listing.dataset.size <= _SUMMARISED_UNASKED_BYTES and listing.summary.claim():
-            listing.summary.run(tick)
+
+def is_summarised_unasked(listing: Listing) -> bool:
+    """The summary finds broken lines, but it parses every row."""
+    return (
+        listing.dataset.size <= _SUMMARISED_UNASKED_BYTES
+        and len(listing.dataset) <= _SUMMARISED_UNASKED_ROWS
+    )
+
+
+def _read(listing: FileListing, tick: Tick) -> None:
+    listing.dataset.build(tick)
+    if is_summarised_unasked(listing):
+        listing.summary.run(tick)

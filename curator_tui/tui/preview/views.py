@@ -35,6 +35,9 @@ class RowList(ScrollView, can_focus=False, inherit_bindings=False):
             super().__init__()
             self.index, self.double = index, double
 
+    class Moved(Message):
+        """Other rows may be in sight."""
+
     def __init__(self) -> None:
         super().__init__()
         self.listing: Listing | None = None
@@ -47,7 +50,7 @@ class RowList(ScrollView, can_focus=False, inherit_bindings=False):
     @property
     def look(self) -> Look:
         listing = self.listing
-        query = listing.filter.query if listing and listing.filter else None
+        query = listing.selection.query if listing and listing.selection else None
         return Look(
             palette(self.app.current_theme),
             width=max(self.size.width - 2, 8),  # Less the cursor's mark and the scroll bar.
@@ -73,8 +76,18 @@ class RowList(ScrollView, can_focus=False, inherit_bindings=False):
             wanted = cursor - height // 2 if centre else top
             self._scroll_to_line(max(min(wanted, cursor), cursor - height + 1))
 
+    @property
+    def in_sight(self) -> range:
+        top = self.scroll_offset.y
+        return range(top, min(top + self.size.height, self.listing.count if self.listing else 0))
+
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        self.post_message(self.Moved())
+
     def on_resize(self) -> None:
         self.reveal_cursor()
+        self.post_message(self.Moved())
 
     def on_click(self, event: events.Click) -> None:
         index = self.scroll_offset.y + event.y
@@ -83,8 +96,7 @@ class RowList(ScrollView, can_focus=False, inherit_bindings=False):
 
     def render_lines(self, crop: Region) -> list[Strip]:
         listing = self.listing
-        layout = listing and (listing.dataset.indexed, len(str(listing.dataset.last_line)))
-        if (drawn_for := (listing, layout, self.look)) != self._drawn_for:
+        if (drawn_for := (listing, listing and listing.layout, self.look)) != self._drawn_for:
             self._drawn_for = drawn_for
             self._strips.clear()
         self._deadline = 0

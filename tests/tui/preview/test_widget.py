@@ -102,7 +102,7 @@ async def test_a_run_turns_to_its_changes_and_a_failed_one_forgets_them():
         (ROWS, "same rows as the input"),
         (ROWS[::-1], "in another order"),
         ([], "-40 dropped"),
-        ([{"id": row["id"], "n": 7} for row in ROWS], "+n 7 │ -text"),
+        ([{"id": row["id"], "n": 7} for row in ROWS], "In every row, text is removed; n is added."),
         ([[row["text"]] for row in ROWS], "~40 altered"),
         (["oops", *ROWS], "+  1  ✗ broken oops"),
     ],
@@ -222,7 +222,7 @@ async def test_columns_and_long_text_scroll_sideways():
     async with Host([row]).run_test(size=SMALL) as pilot:
         screen = await see(pilot)
         assert "›" in screen and "last" not in screen
-        assert "last" in await see(pilot, *["right"] * 3)
+        assert "last" in await see(pilot, *["right"] * 5)
         assert "END" in await see(pilot, *["right"] * 4)
 
 
@@ -238,9 +238,11 @@ async def test_a_broken_line_is_shown_counted_and_explained():
 async def test_the_summary_gives_rows_fields_and_a_histogram(size):
     async with Host([*ROWS, {"id": None, "more": "x" * 5000}]).run_test(size=size) as pilot:
         screen = await see(pilot, "s")
-        assert all(words in screen for words in ("41 rows", "text", "more", "37 to 5,024"))
+        assert all(words in screen for words in ("41 rows", "text", "length 16 to 17"))
+        assert re.search(r"id +integer +1 +1 to 40 +all different", screen)
+        screen = await see(pilot, "end")
+        assert "37 to 5,024" in screen
         assert sum(map(int, re.findall(r"■ (\d+)", screen))) == 41
-        assert ("integer (40), null (1)" in screen) == (size == TALL)
 
 
 async def test_tables_and_text_open_beside_the_input():
@@ -267,7 +269,7 @@ async def test_everything_can_be_done_with_the_mouse():
         assert "Line 4" in await click(pilot, "row 4", times=2)
         assert "Line 5" in await click(pilot, "→")
         assert "▌ 5" in await click(pilot, "Esc")
-        assert "median" in await click(pilot, "Summary")
+        assert "1 to 40" in await click(pilot, "Summary")
         assert "Go to line" in await click(pilot, "40 rows")
         assert "any letter case" in await click(pilot, "Find")
 
