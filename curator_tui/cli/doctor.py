@@ -1,6 +1,7 @@
 """`curator-tui doctor`: what this machine provides."""
 
 import platform
+import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -14,13 +15,15 @@ from curator_tui.cli.output import print_json, say
 from curator_tui.code_eval.execution import NAMES, TOOLS, find_tool
 from curator_tui.core.config import load_config
 from curator_tui.data.content import Content
-from curator_tui.sandbox import Job, shared_sandbox, why_unconfined
+from curator_tui.sandbox import Job, core_count, shared_sandbox, why_no_processes, why_unconfined
 from curator_tui.sandbox.canaries import try_canaries
 
 _Findings = Iterator[tuple[str, str]]
 
 _EXTRAS = {
+    "data": ("pandas", "polars", "pyarrow"),
     "llm": ("openai",),
+    "mcp": ("mcp",),
     "hf": ("torch", "transformers"),
     "server": ("fastapi", "uvicorn", "websockets"),
     "web": ("textual_serve",),
@@ -34,6 +37,7 @@ def command(as_json: AsJson = False) -> None:
     sections = {
         "System": dict(_system()),
         "Sandbox": dict(_sandbox()),
+        "Pipelines that start processes": dict(_processes()),
         "Languages for code-eval": dict(_languages()),
         "Extras": dict(_extras()),
         "Folders": dict(_folders()),
@@ -52,6 +56,7 @@ def _system() -> _Findings:
     yield "curator-tui", __version__
     yield "Python", f"{platform.python_version()} ({sys.executable})"
     yield "System", f"{platform.system()} {platform.release()} {platform.machine()}"
+    yield "Runs at once", f"{core_count()}, one for each core"
 
 
 def _sandbox() -> _Findings:
@@ -66,6 +71,20 @@ def _sandbox() -> _Findings:
     yield "Runs are", "confined by Landlock, seccomp and resource limits"
     for attempt, stopped in try_canaries(sandbox.run).items():
         yield attempt.capitalize(), "blocked" if stopped else "NOT BLOCKED"
+
+
+def _processes() -> _Findings:
+    if why_unconfined():
+        yield "They run", "unconfined, like all others"
+    elif obstacle := why_no_processes():
+        from curator_tui.sandbox.bubblewrap import ADVICE
+
+        yield "They cannot run", obstacle
+        yield "What to do", ADVICE
+    else:
+        yield "They are", f"confined by bubblewrap ({shutil.which('bwrap')}) and seccomp"
+        for attempt, stopped in try_canaries(shared_sandbox().run, processes=True).items():
+            yield attempt.capitalize(), "blocked" if stopped else "NOT BLOCKED"
 
 
 def _languages() -> _Findings:

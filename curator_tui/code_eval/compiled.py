@@ -28,7 +28,7 @@ from curator_tui.code_eval.execution import (
 )
 from curator_tui.code_eval.problems import Language, Outline, outline
 from curator_tui.data.content import Content
-from curator_tui.sandbox import Job, Limits, RunResult, Sandbox
+from curator_tui.sandbox import Job, Limits, RunResult, Sandbox, core_slot
 
 _COMPILING = Limits(seconds=60, memory_bytes=2 << 30)
 _STANDARDS = {"c++": "-std=gnu++17", "c": "-std=gnu11"}
@@ -101,7 +101,7 @@ def _not_built(built: RunResult) -> ExecutionResult:
 def _run(sandbox: Sandbox, execution: Execution, files: Mapping[str, Content]) -> ExecutionResult:
     secret, count = os.urandom(_SECRET_BYTES), len(execution.pairs or ())
     job = Job(files, "test", limits=Limits(seconds=execution.seconds), profile="program")
-    with contextlib.closing(sandbox.converse(job)) as conversation:
+    with core_slot(), contextlib.closing(sandbox.converse(job)) as conversation:
         conversation.send(bytes([execution.show_prints]) + secret)
         said = b""
         while data := conversation.receive():

@@ -1,6 +1,6 @@
-"""Call one function on many jobs at once, in flat memory.
+"""Call one function on many jobs at once, in flat memory: in processes, in threads or on Ray.
 
-Send jobs to a Ray cluster. Workers need curator-tui installed, and no folder in common.
+Ray's workers need curator-tui installed, and no folder in common with the caller.
 """
 
 import logging
@@ -10,10 +10,12 @@ import signal
 import socket
 import sys
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
 from contextlib import contextmanager, redirect_stdout
+from functools import lru_cache
 from itertools import islice
 from typing import Any, TextIO, TypeVar, cast
 
@@ -27,6 +29,8 @@ _Result = TypeVar("_Result")
 # A job whose worker dies is run again. Its result reaches the caller once, so nothing is doubled.
 _RETRIES = 10
 _CONNECT_SECONDS = 5
+_RESIZE_SECONDS = 1
+"""How often a cluster is asked for its size."""
 # Enough that workers stay busy behind one slow job, when results are wanted in order.
 _QUEUED_PER_WORKER = 64
 
@@ -34,8 +38,8 @@ _QUEUED_PER_WORKER = 64
 @contextmanager
 def cluster(
     function: Callable[[_Job], _Result], address: str
-) -> Iterator[tuple[Callable[[_Job], Future[_Result]], int]]:
-    """Yield a function that submits one job, and how many jobs the cluster runs at once."""
+) -> Iterator[tuple[Callable[[_Job], Future[_Result]], Callable[[], int]]]:
+    """Yield a function that submits one job, and one that counts the cluster's cores now."""
     ray = _connect(address)
     try:
         remote, shared = ray.remote(max_retries=_RETRIES)(_work), ray.put(function)
@@ -44,8 +48,12 @@ def cluster(
             future: Future[_Result] = remote.remote(shared, job, __version__).future()
             return future
 
+        @lru_cache(maxsize=1)
+        def cores_during(period: float) -> int:
+            return max(1, int(ray.cluster_resources().get("CPU", 1)))
+
         with redirect_stdout(cast(TextIO, _OwnOutput())):
-            yield submit, max(1, int(ray.cluster_resources().get("CPU", 1)))
+            yield submit, lambda: cores_during(time.monotonic() // _RESIZE_SECONDS)
     except ray.exceptions.RayError as error:
         cause = getattr(error, "cause", None)
         if isinstance(cause, CuratorError):
@@ -116,25 +124,37 @@ def run_jobs(
     """
     queued = _QUEUED_PER_WORKER if ordered else 2
     if ray_address:
-        with cluster(function, ray_address) as (submit, workers):
-            yield from _collect(submit, iter(jobs), workers * queued, ordered)
+        with cluster(function, ray_address) as (submit, cores):
+            # More jobs than cores are always queued, which is what makes an autoscaler add nodes.
+            yield from _collect(submit, iter(jobs), lambda: cores() * queued, ordered)
     elif workers <= 1:
         yield from map(function, jobs)
     else:
         with (_threads if threads else _processes)(function, workers) as submit:
-            yield from _collect(submit, iter(jobs), workers * queued, ordered)
+            yield from _collect(submit, iter(jobs), lambda: workers * queued, ordered)
 
 
 def _collect(
-    submit: Callable[[_Job], Future[_Result]], jobs: Iterator[_Job], window: int, ordered: bool
+    submit: Callable[[_Job], Future[_Result]],
+    jobs: Iterator[_Job],
+    window: Callable[[], int],
+    ordered: bool,
 ) -> Iterator[_Result]:
-    pending = deque(map(submit, islice(jobs, window)))
+    """Keep `window()` jobs in flight, and yield their results."""
+    pending: deque[Future[_Result]] = deque()
+
+    def fill() -> None:
+        pending.extend(map(submit, islice(jobs, max(window() - len(pending), 0))))
+
+    fill()
     while pending:
-        first = pending[0] if ordered else wait(pending, return_when=FIRST_COMPLETED).done.pop()
-        pending.remove(first)
-        result = first.result()
-        pending.extend(map(submit, islice(jobs, 1)))
-        yield result
+        done = wait([pending[0]] if ordered else pending, _RESIZE_SECONDS, FIRST_COMPLETED).done
+        results = []
+        if done:
+            pending.remove(first := done.pop())
+            results.append(first.result())
+        fill()
+        yield from results
 
 
 @contextmanager
@@ -173,10 +193,10 @@ def _threads(
     function: Callable[[_Job], _Result], workers: int
 ) -> Iterator[Callable[[_Job], Future[_Result]]]:
     # Not a ThreadPoolExecutor: it joins its threads at exit, so Ctrl-C would wait on a provider.
-    seats, stopped = threading.Semaphore(workers), threading.Event()
+    free, stopped = threading.Semaphore(workers), threading.Event()
 
     def work(job: _Job, future: Future[_Result]) -> None:
-        with seats:
+        with free:
             try:
                 if not stopped.is_set():
                     future.set_result(function(job))

@@ -1,6 +1,6 @@
 """Play a batch on a Ray cluster, and gather its recordings here.
 
-A user's own files, packed for a worker that cannot see them.
+The user's own tasks and agents are packed for workers that cannot see their files.
 """
 
 import atexit
@@ -28,7 +28,7 @@ _unpacked: dict[str, Path] = {}
 @dataclass(frozen=True)
 class FileBundle:
     roots: tuple[str, ...]
-    """Where each packed path is, inside the parcel."""
+    """Where each packed path is, inside the bundle."""
     files: dict[str, bytes]
     identity: str = field(default_factory=lambda: uuid4().hex)
 
@@ -49,7 +49,7 @@ class FileBundle:
     def unpack(self) -> tuple[Path, ...]:
         """The packed paths on this machine. They are written once for each process."""
         if self.identity not in _unpacked:
-            folder = Path(tempfile.mkdtemp(prefix="curator-parcel-"))
+            folder = Path(tempfile.mkdtemp(prefix="curator-bundle-"))
             atexit.register(shutil.rmtree, folder, ignore_errors=True)
             for name, data in self.files.items():
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)

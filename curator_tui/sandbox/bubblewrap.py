@@ -25,7 +25,7 @@ from curator_tui.sandbox.runs import MAX_THREADS, Run, Setting
 from curator_tui.sandbox.seccomp import compile_filter
 
 ADVICE = (
-    "Install it with `apt install bubblewrap`, `dnf install bubblewrap` or `conda install "
+    "Install bubblewrap with `apt install bubblewrap`, `dnf install bubblewrap` or `conda install "
     "bubblewrap`. It needs user namespaces, which Ubuntu 24.04 and Docker restrict: "
     "see docs/sandbox.md."
 )

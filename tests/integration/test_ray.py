@@ -31,6 +31,32 @@ class Mortal:
         return dict(command="execute_pipeline" if observation.steps_left > 13 else "submit")
 """
 
+# No job ends until ten are in flight, which takes five cores. The cluster starts with two.
+GROWING = """
+import subprocess, sys, time
+from pathlib import Path
+from curator_tui.runner.pool import run_jobs
+
+gate, address, *add_node = sys.argv[1:]
+
+def jobs():
+    for number in range(12):
+        if number == 3:
+            subprocess.Popen(add_node, stdout=subprocess.DEVNULL)
+        if number == 9:
+            Path(gate).touch()
+        yield number
+
+def work(number):
+    deadline = time.monotonic() + 120
+    while not Path(gate).exists():
+        assert time.monotonic() < deadline, "the tenth job was never handed over"
+        time.sleep(0.1)
+    return number
+
+print(sorted(run_jobs(work, jobs(), workers=1, ordered=False, ray_address=address)))
+"""
+
 
 class Cluster:
     def __init__(self, holder, callers_folder):
@@ -131,3 +157,10 @@ def test_killing_workers_midway_loses_and_doubles_nothing(cluster, tmp_path):
     assert tally.stat().st_size >= 22
     assert results(printed) == [("task_1_bias", seed, "submitted", 0, 3) for seed in range(20)]
     assert len(list((cluster.folder / "killed").iterdir())) == 20
+
+
+def test_the_work_in_flight_grows_with_the_cluster(cluster, tmp_path):
+    node = [BIN / "ray", "start", "--num-cpus=3", "--address", ADDRESS, "--disable-usage-stats"]
+    node += ["--node-ip-address=127.0.0.1", "--object-store-memory=200000000"]
+    printed = cluster.run(sys.executable, "-c", GROWING, tmp_path / "gate", ADDRESS, *node)
+    assert printed.splitlines()[-1] == str(list(range(12)))
