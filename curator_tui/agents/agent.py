@@ -10,8 +10,18 @@ from curator_tui.core.actions import DataCuratorAction
 from curator_tui.core.recording import Player, Recording
 from curator_tui.core.schema import DataCuratorObservation, Reply
 from curator_tui.core.task import Instance
+from curator_tui.sandbox.job import Sandbox
 
-Choice = DataCuratorAction | Reply | Mapping[str, Any]
+
+@dataclass(frozen=True)
+class Noted:
+    """An action, with a note that says why it is taken."""
+
+    note: str
+    action: DataCuratorAction
+
+
+Choice = DataCuratorAction | Noted | Reply | Mapping[str, Any]
 
 SUBMIT = DataCuratorAction(command="submit")
 
@@ -27,6 +37,8 @@ class Briefing:
     instance: Instance
     recording: Recording
     """The episode so far. It grows as steps are played."""
+    sandbox: Sandbox | None = None
+    """The episode's own, for a script that tries things out before it plays them."""
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from curator_tui.agents.agent import Agent, AgentSpec, Briefing
+from curator_tui.agents.agent import Agent, AgentSpec, Briefing, Noted
 from curator_tui.base.errors import (
     AgentError,
     CuratorError,
@@ -41,7 +41,7 @@ def agent_steps(session: Session, spec: AgentSpec) -> Iterator[Step]:
 
 def _make(spec: AgentSpec, session: Session) -> Agent:
     try:
-        return spec.make(Briefing(session.instance, session.recording))
+        return spec.make(Briefing(session.instance, session.recording, session.sandbox))
     except CuratorError:
         raise
     except (Exception, SystemExit) as error:
@@ -59,6 +59,9 @@ def _turn(agent: Agent, session: Session) -> Iterator[Step]:
         session.discount(choice.waited)
     if session.end_if_out_of_time():
         return
+    if isinstance(choice, Noted):
+        session.add_note(choice.note)
+        choice = choice.action
     if not isinstance(choice, Reply):
         yield session.step(choice)
         return

@@ -189,6 +189,10 @@ class Session:
         return self._episode.instance
 
     @property
+    def sandbox(self) -> Sandbox:
+        return self._episode.sandbox
+
+    @property
     def workspace(self) -> Workspace:
         """Whole files, to look at. Looking is not an action."""
         return self._episode.workspace

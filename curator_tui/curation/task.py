@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache, cached_property, partial
 from pathlib import Path
 from types import MappingProxyType
+from typing import NamedTuple
 
 from curator_tui.base.errors import InputError
 from curator_tui.core.schema import Grade, Layout
@@ -41,6 +42,17 @@ from curator_tui.toolkit.cases import Trial
 from curator_tui.toolkit.rng import Rng
 
 _PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}")
+
+
+class FaultWords(NamedTuple):
+    """What a task's author wrote about one fault."""
+
+    symptom: str
+    hint: str
+    subject: str
+    """Words that the rule which it breaks is likely to hold."""
+    rule: str = ""
+    """The paragraph of the contract that holds that rule, where it is known."""
 
 
 class Definition:
@@ -84,6 +96,11 @@ class Definition:
     def code_with(self, faults: Collection[str]) -> Code:
         """The correct code with these faults planted."""
         return self._changed(tuple(fault for fault in self.spec.faults if fault.name in faults))
+
+    def words_on(self, name: str) -> FaultWords:
+        fault = next(fault for fault in self.spec.faults if fault.name == name)
+        classes = " ".join(self.spec.classes.get(broken, "") for broken in fault.breaks[:3])
+        return FaultWords(fault.symptom.strip(), fault.hint.strip(), f"{name} {classes}")
 
     def code_of(self, near_miss: NearMiss) -> Code:
         return self._changed((near_miss,))

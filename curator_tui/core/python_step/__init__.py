@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from importlib.util import MAGIC_NUMBER
 from pathlib import PurePosixPath
+from typing import Any
 
 from curator_tui.base.errors import InputError
 from curator_tui.core.schema import Table
@@ -57,18 +58,18 @@ def closing_table(run: RunResult) -> Table | None:
         return None
 
 
+def parsed_rows(path: str, content: Content) -> Iterator[Any]:
+    """The values of a data file's rows, without those that cannot be read."""
+    index = RowIndex(path, content)
+    index.build()
+    for _, records in index.blocks(no_tick):
+        yield from (row.value for row in map(index.form.read, records) if row.parsed)
+
+
 @lru_cache(maxsize=8)
 def _as_json_lines(path: str, content: Content) -> Content | None:
     """The sandbox reads only JSON Lines, so that other formats keep their one reader, here."""
-
-    def lines() -> Iterator[str]:
-        index = RowIndex(path, content)
-        index.build()
-        for _, records in index.blocks(no_tick):
-            rows = map(index.form.read, records)
-            yield from (json.dumps(row.value) + "\n" for row in rows if row.parsed)
-
-    text = "".join(lines())
+    text = "".join(json.dumps(row) + "\n" for row in parsed_rows(path, content))
     return Content.of(text) if text else None
 
 

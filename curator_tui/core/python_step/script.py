@@ -60,12 +60,12 @@ def sql(query: str) -> Table:
 
     tables: dict[str, str] = {}
     for path in [*_sources, *filter(None, map(os.path.dirname, _sources))]:
-        tables.setdefault(_SUFFIXES.sub("", os.path.basename(path), count=1).lower(), path)
+        tables.setdefault(table_name(path), path)
         tables.setdefault(path.lower(), path)
     database = sqlite3.connect(":memory:")
     for name, path in tables.items():
         if re.search(rf"(?<![\w/]){re.escape(name)}(?![\w/])", query, re.IGNORECASE):
-            _load(database, name, rows(path))
+            load_table(database, name, rows(path))
     try:
         cursor = database.execute(query)
     except sqlite3.Error as error:
@@ -77,7 +77,11 @@ def sql(query: str) -> Table:
     return table
 
 
-def _load(database: Any, name: str, found: list[dict[str, Any]]) -> None:
+def table_name(path: str) -> str:
+    return _SUFFIXES.sub("", os.path.basename(path.rstrip("/")), count=1).lower()
+
+
+def load_table(database: Any, name: str, found: list[dict[str, Any]]) -> None:
     fields = _fields(found) or ["value"]
     columns = ", ".join(map(_quoted, _distinct(fields)))
     database.execute(f"create table {_quoted(name)} ({columns})")

@@ -24,7 +24,7 @@ from curator_tui.curation.families.plan import (
 )
 from curator_tui.curation.families.samples import ORDINARY, Sample, StageError, class_name, samples
 from curator_tui.curation.parts import Part, generated_part
-from curator_tui.curation.task import Definition
+from curator_tui.curation.task import Definition, FaultWords
 from curator_tui.data.content import Content
 from curator_tui.toolkit.rng import Rng
 from curator_tui.toolkit.stages import Fault
@@ -106,6 +106,13 @@ class Composition(Definition):
             card = {CARD: f"# {self.plan.project}\n\n{self._contract()}\n"} if self.has_card else {}
             self._written[names] = MappingProxyType(write_code(self.plan, changes) | card)
         return self._written[names]
+
+    def words_on(self, name: str) -> FaultWords:
+        one = next(one for one in self.planted if one.name == name)
+        stage, fault = one.step.stage, one.fault
+        rule = "" if stage.is_quirk else stage.contract
+        texts = (fault.symptom, fault.hint, fault.name, rule)
+        return FaultWords(*(self.plan.prose(text, stage) for text in texts))
 
     def code_of(self, near_miss: task_spec.NearMiss) -> Code:
         return self.code_with([near_miss.name])
