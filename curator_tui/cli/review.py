@@ -13,7 +13,7 @@ from curator_tui.cli.picker import show
 from curator_tui.core.catalog import Catalog
 from curator_tui.tui.picker.browser import has_all
 from curator_tui.tui.playground import Review
-from curator_tui.tui.review.queue import ReviewQueue
+from curator_tui.tui.review_queue import ReviewQueue
 
 
 @with_screen_options

@@ -23,7 +23,7 @@ class CuratorApp(BaseApp):
         from curator_tui.tui.episode.play import PlayScreen
         from curator_tui.tui.episode.replay import ReplayScreen, WatchScreen
         from curator_tui.tui.playground import Play, Review, Watch
-        from curator_tui.tui.review.screen import ReviewScreen
+        from curator_tui.tui.review import ReviewScreen
 
         if isinstance(stage, Play):
             return PlayScreen(stage.session)

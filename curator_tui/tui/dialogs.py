@@ -1,7 +1,7 @@
 """Small screens that ask or show one thing. Escape closes each, and chooses nothing."""
 
 from collections.abc import Callable, Sequence
-from typing import ClassVar, TypeVar
+from typing import ClassVar, TypeVar, cast
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -115,7 +115,7 @@ class Prompt(Dialog[Answer]):
         if not text:
             self.answer(self._read(text) if self._may_be_empty else None)
         elif self._read is str:  # With no thread between, the next key finds the dialog closed.
-            self.answer(self._read(text))
+            self.answer(cast("Answer", text))
         else:
             self.run_worker(self._accept(text), exclusive=True)
 

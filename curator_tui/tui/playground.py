@@ -16,7 +16,7 @@ from curator_tui.core.session import Session
 from curator_tui.core.task import Task
 from curator_tui.sandbox import Sandbox, shared_sandbox
 from curator_tui.tui.policy import Policy
-from curator_tui.tui.review.queue import ReviewQueue
+from curator_tui.tui.review_queue import ReviewQueue
 from curator_tui.tui.threads import started
 
 _CLOSING_SECONDS = 2

@@ -24,8 +24,8 @@ from curator_tui.study.progress import Item
 from curator_tui.tui.app import CuratorApp, EpisodeApp, PickerApp
 from curator_tui.tui.episode.play import PlayScreen
 from curator_tui.tui.episode.result import ResultScreen
+from curator_tui.tui.history import read_history
 from curator_tui.tui.keys import COMMANDS, Keymap
-from curator_tui.tui.picker.history import read_history
 from curator_tui.tui.playground import Play, Stage
 from curator_tui.tui.study.app import StudyApp
 from curator_tui.tui.threads import in_thread, started

@@ -9,7 +9,7 @@ from curator_tui.core.catalog import Catalog
 from curator_tui.study.participant import Participant
 from curator_tui.study.progress import RECORDINGS, read_participant
 from curator_tui.study.seats import Seat, Visitor
-from curator_tui.tui.picker.history import Entry, Standing, read_history, standings
+from curator_tui.tui.history import Entry, Standing, read_history, standings
 
 _MAX_TASKS_SHOWN = 10
 

@@ -6,7 +6,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from curator_tui.study.seats import Visitor
-from curator_tui.tui.picker.history import Entry
+from curator_tui.tui.history import Entry
 from curator_tui.workshop.board import VisitorResults, make_board
 from curator_tui.workshop.settings import AppConfig
 from curator_tui.workshop.site import Site, form_of, redirect

@@ -9,7 +9,7 @@ from curator_tui.base import addresses
 from curator_tui.base.errors import InputError
 from curator_tui.core.catalog import Catalog
 from curator_tui.study.seats import Visitor
-from curator_tui.tui.picker.history import Entry
+from curator_tui.tui.history import Entry
 from curator_tui.workshop.board import VisitorResults, make_board
 from curator_tui.workshop.room import Room, RoomFullError
 from curator_tui.workshop.settings import WorkshopSettings

@@ -13,8 +13,8 @@ from curator_tui.core.recording import Recording
 from curator_tui.core.recording_files import read_recording
 from curator_tui.tui import keys
 from curator_tui.tui.episode.log import clock, step_heading
+from curator_tui.tui.history import Entry, read_history
 from curator_tui.tui.picker.browser import Browser, FilterList, columns, score_text
-from curator_tui.tui.picker.history import Entry, read_history
 from curator_tui.tui.playground import Replay
 from curator_tui.tui.themes import Palette
 from curator_tui.tui.threads import in_thread

@@ -18,7 +18,7 @@ from curator_tui.tui.threads import in_thread
 
 if TYPE_CHECKING:
     from curator_tui.core.task import Task
-    from curator_tui.tui.picker.history import Standing
+    from curator_tui.tui.history import Standing
 
 _WELCOME = "New here? Start with the tutorial: five minutes, guided step by step."
 _NEW_SEEDS = (1_000, 1_000_000)
@@ -97,7 +97,7 @@ class TaskPicker(Browser[TaskRow]):
 
     def _read_history(self) -> "tuple[dict[str, Standing], bool]":
         from curator_tui.tui.episode.tutorial import has_played
-        from curator_tui.tui.picker.history import read_history, standings
+        from curator_tui.tui.history import read_history, standings
 
         found = standings(read_history(self.app.out), self.app.policy.player_name)
         return found, not (found or has_played())

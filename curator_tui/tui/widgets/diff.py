@@ -55,8 +55,8 @@ def _drawn(path: str, diff: str, theme: Theme) -> Iterator[RenderableType]:
         number += sign != "-"
     width = max((len(label) for label, _ in rows), default=0)
     for label, line in rows:
-        sign, code = line.divide([1]) if line else (Text(" "), line)
-        gutter = Text.assemble((label.rjust(width), styles.muted), " ", sign, " ")
+        mark, code = line.divide([1]) if line else (Text(" "), line)
+        gutter = Text.assemble((label.rjust(width), styles.muted), " ", mark, " ")
         yield Hanging(
-            gutter, code, {"+": styles.added_line, "-": styles.removed_line}.get(sign.plain)
+            gutter, code, {"+": styles.added_line, "-": styles.removed_line}.get(mark.plain)
         )

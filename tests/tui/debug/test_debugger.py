@@ -12,7 +12,7 @@ from curator_tui.curation.spec import choose_faults
 from curator_tui.tui.debug.screen import DebugApp, DebugPlayScreen, DebugScreen
 from curator_tui.tui.dialogs import HelpDialog
 from curator_tui.tui.episode.result import ResultScreen
-from curator_tui.tui.picker.history import read_history, standings
+from curator_tui.tui.history import read_history, standings
 from tests.tui.screens.driving import SMALL, WIDE, running
 
 

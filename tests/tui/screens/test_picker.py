@@ -12,9 +12,9 @@ from curator_tui.tui.app import PickerApp
 from curator_tui.tui.episode.play import PlayScreen
 from curator_tui.tui.episode.replay import ReplayScreen, WatchScreen
 from curator_tui.tui.episode.result import ResultScreen
+from curator_tui.tui.history import read_history, standings
 from curator_tui.tui.picker import listing, tasks
 from curator_tui.tui.picker.episodes import EpisodeBrowser
-from curator_tui.tui.picker.history import read_history, standings
 from curator_tui.tui.picker.tasks import TaskPicker
 from curator_tui.tui.policy import Policy
 from tests.tui.screens.driving import SMALL, Person, record_agent, running

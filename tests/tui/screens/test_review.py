@@ -7,8 +7,8 @@ from curator_tui.core.marks import Marks, marks_path, read_marks
 from curator_tui.tui.app import EpisodeApp
 from curator_tui.tui.episode.play import PlayScreen
 from curator_tui.tui.playground import Review
-from curator_tui.tui.review.queue import ReviewQueue
-from curator_tui.tui.review.screen import ReviewScreen
+from curator_tui.tui.review import ReviewScreen
+from curator_tui.tui.review_queue import ReviewQueue
 from tests.tui.screens.driving import SMALL, record_agent, running
 
 

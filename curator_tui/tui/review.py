@@ -20,7 +20,7 @@ from curator_tui.tui.episode.replay import ReplayScreen
 from curator_tui.tui.picker.browser import FilterList, columns
 from curator_tui.tui.picker.episodes import result_text
 from curator_tui.tui.playground import Stage
-from curator_tui.tui.review.queue import Item, ReviewQueue
+from curator_tui.tui.review_queue import Item, ReviewQueue
 from curator_tui.tui.themes import Palette, palette
 from curator_tui.tui.threads import in_thread, started
 

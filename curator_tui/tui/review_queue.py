@@ -10,7 +10,7 @@ from curator_tui.base.errors import InputError
 from curator_tui.core.marks import Marks, read_marks, write_marks
 from curator_tui.core.recording import Recording
 from curator_tui.core.recording_files import read_episodes, walk_recordings
-from curator_tui.tui.picker.history import Entry, entry_of, skim_entry
+from curator_tui.tui.history import Entry, entry_of, skim_entry
 
 
 @dataclass(eq=False)
