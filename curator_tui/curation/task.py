@@ -100,7 +100,10 @@ class Definition:
     def words_on(self, name: str) -> FaultWords:
         fault = next(fault for fault in self.spec.faults if fault.name == name)
         classes = " ".join(self.spec.classes.get(broken, "") for broken in fault.breaks[:3])
-        return FaultWords(fault.symptom.strip(), fault.hint.strip(), f"{name} {classes}")
+        # The last hints of a task with one fault are about that fault.
+        own = self.spec.hints[1:] if len(self.spec.faults) == 1 else ()
+        hint = fault.hint or "\n".join(hint for hint in own if "{{" not in hint)
+        return FaultWords(fault.symptom.strip(), hint.strip(), f"{name} {classes}")
 
     def code_of(self, near_miss: NearMiss) -> Code:
         return self._changed((near_miss,))

@@ -217,22 +217,27 @@ class Investigator:
                 ):
                     self._say(f"The repair depends on what `{path}` holds, so I will look there.")
                     yield from self._ask(code_text)
-        row = witness and witness.source
-        group = next((name for name in row or () if row and row[name] in list(literals)), None)
-        fields = [
-            field for field in (witness.wrong_fields if witness else ()) if row and field in row
-        ]
-        if (
+        if witness and witness.source and self._can_afford(0.5):
+            yield from self._compare_groups(witness.source, list(literals))
+
+    def _compare_groups(self, row: Row, literals: Sequence[str]) -> _Steps:
+        """A repair for one source's rows alone needs a look at how that source differs."""
+        named = [field for field in row if field in literals and field in self._notes.chat]
+        group = next((field for field in named if row[field] in literals), None)
+        columns = [name_in_sql(field) for field in named if field != group][:2]
+        if not (
             group
-            and fields
-            and group != fields[0]
-            and self._can_afford(1)
-            and self._say(f"Is it only rows with that `{group}`?")
+            and columns
+            and self._say(f"Do the rows whose `{group}` is `{row[group]}` differ from the others?")
         ):
-            by, column = name_in_sql(group), name_in_sql(fields[0])
-            ends = f"substr(min({column}), 1, 40) as low, substr(max({column}), 1, 40) as high"
-            table = name_in_sql(table_name(self._layout.input))
-            yield from self._ask(_sql(f"select {by}, count(*), {ends} from {table} group by 1"))
+            return
+        by, table = name_in_sql(group), name_in_sql(table_name(self._layout.input))
+        ends = ", ".join(
+            f"substr({end}({one}), 1, 30)" for one in columns for end in ("min", "max")
+        )
+        cells = ", ".join(f"substr({one}, 1, 30)" for one in columns)
+        own = f"select {cells} from {table} where {by} = '{row[group]}' order by {columns[0]}"
+        yield from self._ask(f"{_sql(f'select {by}, {ends} from {table} group by 1')}\n{_sql(own)}")
 
     def _showing(self, path: str, rows: Sequence[Row], literal: str) -> str | None:
         """Python that shows this text of a data file, without naming it."""
@@ -260,7 +265,8 @@ class Investigator:
         line = f"`{lead.line}`" if lead.line else ""
         at_line = [f"The cause is in {place}, at {line}.", f"In {place}, {line} explains it."]
         self._notes.say_first(self._rng.choice(at_line) * bool(line), f"The cause is in {place}.")
-        self._say(lead.words.hint)
+        for hint in lead.words.hint.split("\n"):
+            self._say(hint)
         for path in lead.paths:
             before = self._recording.code_at().get(path)
             versions = list(_in_hunks(before or "", lead.code[path], path))

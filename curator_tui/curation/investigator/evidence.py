@@ -243,9 +243,11 @@ def find_related(
             line.strip() for line in others if len(line.strip()) >= 8 and line.strip() in whole
         )
         alike = (
-            next(phrase for phrase in own if phrase in theirs)
+            phrase
             for theirs in map(_phrases, others)
-            if len(own.keys() & theirs.keys()) > 0.4 * min(len(own), len(theirs)) > 0
+            if len(own.keys() & theirs.keys()) > 0.6 * min(len(own), len(theirs)) > 0
+            for phrase in own
+            if phrase in theirs
         )
         for text in chain(rare, listed, alike):
             if 0 < sum(text in line for line in others) <= _MOST_RELATED:

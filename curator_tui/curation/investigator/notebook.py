@@ -21,7 +21,7 @@ _COMMON = re.compile(
     "the|and|that|with|are|not|for|its|has|any|each|all|rows?|one|but|this|from|which|when|than"
     "|then|must|was|were|have|into|their|also|only|some|them|does|out"
 )
-_LEAST_MATCH = 6.0
+_LEAST_MATCH, _LEAD_OVER_NEXT = 6.0, 1.25
 _SNIPPET_CHARS = 60
 
 
@@ -96,6 +96,8 @@ def _spelled(value: object) -> str:
 def _excerpt(value: object, other: object) -> str:
     """The words of a value around the place where it first differs from another."""
     text = _spelled(value)
+    if text.strip() and len(text) <= 2 * _SNIPPET_CHARS:
+        return f"“{text}”"
     pairs = enumerate(zip(text, _spelled(other), strict=False))
     place = next((n for n, (a, b) in pairs if a != b), min(len(text), len(_spelled(other))))
     start = text.rfind(" ", 0, max(place - _SNIPPET_CHARS // 3, 0)) + 1
@@ -120,8 +122,9 @@ def closest_rule(contract: str, about: str, *, is_its_own: bool) -> str:
         stems = sorted(set(_stems(sentence)))
         return sum(min(wanted[s], 3) * math.log(1 + len(sentences) / spread[s]) for s in stems)
 
-    best = max(sentences, key=match, default="")
-    return best if best and match(best) > (0 if is_its_own else _LEAST_MATCH) else ""
+    best, second, *_ = *sorted(sentences, key=match, reverse=True), "", ""
+    least = 0 if is_its_own else max(_LEAST_MATCH, _LEAD_OVER_NEXT * match(second))
+    return best if match(best) > least else ""
 
 
 def _stems(text: str) -> list[str]:
