@@ -49,6 +49,12 @@ def code_for_file(path: str) -> str:
     return f'{neighbours}import runpy\n_ = runpy.run_path({path!r}, run_name="__main__")'
 
 
+def keeping_value(code: str, name: str) -> str:
+    """The code with its closing expression assigned to a name, and so no longer shown."""
+    *earlier, last = [statement.source for statement in _statements(code)] or ["[]"]
+    return "\n".join([*earlier, f"{name} = ({last})" if "\n" in last else f"{name} = {last}"])
+
+
 class Namespace:
     """Lets a question use the names that earlier ones defined.
 

@@ -8,6 +8,7 @@ from rich.style import Style
 from rich.text import Text
 
 from curator_tui.base.display import counted
+from curator_tui.core.recording import Step
 from curator_tui.core.schema import Table
 from curator_tui.data.content import Content
 from curator_tui.tui.highlight import safe_text
@@ -17,6 +18,11 @@ _SHOWN_ROWS = 12
 _CELL_CHARS = 200
 _NARROWEST = 10
 _GAP = 2
+
+
+def table_name(step: Step) -> str:
+    """What the data pane calls a step's table."""
+    return f"step {step.number}.jsonl"
 
 
 def as_content(table: Table) -> Content:

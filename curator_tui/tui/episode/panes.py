@@ -19,14 +19,16 @@ from curator_tui.base.display import visible
 from curator_tui.core.recording import Event, Recording, Step
 from curator_tui.core.workspace import Workspace
 from curator_tui.data.content import Content
+from curator_tui.data.shards import find_data
 from curator_tui.tui.console.prompt import ConsolePrompt
-from curator_tui.tui.console.tables import as_content
+from curator_tui.tui.console.tables import as_content, table_name
 from curator_tui.tui.dialogs import Reader
 from curator_tui.tui.editor import navigation
 from curator_tui.tui.editor.navigation import Match, Place, PlacePicker
 from curator_tui.tui.editor.pane import CodePane
 from curator_tui.tui.episode.log import Log, LogPane, file_of
 from curator_tui.tui.preview import DatasetPreview
+from curator_tui.tui.preview.keys import HELP
 from curator_tui.tui.screen import BaseApp
 from curator_tui.tui.themes import palette
 from curator_tui.tui.widgets.pane_group import PaneGroup
@@ -35,11 +37,8 @@ from curator_tui.tui.widgets.prose import Prose, opening, typeset
 BESIDE_ZOOMED = "StatusBar, KeyBar, .strip"
 """What a screen still shows when one pane fills it."""
 DATA_KEYS = (
-    ("1 2 3", "In the data: the input, the output, or the changes between them"),
     ("enter", "In the data: open a row. In the log: go to that line, or open that table"),
-    ("/ g b", "In the data: search, go to a row, or show only broken lines"),
-    ("- ~ +", "In the changes: show only dropped, altered or added rows"),
-    ("s r c", "In the data: a summary, rows as the file spells them, or copy the row"),
+    *HELP,
 )
 
 
@@ -203,8 +202,8 @@ class Panes(PaneGroup):
         more = f" ({self.app.keymap.label('objective')} for the whole objective.)"
         gist = opening(self.objective).replace("`", "")[:300]
         self.output_log.opening = Text(visible(gist) + more, muted)
-        if layout.input in self.workspace.data:
-            self.data.show_input(layout.input, self.workspace.data[layout.input])
+        if content := find_data(self.workspace.data, layout.input):
+            self.data.show_input(layout.input, content)
         self._show_output()
         self.app.theme_changed_signal.subscribe(self, lambda _: self.on_code_pane_changed())
 
@@ -253,7 +252,7 @@ class Panes(PaneGroup):
     def open_table(self, step: Step) -> None:
         if step.table:
             content = self.whole_tables.get(step.number) or as_content(step.table)
-            self.data.show_file(f"step {step.number}.jsonl", content)
+            self.data.show_file(table_name(step), content)
             self.focus_pane(self.data)
             if (kept := content.count_lines()) < step.table.total:
                 self.app.tell(f"Only the first {kept:,} of {step.table.total:,} rows were kept.")
@@ -390,4 +389,4 @@ class Panes(PaneGroup):
 
     def _show_output(self) -> None:
         name = self.workspace.layout.output
-        self.data.show_output(name, self.workspace.outputs.get(name))
+        self.data.show_output(name, find_data(self.workspace.outputs, name))

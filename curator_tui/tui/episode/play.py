@@ -86,7 +86,9 @@ class PlayScreen(CommandScreen[Stage | None]):
             # The question is about the bundled tutorial's data.
             can_ask = self.prompt is not None and start.task_id == "tutorial"
             self.guide = Guide(self.recording, self.app.keymap, can_ask=can_ask)
-        self.looks, self._namespace = Looks(session, self, self._take_look), Namespace()
+        has_python = self.panes.data.takes_questions = self.prompt is not None
+        self.looks = Looks(session, self, self._take_look, has_python=has_python)
+        self._namespace = Namespace()
         self._stop: threading.Event | None = None
         """Stops the player's code. It is there while that runs."""
         self._ticked_at, self._warned, self._over = session.seconds, False, False
@@ -159,15 +161,11 @@ class PlayScreen(CommandScreen[Stage | None]):
         self.turns.add(label, within_time)
         self._show_status()
 
-    def step(self, label: str, **action: str) -> None:
-        self.act(label, partial(in_thread, self.session.step, action))
-
     def on_panes_opened(self, event: Panes.Opened) -> None:
-        self._read_once(event.path)
+        self.looks.opened(event.path)
 
     def on_panes_searched(self, event: Panes.Searched) -> None:
-        self.looks.settle()
-        self.looks.saw({"command": "read_file", "contains": event.text}, "")
+        self.looks.searched(event.text)
 
     def on_asked(self, event: Asked) -> None:
         if event.text:
@@ -188,12 +186,13 @@ class PlayScreen(CommandScreen[Stage | None]):
         self.editor.point_at(f"Not saved: {event.problem}")
 
     def on_dataset_preview_viewed(self, event: DatasetPreview.Viewed) -> None:
-        self._read_once(event.name)
+        self.looks.opened(event.name)
 
     def on_dataset_preview_searched(self, event: DatasetPreview.Searched) -> None:
-        if event.name in self.session.workspace.paths():
-            action = {"command": "read_file", "filepath": event.name, "contains": event.text}
-            self.looks.saw(action, event.name)
+        self.looks.searched(event.text, event.name)
+
+    def on_dataset_preview_looked(self, event: DatasetPreview.Looked) -> None:
+        self.looks.looked(event)
 
     def on_descendant_focus(self) -> None:
         if self.guide and (pane := self.panes.focused_pane()):
@@ -257,7 +256,7 @@ class PlayScreen(CommandScreen[Stage | None]):
         self._confirm("Submit", question, partial(self._save_and, "grading", "submit"))
 
     def action_list_files(self) -> None:
-        self.step("", command="list_directory")
+        self.act("", partial(in_thread, self.session.step, {"command": "list_directory"}))
 
     def action_give_up(self) -> None:
         give_up = partial(self.act, "", partial(in_thread, self.session.give_up))
@@ -358,14 +357,10 @@ class PlayScreen(CommandScreen[Stage | None]):
 
     def _take_look(self, action: Action) -> None:
         async def work() -> None:
-            step = await in_thread(self.session.step, action)
-            self.panes.output_log.looks.add(step.number)
+            if step := await self._step_until_stopped(dict(action)):
+                self.panes.output_log.looks.add(step.number)
 
         self.act("", work)
-
-    def _read_once(self, path: str) -> None:
-        if path in self.session.workspace.paths():
-            self.looks.saw({"command": "read_file", "filepath": path}, path)
 
     def _confirm(self, verb: str, question: str, then: Callable[[], None]) -> None:
         self.app.push_screen(
@@ -380,7 +375,7 @@ class PlayScreen(CommandScreen[Stage | None]):
     def _show_status(self) -> None:
         styles, doing = palette(self.app.current_theme), self.turns.doing
         busy = Text(f"{doing}…", styles.warning) if doing else ""
-        stop_keys = self.app.keymap.keys("stop")[:1] if self._stop else []
+        stop_keys = self.app.keymap.keys("stop")[:1] if self._stop and doing else []
         ways_out = (
             Text(f"{keys.key_label(key, short=True)} stops", styles.special) for key in stop_keys
         )

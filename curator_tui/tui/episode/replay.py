@@ -21,6 +21,7 @@ from curator_tui.core.recording import Event, Excerpt, Recording, Step
 from curator_tui.core.session import Session
 from curator_tui.core.workspace import Workspace
 from curator_tui.data.content import Content
+from curator_tui.data.shards import find_data
 from curator_tui.tui import keys
 from curator_tui.tui.editor.pane import CodePane
 from curator_tui.tui.episode.log import clock, file_of, has_failed, signed, verb
@@ -165,6 +166,10 @@ class ReplayScreen(CommandScreen[Stage | None]):
         code = self.recording.code_at(self.position)
         files = before.outputs if same_run else _contents(outputs)
         self.panes.show(Workspace(before.layout, code, before.data, files), self.events_so_far())
+        if not same_run:
+            runs = [step.run for step in steps[: self.position] if step.run]
+            earlier = _contents(runs[-2].outputs) if len(runs) > 1 else {}
+            self.panes.data.set_previous_output(find_data(earlier, before.layout.output))
         self._show_code(steps[: self.position])
         self.timeline.show(steps, self.position)
         self.show_status()

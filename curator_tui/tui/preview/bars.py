@@ -64,7 +64,13 @@ class PreviewBar(Widget):
 
 
 def top_bar(
-    labels: Mapping[Tab, str], tabs: Tabs, current: Tab, width: int, styles: Palette
+    labels: Mapping[Tab, str],
+    tabs: Tabs,
+    current: Tab,
+    width: int,
+    styles: Palette,
+    *,
+    questions: bool = True,
 ) -> Text:
     """The tabs, then as much of the counts and the tools as there is room for."""
     left = Text()
@@ -81,7 +87,7 @@ def top_bar(
     status = _selected(listing, room, styles) if listing.selection else listing.status(styles)
     choices = [
         Text("  ").join([status, *(clickable(w, styles.muted, a) for a, w in tools.items())]) + " "
-        for tools in _TOOLS
+        for tools in (_TOOLS if questions else _TOOLS[2:])
     ]
     return spread(left, [*choices, status], width)
 

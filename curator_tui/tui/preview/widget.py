@@ -1,6 +1,6 @@
 """The preview itself: it turns keys and clicks into changes of its listings, and redraws."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import ClassVar, Literal
@@ -80,6 +80,11 @@ class DatasetPreview(Widget, can_focus=True):
         action: actions.Action
         passing: bool
         """It came by scrolling or turning a tab, and is not the answer to a question."""
+        view: Hashable
+        """Equal for looks at the same list, whichever of its `rows` are in sight."""
+        rows: range
+        is_plain: bool
+        """The rows are listed as the file has them."""
 
     def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes)
@@ -87,6 +92,8 @@ class DatasetPreview(Widget, can_focus=True):
         self.other_outputs: Sequence[str] = ()
         """Files that also take rows, so a row that seems dropped may be there."""
         self.labels: dict[Tab, str] = {"input": "Input", "output": "Output", "changes": "Changes"}
+        self.takes_questions = True
+        """False where no action could give a model a filter's or a count's answer."""
         self._changes_tab: Tab = "changes"
         self._latest_output: Content | None = None
         self._asked = False
@@ -211,6 +218,8 @@ class DatasetPreview(Widget, can_focus=True):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "close":  # Otherwise Escape is left to the screen.
             return self._closer() is not None
+        if action in ("where", "count", "sort", "same_value") and not self.takes_questions:
+            return False
         return not self._prompt.is_asking
 
     def action_find(self) -> None:
@@ -245,7 +254,7 @@ class DatasetPreview(Widget, can_focus=True):
     def action_column(self, column: int) -> None:
         """A click on a heading chooses its column, and a second one sorts by it."""
         if isinstance(rows := self.rows, FileListing):
-            if rows.column == column:
+            if rows.column == column and self.takes_questions:
                 self.action_sort()
             rows.column = column
             self._update()
@@ -478,7 +487,11 @@ class DatasetPreview(Widget, can_focus=True):
             action = actions.rows_action(rows, seen)
         else:
             return  # The run's own observation tells of the changes that open with it.
-        self.post_message(self.Looked(rows.dataset.name, action, passing=not self._asked))
+        is_summary = self._mode == "summary"
+        view, shown = (listing, rows.selection, is_summary), range(0) if is_summary else seen
+        is_plain = listing is rows and not (rows.selection or is_summary)
+        name, passing = rows.dataset.name, not self._asked
+        self.post_message(self.Looked(name, action, passing, view, shown, is_plain))
         self._looked, self._asked = state, False
 
     def _is_settled(self, rows: RowListing) -> bool:
@@ -512,7 +525,9 @@ class DatasetPreview(Widget, can_focus=True):
             labels["file"] = short_name(file.dataset.name)
         if self.tab == "rerun":
             labels["changes"] = "Since last run"
-        return [top_bar(labels, self._tabs, self.tab, width, styles)]
+        return [
+            top_bar(labels, self._tabs, self.tab, width, styles, questions=self.takes_questions)
+        ]
 
     def _draw_heading(self, width: int, styles: Palette) -> list[Text]:
         if not (listing := self.listing):

@@ -48,7 +48,8 @@ class Person:
 
     @property
     def commands(self):
-        return [step.command for step in self.recording.steps]
+        """Without Python, which stands for whatever the data pane happens to show."""
+        return [step.command for step in self.recording.steps if step.command != "run_python"]
 
     def view(self):
         return drawn(self.app)
@@ -139,8 +140,9 @@ async def running(app, size=WIDE):
             session.close()
 
 
-def episode_app(out, task="tutorial", **options):
+def episode_app(out, task="tutorial", commands="full", **options):
     app = EpisodeApp(out=out, **options)
+    app.playground.commands = commands
     app.stage = app.playground.play(app.catalog.find(task) if isinstance(task, str) else task, 0)
     return app
 

@@ -2,12 +2,10 @@ import pytest
 from rich.console import Console
 
 from curator_tui.core.schema import Table
-from curator_tui.tui.app import EpisodeApp
 from curator_tui.tui.console.questions import Namespace, is_sql, is_unfinished
 from curator_tui.tui.console.tables import DrawnTable
-from curator_tui.tui.episode.play import PlayScreen
 from curator_tui.tui.themes import load_bundled, palette
-from tests.tui.screens.driving import SMALL, playing, running
+from tests.tui.screens.driving import SMALL, playing
 
 
 def questions(person):
@@ -136,11 +134,9 @@ async def test_any_file_is_run_and_an_endless_loop_is_stopped(tmp_path):
 
 
 async def test_the_basic_commands_have_no_console_and_a_shorter_tutorial(tmp_path):
-    app = EpisodeApp(out=tmp_path)
-    app.playground.commands = "basic"
-    app.stage = app.playground.play(app.catalog.find("tutorial"), 0)
-    async with running(app) as person:
-        await person.reaches(PlayScreen)
+    async with playing(tmp_path, commands="basic") as person:
         await person.press("ctrl+j", "alt+r", "alt+s", "ctrl+f", "ctrl+f", "escape", "ctrl+r", "f6")
+        await person.press("w", "f", "pagedown")
+        assert "Where" not in person.view() and not questions(person)
         assert "py›" not in person.view() and "Tutorial 4/7" in person.view()
         assert person.commands == ["read_file", "execute_pipeline"]

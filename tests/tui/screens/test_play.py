@@ -30,8 +30,7 @@ async def test_the_guided_tutorial_is_solved_by_keys_and_verifies(tmp_path, cli,
             await person.sees(f"Tutorial {lesson}/8")
             await person.press(*keys)
         await person.sees("Tutorial 6/8")
-        (answer,) = (step.table for step in person.recording.steps if step.table)
-        assert answer.rows == [[10, 10]]
+        assert person.recording.steps[-1].table.rows == [[10, 10]]
         await person.repair_tutorial()
         await person.press("ctrl+s")
         await person.sees("Tutorial 7/8")
@@ -44,7 +43,7 @@ async def test_the_guided_tutorial_is_solved_by_keys_and_verifies(tmp_path, cli,
         result = person.screen
         await person.until(lambda: result.fix.diffs)
         assert result.own.diffs == result.fix.diffs
-        assert person.commands == [READ, RUN, "run_python", EDIT, RUN, "submit"]
+        assert person.commands == [READ, RUN, EDIT, RUN, "submit"]
         assert {step.actor for step in person.recording.steps} == {"human"}
     cli("verify", "out")
 
@@ -80,8 +79,10 @@ async def test_a_refused_save_keeps_the_text_points_at_the_line_and_stops_the_ru
         assert not person.recording.end
 
 
-async def test_only_first_openings_searches_and_changed_saves_are_actions(tmp_path):
-    async with playing(tmp_path, "task_1_bias") as person:
+async def test_with_the_basic_commands_only_first_openings_searches_and_changed_saves_are_actions(
+    tmp_path,
+):
+    async with playing(tmp_path, "task_1_bias", commands="basic") as person:
         await person.press("ctrl+s", "ctrl+o", "home", "enter", "ctrl+o", "down", "enter")
         await person.press("ctrl+o", "home", "enter", "f6", "1", "1", "/")
         await person.type("pain\n")
