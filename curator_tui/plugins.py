@@ -11,7 +11,7 @@ from curator_tui.core.schema import Grade, Layout, Verdict
 from curator_tui.core.task import Attempt, Instance, Solution, Task, TaskInfo, TaskKind
 from curator_tui.data.content import Content
 from curator_tui.export.options import ExportFormat, ExportRow
-from curator_tui.sandbox.job import Job
+from curator_tui.sandbox.job import Job, RunResult, Sandbox
 
 __all__ = [
     "AgentSpec",
@@ -27,6 +27,8 @@ __all__ = [
     "Layout",
     "Player",
     "Recording",
+    "RunResult",
+    "Sandbox",
     "Solution",
     "Task",
     "TaskInfo",

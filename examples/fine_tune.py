@@ -19,6 +19,7 @@ from statistics import mean
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("HF_UPDATE_DOWNLOAD_COUNTS", "0")
+BASIC = ("--commands", "basic")  # Their prompt is the shortest, which matters on a CPU.
 
 
 def curator(*arguments):
@@ -85,7 +86,7 @@ def play(model, tasks, seeds, out):
     """Play live episodes, and describe how they went."""
     with served(model, out.with_suffix(".log")) as url:
         agent = ["--agent", f"openai:{model}", "--base-url", url, "--max-tokens", 256]
-        curator("run", *tasks, "--seeds", seeds, "--out", out, "--resume", *agent)
+        curator("run", *tasks, "--seeds", seeds, "--out", out, "--resume", *BASIC, *agent)
     files = out.glob("*.jsonl")
     events = [json.loads(line) for file in files for line in file.read_text().splitlines()]
     steps = [event for event in events if event["type"] == "step"]
@@ -102,7 +103,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path, help="a new folder for all that the loop writes")
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
-    parser.add_argument("--tasks", nargs="+", default=["task_1_bias"])
+    parser.add_argument("--tasks", nargs="+", default=["task_1_bias@v1"])
     parser.add_argument("--train-seeds", default="0-29")
     parser.add_argument("--test-seeds", default="1000-1001")
     parser.add_argument("--steps", type=int, default=30, help="training steps of one chat each")
@@ -111,7 +112,7 @@ def main():
     recorded, rows, tuned = folder / "recorded", folder / "train.jsonl", folder / "tuned"
 
     oracle = ["--agent", "oracle", "--seeds", given.train_seeds, "--out", recorded, "--resume"]
-    curator("run", *tasks, *oracle)
+    curator("run", *tasks, *BASIC, *oracle)
     curator("export", recorded, "--format", "messages", "-o", rows)
     fine_tune(given.model, rows, given.steps, tuned)
     after = play(str(tuned), tasks, given.test_seeds, folder / "after")

@@ -3,6 +3,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -23,11 +24,17 @@ def small_model():
 
 @pytest.fixture(scope="session")
 def model_url(small_model, tmp_path_factory):
-    """The base URL of a real OpenAI-compatible server of the small model, on loopback."""
+    with serving(small_model, tmp_path_factory.mktemp("model")) as url:
+        yield url
+
+
+@contextmanager
+def serving(model, folder, *flags):
+    """The base URL of a real OpenAI-compatible server of the model, on loopback."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    log = tmp_path_factory.mktemp("model") / "server.log"
-    command = [Path(sys.executable).with_name("transformers"), "serve", small_model]
+    log = folder / "server.log"
+    command = [Path(sys.executable).with_name("transformers"), "serve", model, *flags]
     command += ["--host", "127.0.0.1", "--port", str(port), "--device", "cpu"]
     with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output) as server:
         try:

@@ -71,7 +71,7 @@ async def test_the_tool_client_lists_and_calls_the_commands(server, over_http):
     client.use_production_mode = over_http
     async with client as env:
         await env.reset(seed=5)
-        assert len(await env.list_tools()) == 5
+        assert len(await env.list_tools()) == 6
         result = await env.call_tool("read_file", filepath="blocklist.txt")
     blocklist = Catalog().find("task_1_bias").instance(5).data["blocklist.txt"].read().decode()
     assert result["observation"]["terminal_output"] == blocklist

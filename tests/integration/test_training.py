@@ -132,6 +132,23 @@ def test_tool_calls_train(cli, exported, model, tokenizer, tmp_path):
     assert takes_a_step(trainer)
 
 
+def test_a_dataset_folder_trains_with_its_reasoning(cli, model, tokenizer, tmp_path):
+    cli("run", TASK, "--agent", "investigator", "--seeds", "0-2")
+    cli("export", "trajectories", "--dataset", "set", "--notes", "--reasoning", "--validation", 0.3)
+    data = datasets.load_dataset(str(tmp_path / "set"), cache_dir=str(tmp_path / "cache"))
+    assert {split: len(rows) for split, rows in data.items()} == {"train": 2, "validation": 1}
+    # The small model's own template drops reasoning.
+    template = Path(trl.__file__).parent / "chat_templates/qwen3.jinja"
+    tokenizer.chat_template = template.read_text()
+    trainer = sft_trainer(model, tokenizer, data["train"].take(1), tmp_path)
+    [turns] = trained_turns(trainer, tokenizer)
+    said = [message for message in data["train"][0]["messages"] if message["role"] == "assistant"]
+    for turn, message in zip(turns, said, strict=True):
+        assert f"<think>\n{message['reasoning_content']}\n</think>" in turn
+        assert turn.endswith(message["content"])
+    assert takes_a_step(trainer)
+
+
 def test_pairs_train(cli, exported, model, tokenizer, tmp_path):
     for agent in ("oracle", "noop"):
         cli("run", TASK, "--agent", agent)
