@@ -5,7 +5,9 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.figures import Figure, interleaved_medians
-from curator_tui.curation.importing import Request, import_task
+from curator_tui.curation.importing.importer import import_task
+from curator_tui.curation.importing.sources import Request, from_path
+from curator_tui.curation.importing.watching import Usage
 from curator_tui.toolkit import Rng, exchanges, jsonl
 
 _SMALL, _LARGE = 10_000, 100_000
@@ -57,8 +59,9 @@ def _write_inputs(folder: Path, with_ids: bool) -> None:
 
 
 def _import(folder: Path, rows: int, round_number: int) -> None:
-    pipelines, data = (folder / "broken", folder / "fixed"), folder / f"{rows}.jsonl"
+    pipelines = [from_path(folder / name, None) for name in ("broken", "fixed")]
+    usage = Usage([folder / f"{rows}.jsonl"])
     # The small file is imported ten times over, so that both timings meet as much noise.
     for repeat in range(_LARGE // rows):
         task_id = f"t{rows}-{round_number}-{repeat}"
-        import_task(Request(task_id, *pipelines, data, "Drop blanks.", folder))
+        import_task(Request(task_id, *pipelines, usage, "Drop blanks.", folder))

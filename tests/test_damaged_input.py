@@ -25,8 +25,8 @@ from curator_tui.core.chat import Style, render
 from curator_tui.core.config import load_config
 from curator_tui.core.recording_files import read_episodes
 from curator_tui.core.replay import resume, take_over, verify
-from curator_tui.curation.importing.importer import personal_data_warnings
-from curator_tui.curation.importing.sources import read_data, render_input
+from curator_tui.curation.importing.inputs import read_data
+from curator_tui.curation.importing.privacy import personal_data_warnings
 from curator_tui.eval_sets.batch import records_from, score_files
 from curator_tui.eval_sets.loader import AgentEvalSetLoader
 from curator_tui.export.exporter import export
@@ -188,10 +188,11 @@ def use_task_file(original):
 
 
 def use_data(path):
-    records = read_data(path)
-    list(personal_data_warnings(records))
+    data = read_data(path)
+    list(personal_data_warnings([(data.place(one), one.text) for one in data.records]))
     for name in ("a.jsonl", "a.json", "a.csv"):
-        render_input(name, records)
+        for form in data.forms(""):
+            form.files(name, data.records)
 
 
 def use_study(path):

@@ -12,6 +12,7 @@ from curator_tui.cli.options import DEFAULT_OUT, Out, TaskPaths, ThemeName
 _COMMANDS = {
     "play": "Play a task, resume an episode, or watch an agent play.",
     "preview": "Look through a data set, or at the changes between two.",
+    "open": "Work on a pipeline of your own in the playground.",
     "tasks": "List the tasks.",
     "run": "Let an agent play tasks, without a screen.",
     "replay": "Step through a recording.",

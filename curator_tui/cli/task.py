@@ -1,16 +1,15 @@
 """The `task` commands, with which authors make and check tasks."""
 
 import os
-import shlex
 import textwrap
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from curator_tui.base.errors import InputError, UnknownTaskError
-from curator_tui.cli import task_export
+from curator_tui.cli import task_export, task_import
 from curator_tui.cli.options import (
     DEFAULT_OUT,
     Out,
@@ -21,64 +20,26 @@ from curator_tui.cli.options import (
     or_bundled,
     parse_seeds,
 )
-from curator_tui.cli.output import progress_bar, say, warn
+from curator_tui.cli.output import progress_bar, say
+from curator_tui.cli.task_import import Into, TaskId, say_next_steps
 from curator_tui.core.catalog import Catalog
-from curator_tui.core.schema import Difficulty
 from curator_tui.curation import CurationTask
 from curator_tui.curation.authoring.check_runner import CHECKS, Problem, TaskReport, check_tasks
 from curator_tui.curation.authoring.scaffold import new_task
 from curator_tui.curation.authoring.workbench import Workbench
 from curator_tui.curation.families.task import load_address, tasks_at
-from curator_tui.curation.importing import Request, import_task
 from curator_tui.curation.released import release
 from curator_tui.tui.launch import check_out_folder, launch, require_terminal
 
-TaskId = Annotated[str, typer.Argument(metavar="ID", help="The task's id, and its folder's name.")]
-Into = Annotated[Path, typer.Option("--into", metavar="DIR", help="Where to put the folder.")]
 _SEEDS_LISTED = 5
 _CORES = min(os.cpu_count() or 1, 8)
-
-
-def _option(flag: str, metavar: str, meaning: str) -> Any:
-    return typer.Option(flag, metavar=metavar, help=meaning)
 
 
 def new(task_id: TaskId, into: Into = Path()) -> None:
     """Make a small working task to start from."""
     folder = new_task(task_id, into)
     say(f"Made {folder}: task.toml, objective.md, generate.py and code/pipeline.py.")
-    _say_next_steps(folder)
-
-
-def import_(
-    task_id: TaskId,
-    broken: Annotated[Path, _option("--broken", "DIR", "The pipeline with the bug.")],
-    fixed: Annotated[Path, _option("--fixed", "DIR", "The same pipeline, repaired.")],
-    data: Annotated[Path, _option("--data", "FILE", "Its input: JSON Lines, JSON, CSV or TSV.")],
-    objective: Annotated[str, _option("--objective", "TEXT", "What the output must be.")],
-    into: Into = Path(),
-    title: Annotated[str | None, _option("--title", "TEXT", "What the picker shows.")] = None,
-    difficulty: Annotated[Difficulty, typer.Option(help="Your estimate.")] = "medium",
-    entry: Annotated[str | None, _option("--entry", "NAME", "The script to run.")] = None,
-    reads: Annotated[str | None, _option("--input", "NAME", "The file that it reads.")] = None,
-    writes: Annotated[str | None, _option("--output", "NAME", "The file that it writes.")] = None,
-    key: Annotated[str | None, _option("--key", "FIELD", "The field that names a row.")] = None,
-) -> None:
-    """Make a task from a broken pipeline, its fix and your data."""
-    names = {"entry": entry, "input": reads, "output": writes, "key": key}
-    request = Request(task_id, broken, fixed, data, objective, into, title, difficulty, **names)
-    imported = import_task(request)
-    for warning in imported.warnings:
-        warn(warning)
-    sizes = f"{imported.visible_rows:,} visible and {imported.hidden_rows:,} hidden rows"
-    matched = f"their {imported.key!r}" if imported.key else "sequence"
-    say(f"Made {imported.folder}: {sizes}, matched by {matched}. The fault shows in both.")
-    _say_next_steps(imported.folder)
-
-
-def _say_next_steps(folder: Path) -> None:
-    say(f"Check it: curator-tui task check {shlex.quote(str(folder))}")
-    say(f"Play it:  curator-tui play {shlex.quote(str(folder))}")
+    say_next_steps(folder)
 
 
 def check(
@@ -216,7 +177,8 @@ def debug(
 
 command = typer.Typer()
 command.command()(new)
-command.command("import")(import_)
+command.command("import")(task_import.import_)
+command.command()(task_import.add)
 command.command()(check)
 command.command("release")(release_)
 command.command()(debug)

@@ -11,11 +11,12 @@ import tempfile
 import threading
 import traceback
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TextIO
 
+from curator_tui.base.atomic_write import atomic_open
 from curator_tui.base.errors import CuratorError, InputError
 from curator_tui.base.paths import require_existing
 from curator_tui.data import read_text
@@ -104,6 +105,20 @@ def write_folder(folder: Path, files: Mapping[str, bytes | Content]) -> None:
     """The folder appears whole, or not at all."""
     with new_folder(folder) as draft:
         write_files(draft, files)
+
+
+def replace_files(folder: Path, files: Mapping[str, Content]) -> None:
+    """Every file is written before any is put in place, so a full disk changes nothing."""
+    try:
+        with ExitStack() as stack:
+            for name, content in files.items():
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                target = stack.enter_context(atomic_open(folder / name))
+                with content.open() as source:
+                    shutil.copyfileobj(source, target)
+                target.flush()
+    except OSError as error:
+        raise InputError(f"cannot be written: {error.strerror}", folder) from None
 
 
 def read_code(folder: Path) -> dict[str, str]:

@@ -187,11 +187,8 @@ class Spec(Strict):
         """A run of this code on this data. A data file replaces code of the same name."""
         files = {name: Content.of(text) for name, text in code.items()} | dict(data)
         collect = ("*",) if collect_all else self.files.output_patterns
-        folders = tuple(
-            name for name in (self.files.output, *self.files.other_outputs) if name.endswith("/")
-        )
-        job = Job(files, self.files.entry, collect, self.run_limits, self.packages, folders=folders)
-        job = replace(job, processes=self.run.processes)
+        job = Job(files, self.files.entry, collect, self.run_limits, self.packages)
+        job = replace(job, processes=self.run.processes, folders=self.run.folders)
         return job.with_command(self.run.command) if self.run.command else job
 
     @model_validator(mode="after")

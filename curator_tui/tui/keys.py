@@ -133,9 +133,15 @@ PREVIEW = (
     Command("save_rows", "ctrl+s", "Save", "Write the listed rows or counts to a new file", True),
     REPLAY[-1],
 )
+NEED_A_TASK = ("submit", "hint", "hand_back", "give_up")
+OPEN = (
+    *(command for command in PLAY if command.id not in NEED_A_TASK),
+    Command("accept", "ctrl+g,f9", "Accept", "See the diff, then write it to your folder"),
+)
 
 _SCREENS = (
     PREVIEW,
+    PANES + OPEN,
     TASKS,
     EPISODES,
     PANES + PLAY + DEBUG_PLAY,

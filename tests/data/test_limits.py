@@ -13,7 +13,7 @@ from curator_tui.base.errors import InputError
 from curator_tui.core import recording_files
 from curator_tui.core.recording_files import read_recording
 from curator_tui.curation.folder import hash_folder
-from curator_tui.curation.importing.sources import read_data
+from curator_tui.curation.importing.inputs import read_data
 from curator_tui.data import read_records, size_limits, text
 from curator_tui.eval_sets.loader import AgentEvalSetLoader
 

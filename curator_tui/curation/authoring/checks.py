@@ -32,7 +32,7 @@ from curator_tui.sandbox import Sandbox
 from curator_tui.toolkit import Case
 
 _SHOWN_CHARS = 300
-_FAULT_WORDS = re.compile(r"\b(bug(gy)?|fixme|todo|xxx|hack|fault)\b", re.IGNORECASE)
+FAULT_WORDS = re.compile(r"\b(bug(gy)?|fixme|todo|xxx|hack|fault)\b", re.IGNORECASE)
 _SHORTEST_QUOTED_FIX = 30
 _ROWS_TO_JUDGE_ORDER = 8
 _MAX_FAULT_SETS = 64
@@ -141,7 +141,7 @@ def _comments(name: str, text: str) -> Iterator[str]:
 def _comments_naming_a_fault(subject: Subject) -> Iterator[str]:
     for name, text in subject.instance.code.items():
         for comment in _comments(name, text):
-            if _FAULT_WORDS.search(comment):
+            if FAULT_WORDS.search(comment):
                 yield f"a comment in {name} points at a fault; remove it: {comment}"
 
 

@@ -1,8 +1,7 @@
-"""Write the folder of an imported task, and warn of personal data in it."""
+"""Write the folder of an imported task, once it has passed every check."""
 
-import json
 import math
-import re
+import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,50 +9,28 @@ from typing import Any
 
 import tomli_w
 
+from curator_tui.base.display import counted
 from curator_tui.base.errors import InputError
+from curator_tui.core.edits import MAX_FILE_BYTES
 from curator_tui.core.moves import edit_between
-from curator_tui.curation.comparison import compare
-from curator_tui.curation.folder import free_folder, write_folder
-from curator_tui.curation.importing.sources import Record, Request, Sources, read_data, read_sources
-from curator_tui.curation.importing.splitting import (
-    CLASSES,
-    LIMITS,
-    Outcome,
-    find_key,
-    label,
-    merge_unseen_classes,
-    prepare,
-    split,
-)
-from curator_tui.curation.parts import Part
-from curator_tui.curation.spec import EVERY_CLASS, FORMAT, RunLimits, Spec
-from curator_tui.data import validated
+from curator_tui.curation import load_task
+from curator_tui.curation.authoring.check_runner import check_tasks
+from curator_tui.curation.folder import free_folder, new_folder, write_files
+from curator_tui.curation.importing.cases import Outcome, case_file, common_classes, find_key, label
+from curator_tui.curation.importing.inputs import read_data
+from curator_tui.curation.importing.pipelines import Pipelines, prepare
+from curator_tui.curation.importing.privacy import key_warnings, personal_data_warnings
+from curator_tui.curation.importing.sources import Request
+from curator_tui.curation.importing.splitting import Split, split
+from curator_tui.curation.importing.watching import LIMITS, with_values
+from curator_tui.curation.spec import FORMAT, RunLimits, Spec
+from curator_tui.curation.versions import installed_versions
+from curator_tui.data.content import Content
 from curator_tui.sandbox import shared_sandbox
-from curator_tui.toolkit import Case, Dataset
 
-_LINES_LISTED = 3
-_PATTERNS = {
-    "an email address": r"@(?<=\w@)[\w-]{1,63}(?:\.[\w-]{1,63}){0,5}\.[A-Za-z]{2}",
-    "a phone number": r"\d(?<![\d.-]\d)\d\d\)?[ .-]\d{3}[ .-]\d{4}(?!\d)"
-    r"|-(?<=\b1-)\d{3}-\d{3}-\d{4}|\+\d(?:[ ()-]{0,2}\d){8,14}(?!\d)",
-    "a card or social security number": r"\d(?<![\w-]\d)\d\d"
-    r"(?:-\d\d-|\d(?:[ -]\d{4}){2}[ -])\d{4}\b",
-    "a key or token": r"(?:sk-|ghp_|hf_)[A-Za-z0-9_-]{30}|AKIA[A-Z0-9]{16}|PRIVATE KEY-----",
-}
+PARTS = ("visible", "hidden")
 _TIME_TO_SPARE = 10
-_LARGE_INPUT_BYTES = 16 << 20
-
-
-def personal_data_warnings(records: Sequence[Record]) -> Iterator[str]:
-    """They give line numbers, and never repeat what was found."""
-    for kind, pattern in _PATTERNS.items():
-        search = re.compile(pattern).search
-        if lines := [record.line for record in records if search(record.text)]:
-            places = ", ".join(map(str, lines[:_LINES_LISTED]))
-            count = "1 row looks" if len(lines) == 1 else f"{len(lines):,} rows look"
-            more = ", …" if len(lines) > _LINES_LISTED else ""
-            plural = "s" * (len(lines) > 1)
-            yield f"{count} like personal data: {kind} (line{plural} {places}{more})"
+_LARGE_BYTES = 16 << 20
 
 
 @dataclass(frozen=True)
@@ -61,7 +38,7 @@ class Imported:
     folder: Path
     visible_rows: int
     hidden_rows: int
-    key: str | None
+    notes: Sequence[str]
     warnings: Sequence[str]
 
 
@@ -70,83 +47,138 @@ def import_task(request: Request) -> Imported:
     folder = free_folder(request.task_id, request.into)
     if not request.objective.strip():
         raise InputError("is empty; say what the output must be", "--objective")
-    sources, records = read_sources(request), read_data(request.data)
-    pipelines, whole = prepare(request, sources, records, shared_sandbox(trusted=True))
-    key, warnings = find_key(request, whole), list(_warnings(request, whole))
-    if not (parts := split(pipelines, records)):
+    data = read_data(request.usage.data[0])
+    if len(data.records) < 2:
+        raise InputError("needs at least two rows: one to show, and one to hide", data.path)
+    pipelines, whole = prepare(request, data, shared_sandbox(trusted=True))
+    key = find_key(whole, request.key)
+    if not (parts := split(whole, pipelines.run)):
         cause = "too few rows show the fault to put some in both the visible and the hidden part"
-        raise InputError(f"{cause}; add more rows that the fix changes", request.data)
-    cases = [label(part, key) for part in parts]
-    merge_unseen_classes(*cases)
+        raise InputError(f"{cause}; add more rows that the fix changes", data.path)
 
-    spec = _describe(request, sources, parts[1], cases[1], key)
+    spec = with_values(pipelines.spec, "rows", key=(key,) if key else ())
+    outcomes = dict(zip(PARTS, (parts.visible, parts.hidden), strict=True))
+    cases = {part: label(outcome, spec) for part, outcome in outcomes.items()}
+    values = _describe(request, spec, pipelines, whole, common_classes(cases.values()))
     texts = {
-        "task.toml": tomli_w.dumps(spec, multiline_strings=True),
+        "task.toml": tomli_w.dumps(values, multiline_strings=True),
         "objective.md": _objective(request, spec),
     }
-    texts |= {f"code/{name}": text for name, text in sources.fixed.items()}
-    files = {name: text.encode(errors="backslashreplace") for name, text in texts.items()}
-    for name, part, labelled in zip(("visible", "hidden"), parts, cases, strict=True):
-        data = sources.side_files | {sources.input: sources.input_of(part.records)}
-        files |= {f"data/{name}/{file}": content for file, content in data.items()}
-        files[f"cases/{name}.jsonl"] = "".join(map(_case_line, labelled)).encode()
-    write_folder(folder, files)
-    return Imported(folder, len(parts[0].records), len(parts[1].records), key, warnings)
+    texts |= {f"code/{name}": text for name, text in pipelines.sources.fixed.items()}
+    files = {name: Content(text.encode(errors="backslashreplace")) for name, text in texts.items()}
+    for part, outcome in outcomes.items():
+        files |= {f"data/{part}/{n}": file for n, file in pipelines.files(outcome.records).items()}
+        files[f"cases/{part}.jsonl"] = case_file(cases[part])
+    with new_folder(folder) as draft:
+        write_files(draft, files)
+        require_passing(draft, "the task would fail `task check`, so it was not made")
+    sizes = (len(outcome.records) for outcome in outcomes.values())
+    return Imported(
+        folder, *sizes, list(_notes(pipelines)), list(_warnings(pipelines, whole, parts))
+    )
 
 
-def _warnings(request: Request, whole: Outcome) -> Iterator[str]:
-    for warning in personal_data_warnings(whole.records):
-        yield f"{request.data}: {warning}. The task and its recordings will hold this data."
-    if whole.fixed.rows == [record.row for record in whole.records]:
-        yield "the fix leaves every row as it is, so copying the input will solve this task."
+def require_passing(folder: Path, refusal: str) -> None:
+    (report,) = check_tasks([load_task(folder)], [0])
+    lines = []
+    for problem in report.problems:
+        lines += [
+            f"  [{problem.check}] {problem.message}",
+            textwrap.indent(problem.example, "    "),
+        ]
+    if lines:
+        found = "\n".join(filter(None, lines)).replace(f"{folder.absolute()}/", "")
+        raise InputError(f"{refusal}:\n{found}")
 
 
 def _describe(
-    request: Request, sources: Sources, hidden: Outcome, cases: list[Case], key: str | None
+    request: Request, spec: Spec, pipelines: Pipelines, whole: Outcome, classes: dict[str, str]
 ) -> dict[str, Any]:
     """The contents of `task.toml`."""
-    edits = []
+    sources, edits = pipelines.sources, []
     for name, text in sources.fixed.items():
         if edit := edit_between(name, text, sources.broken.get(name, "")):
             edits.append({"file": name, "old": edit.old_text, "new": edit.new_text})
-    fault = {"name": "imported fault", "breaks": [EVERY_CLASS], "edits": edits}
-    used = {case.name for case in cases}
+    locked = [name for name, text in sources.fixed.items() if len(text.encode()) > MAX_FILE_BYTES]
     values = {
         "format": FORMAT,
         "title": request.title or request.task_id.replace("_", " ").replace("-", " ").capitalize(),
         "difficulty": request.difficulty,
         "version": 1,
         "hints": [],
-        "packages": sources.packages,
-        "files": {"entry": sources.entry, "input": sources.input, "output": hidden.fixed.output},
-        "rows": {"key": key or []},
-        "limits": _limits(hidden, len(edits)),
-        "classes": {name: sentence for name, sentence in CLASSES.items() if name in used},
-        "faults": [fault],
+        "partial_credit": "faults",
+        "packages": spec.packages,
+        "versions": installed_versions(spec.packages),
+        "files": {
+            name: value for name, value in (dict(spec.files) | {"locked": locked}).items() if value
+        },
+        "run": spec.run.model_dump(exclude_defaults=True),
+        "rows": spec.rows.model_dump(exclude_defaults=True),
+        "limits": _limits(whole, len(edits)),
+        "classes": classes,
+        "faults": [{"name": "imported fault", "edits": edits}],
     }
-    spec = validated(Spec, values, "the options")
-    if hidden.broken.result.succeeded:
-        part = Part(spec, {}, lambda: Dataset(cases))
-        fault["breaks"] = sorted(compare(part, hidden.broken.result.files).failed)
-    return values
+    return {name: value for name, value in values.items() if value != {}}
 
 
-def _limits(hidden: Outcome, files_to_edit: int) -> dict[str, int]:
+def _limits(whole: Outcome, files_to_edit: int) -> dict[str, int]:
     usual = RunLimits()
     limits = {
         "steps": max(usual.steps, 4 * files_to_edit),
-        "seconds": math.ceil(max(usual.seconds, _TIME_TO_SPARE * hidden.fixed.result.seconds)),
+        "seconds": math.ceil(max(usual.seconds, _TIME_TO_SPARE * whole.fixed.seconds)),
     }
-    if sum(len(record.text) for record in hidden.records) > _LARGE_INPUT_BYTES:
-        limits |= {"memory_mb": LIMITS.memory_bytes >> 20, "disk_mb": LIMITS.disk_bytes >> 20}
+    is_large = sum(file.size for file in whole.fixed.files.values()) > _LARGE_BYTES
+    if is_large or whole.spec.packages:
+        limits |= {"memory_mb": LIMITS["memory_mb"], "disk_mb": LIMITS["disk_mb"]}
     return limits
 
 
-def _objective(request: Request, spec: dict[str, Any]) -> str:
-    files = "`{entry}` reads `{input}` and writes `{output}`.".format_map(spec["files"])
-    return f"{request.objective.strip()}\n\n{files} Your code is graded on other rows.\n"
+def _objective(request: Request, spec: Spec) -> str:
+    files = spec.files
+    outputs = ", ".join(f"`{name}`" for name in (files.output, *files.other_outputs))
+    run = f"`{spec.run.command or files.entry}` reads `{files.input}` and writes {outputs}."
+    order = "" if spec.rows.ordered else " The order of the rows does not matter."
+    return f"{request.objective.strip()}\n\n{run}{order} Your code is graded on other rows.\n"
 
 
-def _case_line(case: Case) -> str:
-    fields = {"name": case.name, "row": case.row, "expected": case.expected}
-    return json.dumps({name: value for name, value in fields.items() if value is not None}) + "\n"
+def _notes(pipelines: Pipelines) -> Iterator[str]:
+    spec, sources = pipelines.spec, pipelines.sources
+    yield f"Copied, editable: {', '.join(sources.fixed)}"
+    yield f"Copied, as data: {', '.join([spec.files.input, *pipelines.side_data])}"
+    within = f" (floats within {spec.rows.tolerance:g})" if spec.rows.tolerance else ""
+    yield f"Graded: {', '.join([spec.files.output, *spec.files.other_outputs])}{within}"
+    if versions := installed_versions(spec.packages):
+        yield f"Packages: {', '.join(f'{name} {version}' for name, version in versions.items())}"
+    if spec.run.processes:
+        yield "It starts processes, so playing it confined needs bubblewrap."
+    if sources.uncommented:
+        yield f"Comments such as TODO were taken out of: {', '.join(sources.uncommented)}"
+    yield from pipelines.notes
+
+
+def _warnings(pipelines: Pipelines, whole: Outcome, parts: Split) -> Iterator[str]:
+    data, sources = pipelines.data, pipelines.sources
+    for warning in personal_data_warnings([(data.place(one), one.text) for one in data.records]):
+        yield f"{data.path}: {warning}. The task and its recordings will hold this data."
+    for code in dict.fromkeys(
+        warning
+        for texts in (sources.broken, sources.fixed)
+        for warning in key_warnings({name: Content.of(text) for name, text in texts.items()})
+    ):
+        yield f"{code} The task and its recordings will hold it."
+    for warning in key_warnings(pipelines.side_data):
+        yield f"{warning} The task and its recordings will hold it."
+    if whole.expected[whole.spec.files.output] == [record.row for record in whole.records]:
+        yield "the fix leaves every row as it is, so copying the input will solve this task."
+    if parts.shared_fields is not None:
+        lines = ", ".join(map(data.place, parts.shared[:5]))
+        fields = ", ".join(map(repr, parts.shared_fields)) or "nothing"
+        yield (
+            f"only line {lines} shows the fault, so a hidden row borrows its {fields}. A solution "
+            "that handles just that value will score 1; add other such rows with `task add`."
+        )
+    elif parts.shared:
+        yield (
+            "the fault shows in no two separate parts of the data, so the hidden part is all of "
+            f"it, and includes the {counted(len(parts.shared), 'visible row')}."
+        )

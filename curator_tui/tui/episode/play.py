@@ -56,6 +56,7 @@ class PlayScreen(CommandScreen[Stage | None]):
         Binding("escape", "command('back_out')", show=False),
         Binding("ctrl+c,super+c", "screen.copy_text", show=False),
     ]
+    BUTTONS: ClassVar[tuple[str, ...]] = ("save", "run", "submit")
     AUTO_FOCUS = ""
     ALLOW_IN_MAXIMIZED_VIEW = BESIDE_ZOOMED
     ABOUT = (
@@ -76,7 +77,7 @@ class PlayScreen(CommandScreen[Stage | None]):
         super().__init__()
         self.session, self.recording = session, session.recording
         start = self.recording.start
-        self.status = StatusBar(start, ("save", "run", "submit"), self.app.keymap)
+        self.status = StatusBar(start, self.BUTTONS, self.app.keymap)
         self.editor = Editor(session, self.shortcuts())
         self.prompt = self._make_prompt()
         self.panes = Panes(self.recording, self.editor, prompt=self.prompt)
