@@ -1,6 +1,8 @@
 """Count, order and summarise the values of a field, a block of rows at a time."""
 
 import json
+import random
+from array import array
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
@@ -78,11 +80,9 @@ def _sort_key(value: Any) -> Any:
     return value if isinstance(value, int | float) else canonical(value)[: 2 * _LONGEST_KEPT]
 
 
-def in_order(keys: Sequence[Any], descending: bool, tick: Tick) -> Iterator[list[int]]:
+def in_order(keys: Sequence[Any], descending: bool, tick: Tick) -> Iterator[Sequence[int]]:
     """The keys' places in runs: numbers, then texts, then nulls. Equal keys keep their order."""
-    numbers: list[int] = []
-    texts: list[int] = []
-    nulls: list[int] = []
+    numbers, texts, nulls = array("I"), array("I"), array("I")
     for start in range(0, len(keys), _SORTED_AT_ONCE):
         for place, key in enumerate(keys[start : start + _SORTED_AT_ONCE], start):
             (texts if type(key) is str else nulls if key is None else numbers).append(place)
@@ -95,10 +95,11 @@ def in_order(keys: Sequence[Any], descending: bool, tick: Tick) -> Iterator[list
     yield nulls
 
 
-def _buckets(keys: Sequence[Any], places: list[int], tick: Tick) -> list[list[int]]:
+def _buckets(keys: Sequence[Any], places: Sequence[int], tick: Tick) -> list["array[int]"]:
     """One sort of a million keys would hold the interpreter, and the screen, for a second."""
-    pivots = sorted(keys[place] for place in places[_SORTED_AT_ONCE // 4 :: _SORTED_AT_ONCE // 4])
-    buckets: list[list[int]] = [[] for _ in range(len(pivots) + 1)]
+    sample = random.Random(0).choices(places, k=4 * len(places) // _SORTED_AT_ONCE)
+    pivots = sorted(keys[place] for place in sample)
+    buckets = [array("I") for _ in range(len(pivots) + 1)]
     for start in range(0, len(places), _SORTED_AT_ONCE // 4):
         for place in places[start : start + _SORTED_AT_ONCE // 4]:
             buckets[bisect_right(pivots, keys[place])].append(place)

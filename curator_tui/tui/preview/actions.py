@@ -3,11 +3,14 @@
 These end up in training rows, so the code is as short and plain as the data allows.
 """
 
+import re
 from collections.abc import Iterable
 from typing import Any
+from unicodedata import normalize
 
 from curator_tui.data.expressions import ATTEMPT, Expression
 from curator_tui.data.statistics import Long, value_of
+from curator_tui.data.values import one_line
 from curator_tui.tui.preview.changes import ChangeListing
 from curator_tui.tui.preview.counts import CountListing
 from curator_tui.tui.preview.listing import FileListing, RowListing
@@ -17,6 +20,7 @@ Action = dict[str, Any]
 
 _MOST_LOADED_BYTES = 4 << 20
 """Past this, a look at a few rows is not worth loading them all."""
+_LONGEST_LITERAL = 300
 _SUMMARY = """\
 print(len(found), "rows")
 for field in dict.fromkeys(name for r in found for name in r):
@@ -115,22 +119,32 @@ def _changed(changes: ChangeListing, kinds: list[str]) -> list[str]:
 
 def _test(step: Selection) -> str | None:
     if step.own_query:
-        return f"{step.own_query.text.lower()!r} in str(r).lower()"
+        return _search(step.own_query.text.lower())
     if step.expression is None or step.kind == "sort":
         return None
-    source, value = step.expression.source, value_of(step.value)
+    source, value = step.expression.source, step.value
     if step.kind == "where":
         return source
-    if isinstance(value, Long):
-        text = "str" if value.is_text else "json.dumps"
-        options = "" if value.is_text else ", sort_keys=True"
-        return f"{text}({source}{options}).startswith({value.start!a})"
-    source = (
-        source if source.startswith(("r.get", "attempt(")) and " " not in source else f"({source})"
-    )
-    if value is None or isinstance(value, bool):
-        return f"{source} is {value}"
-    return f"repr({source}) == {repr(value)!a}" if value != value else f"{source} == {value!a}"
+    if len(ascii(value)) > _LONGEST_LITERAL:
+        start, end = str(value)[:60], str(value)[-60:]
+        return f"str({source}).startswith({start!a}) and str({source}).endswith({end!a})"
+    if value != value:
+        return f"str({source}) == 'nan'"
+    sign = "is" if value is None or isinstance(value, bool) else "=="
+    return f"({source}) {sign} {value!a}" if " " in source else f"{source} {sign} {value!a}"
+
+
+def _search(text: str) -> str:
+    row = "str(r)"
+    if not text.isprintable() or re.search(r"""['"\\]""", text):  # Python would escape these.
+        row, text = "json.dumps(r, ensure_ascii=False)", re.sub(r"[\0-\x1f]", _escaped, text)
+    if normalize("NFC", text) != normalize("NFD", text):
+        row, text = f"unicodedata.normalize('NFC', {row})", normalize("NFC", text)
+    return f"{text!r} in {row}.lower()"
+
+
+def _escaped(control: re.Match[str]) -> str:
+    return one_line(control[0])[1:-1]
 
 
 def _sorting(step: Selection) -> str | None:
@@ -157,6 +171,7 @@ def _python(lines: list[str], chain: Iterable[Selection], *others: Expression) -
     needs = {
         "import json\n": "json.dumps(" in body,
         "import re\n": "re.search(" in body,
+        "import unicodedata\n": "unicodedata.normalize(" in body,
         "from collections import Counter\n": "Counter(" in body,
         ATTEMPT: any(expression.guarded for expression in expressions),
     }

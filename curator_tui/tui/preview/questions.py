@@ -51,7 +51,7 @@ def with_value(rows: RowListing, expression: Expression, key: Hashable) -> Selec
     value = value_of(key)
     words = brief(value.start if isinstance(value, Long) else one_line(value), 24)
     label = f"where {brief(expression.text)} == {words}"
-    return Selection("value", label, rows, rows.selection, expression=expression, value=key)
+    return Selection("value", label, rows, rows.selection, expression=expression, key=key)
 
 
 def like_this_row(rows: RowListing, text: str) -> Selection:

@@ -63,13 +63,19 @@ class Query:
             found = []
             if self._may_be_in(b"\n".join(records)):
                 for position, record in enumerate(records, first):
-                    if self._may_be_in(record) and self.matches(dataset.form.read(record)):
+                    if self._is_in_record(record, dataset):
                         found.append(position)
             yield first + len(records), found
 
+    def _is_in_record(self, record: bytes, dataset: RowIndex) -> bool:
+        text = record.decode(errors="surrogateescape")
+        if self._is_in(text):
+            self.is_literal &= self.text in text
+            return True
+        return _has_escape(record) and self.matches(dataset.form.read(record))
+
     def _is_in(self, text: str) -> bool:
-        text = text.lower()
-        return any(needle in text for needle in self._needles)
+        return any(map(text.lower().__contains__, self._needles))
 
     def _is_in_values(self, row: Row) -> bool:
         # A table's rows do not hold its column names.
@@ -77,9 +83,13 @@ class Query:
         return self._is_in(one_line(row.value if is_json else list(row.fields.values()))[1:-1])
 
     def _may_be_in(self, raw: bytes) -> bool:
-        """False is certain, and saves parsing. An escape could hide anything."""
-        escaped = b"\\u" in raw or b"\\/" in raw or b'""' in raw
-        return escaped or self._is_in(raw.decode(errors="surrogateescape"))
+        """False is certain, and saves parsing."""
+        return _has_escape(raw) or self._is_in(raw.decode(errors="surrogateescape"))
+
+
+def _has_escape(raw: bytes) -> bool:
+    """One could hide anything from a search of the text."""
+    return b"\\u" in raw or b"\\/" in raw or b'""' in raw
 
 
 def _character(found: re.Match[str]) -> str:
@@ -100,8 +110,10 @@ class Selection:
     """For the kinds that have no expression."""
     own_query: Query | None = None
     expression: Expression | None = None
-    value: Hashable = None
+    key: Hashable = None
     """For `value`, the count key that the expression must give."""
+    value: Any = None
+    """What that key stands for, once a row has shown it."""
     descending: bool = False
     sorted_types: set[type] = field(default_factory=set)
     advice: str = ""
@@ -146,7 +158,8 @@ class Selection:
             self.expression, self.source, self.parent, tick
         ):
             if self.kind == "value":
-                values = [key == self.value for key in count_keys(values)]
+                equal = [key == self.key for key in count_keys(values)]
+                self.value, values = next(compress(values, equal), self.value), equal
             yield reached, list(compress(positions, values))
 
     def _sort(self, tick: Tick) -> None:

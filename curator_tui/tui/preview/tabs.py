@@ -17,6 +17,7 @@ from curator_tui.tui.preview.listing import FileListing, Listing, RowListing
 from curator_tui.tui.preview.selection import Selection
 
 _REPORT_SECONDS = 0.1
+_PAUSE_EVERY_SECONDS = 0.001
 Tab = Literal["input", "output", "changes", "rerun", "file"]
 """`rerun` is the changes since the previous run, which take the place of `changes` in the bar."""
 
@@ -48,14 +49,17 @@ class Jobs:
             return
 
         def run() -> None:
-            worker, next_report = get_current_worker(), 0.0
+            worker, next_report, next_pause = get_current_worker(), 0.0, 0.0
 
             def tick(pause: float = 0) -> None:
-                nonlocal next_report
+                nonlocal next_report, next_pause
                 if worker.is_cancelled:
                     raise _StoppedError
-                time.sleep(pause)  # Even a pause of 0 hands over the interpreter lock.
-                if (now := time.monotonic()) >= next_report:
+                now = time.monotonic()
+                if pause or now >= next_pause:
+                    time.sleep(pause)  # Even a pause of 0 hands over the interpreter lock.
+                    next_pause = time.monotonic() + _PAUSE_EVERY_SECONDS
+                if now >= next_report:
                     next_report = now + _REPORT_SECONDS
                     self._report()
 
