@@ -203,7 +203,7 @@ def _body_indent(prompt: str) -> str:
 
 def _extracts(reply: str, name: str) -> Iterator[str]:
     blocks = code_blocks(reply)
-    whole = [block for block in blocks if defines(block, name, indent=" *")]
+    whole = [block for block in blocks if defines(block, name, at_any_depth=True)]
     helpers = [b for b in blocks if b not in whole and _is_helper(b, name)]
     for block in reversed(whole):
         yield with_helpers(textwrap.dedent(block), helpers, _defined_names)
@@ -252,7 +252,8 @@ def _without_demonstration(start: str, code: str, name: str) -> str:
 
     `start` precedes the code in its program. What the functions need is kept wherever it stands.
     """
-    if not _STATEMENT.search(code) or not (statements := parse(start + code)):
+    first = _STATEMENT.search(code)
+    if not first or "(" not in code[first.start() :] or not (statements := parse(start + code)):
         return code
     functions = [each for each in statements if isinstance(each, _KEPT_AFTER_THE_FUNCTION)]
     needed = {name}.union(*(names_in([each]) - _assigned(each) for each in functions))

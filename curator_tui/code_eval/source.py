@@ -25,6 +25,9 @@ _NOT_JAVASCRIPT = re.compile(f"{_COMMENT_OR_STRING}|{_TEMPLATE}|{_REGEX}", re.DO
 _MARKS = re.compile(r"[(){}]|^[A-Za-z_$]", re.MULTILINE)
 _JAVASCRIPT_NAME = re.compile(r"\b(?:const|let|var|class|function)\b[\s*]*([\w$]+)")
 _C_NAME = re.compile(r"\b(?:struct|class)\s+(\w+)\s*$|(\w+)\s*\(")
+_PYTHON_DEFINITION = re.compile(
+    r"^( *+)(?:(?:async +)?def +(\w+) *[(\[]|class +(\w+)|(\w++) *= *lambda\b)", re.MULTILINE
+)
 FILE = "solution.py"
 
 # What the compiler thinks of a completion's escapes is no news for whoever is scoring it.
@@ -113,9 +116,9 @@ def names_in(nodes: Iterable[ast.AST]) -> set[str]:
     return {part.id for node in nodes for part in ast.walk(node) if isinstance(part, ast.Name)}
 
 
-def defines(code: str, name: str, indent: str = "") -> bool:
-    start = rf"^{indent}(?:(?:async +)?def +{name} *[(\[]|class +{name}\b|{name} *= *lambda\b)"
-    return re.search(start, code, re.MULTILINE) is not None
+def defines(code: str, name: str, *, at_any_depth: bool = False) -> bool:
+    found = _PYTHON_DEFINITION.finditer(code)
+    return any(name in each.groups() and (at_any_depth or not each[1]) for each in found)
 
 
 @lru_cache(maxsize=2048)
