@@ -49,13 +49,16 @@ _TESTER_START_SECONDS = 20
 _CALL_SECONDS = 0.001
 """Added to the time limit for each call, since passing it on is our cost and not the program's."""
 _SCRIPT = """
+import bisect, heapq, string  # Many completions want these.
 import marshal, sys
 sys.modules["harness"] = type(sys)("harness")
 for name, code in marshal.loads({modules!r}):
     module = sys.modules[name] = type(sys)(name)
     module.__package__ = "harness"
     exec(code, vars(module))
-module.main()
+main = module.main
+if __name__ == "__main__":
+    main()
 """
 
 _Start = tuple[Job, bytes]
@@ -72,17 +75,15 @@ def execute_python(sandbox: Sandbox, execution: Execution, source: str) -> Execu
     needed = _packages(source + (problem.canonical_solution if problem.plus else execution.test))
     if needed:
         execution = replace(execution, seconds=execution.seconds + _SLOW_START_SECONDS)
-    testing = ("plus", "tester") if problem.plus else ("tester",)
     if execution.one_process:
-        return _converse(
-            sandbox, execution, (_python(testing, needed), marshal.dumps(order | {"program": code}))
-        )
-    candidate = _python(("bridge",), needed)
+        alone = _python(needed, "tester"), marshal.dumps(order | {"program": code})
+        return _converse(sandbox, execution, alone)
+    candidate = _python(needed, "candidate", *_flags(execution))
     if execution.show_prints:  # The source is for the lines of a traceback.
         files = {**candidate.files, FILE: Content(source.encode(errors="replace"))}
-        candidate = replace(candidate, files=files, arguments=_flags(execution))
+        candidate = replace(candidate, files=files)
     # The tester needs numpy for any array that the program returns.
-    tester = _python(("bridge", *testing), tuple(sorted({*needed, *_packages(problem.prompt)})))
+    tester = _python(tuple(sorted({*needed, *_packages(problem.prompt)})), "tester")
     program = marshal.dumps((code, order["classes"]))
     return _converse(sandbox, execution, (tester, marshal.dumps(order)), (candidate, program))
 
@@ -142,22 +143,20 @@ def _python_order(problem: Problem) -> dict[str, Any]:
     }
 
 
-@cache
-def _python(modules: tuple[str, ...], packages: tuple[str, ...]) -> Job:
-    """A job that runs `main` of the last of these harness modules.
+def _python(packages: tuple[str, ...], *arguments: str) -> Job:
+    files = {"harness.pyc": _harness()}
+    return Job(files, "harness.pyc", packages=packages, arguments=arguments, preload=True)
 
-    They are one `.pyc` file, since finding and compiling them takes longer than most samples do.
-    """
-    compiled = [
-        (
-            f"harness.{name}",
-            compile_program(harness_file(f"{name}.py").read().decode(), f"<{name}>"),
-        )
-        for name in ("channel", *modules)
+
+@cache
+def _harness() -> Content:
+    """The harness's modules as one file, since compiling them takes longer than most samples do."""
+    modules = [
+        (f"harness.{name}", compile(harness_file(f"{name}.py").read(), f"<{name}>", "exec"))
+        for name in ("channel", "bridge", "plus", "tester")
     ]
-    script = compile_program(_SCRIPT.format(modules=marshal.dumps(compiled)), "<harness>")
-    files = {"harness.pyc": Content(MAGIC_NUMBER.ljust(16, b"\0") + marshal.dumps(script))}
-    return Job(files, "harness.pyc", packages=packages)
+    script = compile(_SCRIPT.format(modules=marshal.dumps(modules)), "<harness>", "exec")
+    return Content(MAGIC_NUMBER.ljust(16, b"\0") + marshal.dumps(script))
 
 
 class _Channel:

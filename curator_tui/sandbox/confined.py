@@ -20,7 +20,7 @@ from curator_tui.sandbox import bubblewrap, folders, interpreter
 from curator_tui.sandbox.canaries import check_canaries
 from curator_tui.sandbox.folders import Printed
 from curator_tui.sandbox.inside.cleanup import remove_run, remove_tree
-from curator_tui.sandbox.inside.server import DONE, HEADER_BYTES, READY, STATUS, Order
+from curator_tui.sandbox.inside.server import DONE, HEADER_BYTES, READY, SCRIPT, STATUS, Order
 from curator_tui.sandbox.job import (
     Job,
     RunInterruptedError,
@@ -51,7 +51,9 @@ class ConfinedSandbox:
     def __init__(self) -> None:
         """Raises `SandboxError` where the kernel lacks what it takes."""
         self._lock = threading.RLock()
-        self._spares: collections.deque[_Child] = collections.deque()
+        self._spares: dict[tuple[str, ...], list[_Child]] = collections.defaultdict(list)
+        """Children that wait for a plain job, by what their server has preloaded."""
+        self._scripts: dict[bytes, str] = {}
         self._numbers = itertools.count()
         self._closed = False
         self._process_obstacle: str | None = None
@@ -138,16 +140,19 @@ class ConfinedSandbox:
         packages = self._environments.get(job) if job.packages or job.watch else None
         imports = [packages.site_packages] if packages else []
         with self._lock:
-            is_ready = self._spares and is_plain(job)
-            child = self._spares.popleft() if is_ready else self._order(job, packages)
+            preloading = self._preloading(job, packages)
+            spares = self._spares[preloading] if is_plain(job) else []
+            child = spares.pop(0) if spares else self._order(job, packages, preloading)
+        if preloading[:1] == (SCRIPT,):
+            job = replace(job, files={k: v for k, v in job.files.items() if k != job.script})
         try:
             setting = Setting.prepare(job, child.folder, child.folder, imports, link=True)
             child.begin(interpreter.request(job, child.folder, imports, {}), talks=talks)
             run = Run(child, setting)
             # Only now, while the engine would be waiting anyway.
             with self._lock, contextlib.suppress(RunLostError):
-                while is_plain(job) and len(self._spares) < _SPARES:
-                    self._spares.append(self._order(job, None))
+                while is_plain(job) and len(spares) < _SPARES:
+                    spares.append(self._order(job, None, preloading))
         except BaseException:
             child.release()
             raise
@@ -163,17 +168,31 @@ class ConfinedSandbox:
                     server.abandon()
                 os.mkdir(self._root, 0o700)
                 self._policy.renew()
-            self._servers = {key: each for key, each in self._servers.items() if each.alive}
-            if () not in self._servers:
+                self._scripts.clear()
+            for key in [key for key, server in self._servers.items() if not server.alive]:
+                del self._servers[key]
                 self._drop_spares()
+            if () not in self._servers:
                 self._servers = {(): _ForkServer(self._root), **self._servers}
 
-    def _order(self, job: Job, packages: Environment | None) -> "_Child":
+    def _preloading(self, job: Job, packages: Environment | None) -> tuple[str, ...]:
+        """The arguments of the fork server that the job's runs come from."""
+        if packages and (modules := packages.modules_to_preload(job)):
+            return str(IDLE_SECONDS), os.fsdecode(packages.site_packages), *modules
+        if not (job.preload and is_plain(job)):
+            return ()
+        if (code := job.files[job.script].read()) not in self._scripts:
+            path = os.fsdecode(b"%s/script-%d.pyc" % (self._root, len(self._scripts)))
+            with open(path, "wb") as file:
+                file.write(code)
+            self._scripts[code] = path
+        return SCRIPT, self._scripts[code]
+
+    def _order(
+        self, job: Job, packages: Environment | None, preloading: tuple[str, ...]
+    ) -> "_Child":
         if self._closed:
             raise RunLostError("The sandbox has been closed.")
-        preloading: tuple[str, ...] = ()
-        if packages and (modules := packages.modules_to_preload(job)):
-            preloading = (str(IDLE_SECONDS), os.fsdecode(packages.site_packages), *modules)
         if preloading not in self._servers:
             self._servers[preloading] = _ForkServer(self._root, *preloading)
         folder = folders.make_run(self._root, next(self._numbers))
@@ -186,10 +205,11 @@ class ConfinedSandbox:
             raise
 
     def _drop_spares(self) -> None:
-        while self._spares:
-            spare = self._spares.pop()
-            spare.release()
-            remove_run(spare.folder)
+        for spares in self._spares.values():
+            while spares:
+                spare = spares.pop()
+                spare.release()
+                remove_run(spare.folder)
 
 
 def _retried(attempt: Callable[[], T]) -> T:
@@ -217,7 +237,7 @@ class _ForkServer:
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=self._complaints.descriptor,
-                env=interpreter.environment(for_packages=bool(preloading)),
+                env=interpreter.environment(for_packages=preloading[:1] not in ((), (SCRIPT,))),
                 # So that it outlives a signal to the engine's group, and can clear up.
                 start_new_session=True,
             )

@@ -75,6 +75,9 @@ class Job:
     watch: bool = False
     """Report the run's `Activity`. It may then import any installed package, and may start
     processes if this machine can confine them."""
+    preload: bool = False
+    """The script is a `.pyc` of our own that defines `main` and calls it when run. A fork server
+    may then import it once, unconfined, so that each run has only that call to make."""
 
     def with_command(self, command: str) -> Self:
         """This job, running a command as a user would type it.

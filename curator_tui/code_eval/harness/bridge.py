@@ -14,7 +14,7 @@ import sys
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from copy import copy
 from importlib import import_module
-from typing import Any
+from typing import Any, NoReturn
 
 from .channel import MODULE, Channel, load_program, show_traceback
 
@@ -400,9 +400,8 @@ def _generator(remote: Any) -> Iterator[Any]:
             return
 
 
-def main() -> None:
+def serve(channel: Channel) -> NoReturn:
     """Be the candidate."""
-    channel = Channel()
     code, classes = marshal.loads(channel.receive())
     peer = Peer(channel, load_program(code), classes)
     while True:

@@ -10,12 +10,11 @@ import reprlib
 import sys
 from importlib import import_module
 from types import FrameType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from .bridge import Candidate, serve
 from .channel import MODULE, Channel, load_program
-
-if TYPE_CHECKING:
-    from .bridge import Candidate
+from .plus import MismatchError, compare
 
 TEST_FILE, PROMPT_FILE = "<test>", "<prompt>"
 _PROGRAM_FILE = f"{MODULE}.py"
@@ -44,12 +43,8 @@ class _LocalProgram:
 
 def _verdict(channel: Channel, order: dict[str, Any]) -> dict[str, Any]:
     name = order["name"]
-    program: Candidate | _LocalProgram
     try:
-        if "program" in order:
-            program = _LocalProgram(order)
-        else:
-            program = import_module(".bridge", __package__).Candidate(channel, order)
+        program = _LocalProgram(order) if "program" in order else Candidate(channel, order)
     except Exception as error:
         return {"reason": "unusable", "detail": _describe(error)}
     if name not in program.names:
@@ -67,9 +62,7 @@ def _verdict(channel: Channel, order: dict[str, Any]) -> dict[str, Any]:
     return {"reason": "passed", "mutated": program.mutated}
 
 
-def _run_test(
-    program: "Candidate | _LocalProgram", order: dict[str, Any], channel: Channel
-) -> None:
+def _run_test(program: Candidate | _LocalProgram, order: dict[str, Any], channel: Channel) -> None:
     names, name = program.names, order["name"]
     candidate, check = names[name], names.get("check")
     if "random" in order["test"]:
@@ -77,7 +70,7 @@ def _run_test(
     if order["plus"]:
         own = {"__name__": "reference"}
         exec(order["test_code"], own)
-        import_module(".plus", __package__).compare(
+        compare(
             order["task_id"],
             order["plus"],
             own[name],
@@ -90,9 +83,7 @@ def _run_test(
         names["check"](candidate)
 
 
-def _failure(
-    error: BaseException, program: "Candidate | _LocalProgram", test: str
-) -> dict[str, Any]:
+def _failure(error: BaseException, program: Candidate | _LocalProgram, test: str) -> dict[str, Any]:
     lines, traceback = {}, error.__traceback__
     while traceback:
         lines[traceback.tb_frame.f_code.co_filename] = traceback.tb_lineno
@@ -103,7 +94,7 @@ def _failure(
         raise error  # It exits, as it would in a process of its own.
     if _PROGRAM_FILE in lines or hasattr(error, "raised_remotely"):
         return {"reason": "exception", "detail": _describe(error)}
-    if type(error).__name__ == "MismatchError" and TEST_FILE not in lines:
+    if isinstance(error, MismatchError):
         place, given, got, wanted = error.args[0], *map(_SHORT.repr, error.args[1:])
         detail = f"got {got:.200}, expected {wanted:.200} for {place}, {given:.200}"
         return {"reason": "wrong answer", "detail": detail}
@@ -143,6 +134,8 @@ def _close(got: Any, wanted: Any) -> bool:
 
 def main() -> None:
     channel = Channel()
+    if "candidate" in sys.argv:
+        serve(channel)
     verdict = _verdict(channel, marshal.loads(channel.receive()))
     channel.send(b"=" + json.dumps(verdict).encode())
     os._exit(0)

@@ -34,6 +34,7 @@ CPU_COUNT = 4
 _THREAD_STACK_BYTES = 2 << 20
 _PYC_HEADER_BYTES = 16
 _preloaded: set[str] = set()
+_preloaded_script: dict[str, Callable[[], object]] = {}
 
 
 def main() -> None:
@@ -55,6 +56,12 @@ def tidy_interpreter() -> None:
     os.cpu_count = lambda: CPU_COUNT
     _thread.stack_size(_THREAD_STACK_BYTES)  # Stacks count against the limit on memory.
     _preloaded.update(sys.modules.keys() - AT_START - {"_multiprocessing"})
+
+
+def preload_script(path: str) -> None:
+    """Import the script of `Job.preload`. Every run of this interpreter then calls its `main`."""
+    with open(path, "rb") as stream:
+        exec(marshal.loads(stream.read()[_PYC_HEADER_BYTES:]), _preloaded_script)
 
 
 def launch(request: bytes) -> int:
@@ -115,6 +122,8 @@ def _run_main(arguments: list[str]) -> int:
     path = os.path.abspath(first)
     sys.argv = arguments
     sys.path.insert(0, os.path.dirname(path))
+    if _preloaded_script:
+        return _guarded(_preloaded_script["main"])
     names.update(__file__=path, __cached__=None, __loader__=SourceFileLoader("__main__", path))
     try:
         with open(path, "rb", buffering=0) as stream:

@@ -24,7 +24,7 @@ from typing import Any
 
 from . import kernel
 from .cleanup import HOME_SUFFIX, remove_run, remove_tree
-from .launch import SHELL_REFUSED, launch, tidy_interpreter
+from .launch import SHELL_REFUSED, launch, preload_script, tidy_interpreter
 
 STATUS = struct.Struct("i")
 """A process id, then an exit code (a negative one is a signal)."""
@@ -32,6 +32,8 @@ READY, DONE = b"R", b"D"
 """What a child writes to the engine. `DONE` is followed by the exit code."""
 HEADER_BYTES = 5
 """A request starts with a byte that is 1 for a conversation, and four for its length."""
+
+SCRIPT = "--script"
 
 Order = tuple[bytes, bytes, bool]
 """A child's workspace, its seccomp filter, and whether its job has packages."""
@@ -51,14 +53,18 @@ _own_folders: list[str] = []
 
 def main() -> None:
     """The arguments are the root folder and, for a server that preloads packages, how many
-    seconds it may be idle, the packages' folder and the modules to import."""
+    seconds it may be idle, the packages' folder and the modules to import. For a server that
+    preloads a script, they are the root folder, `SCRIPT` and its path."""
     root, *preloading = sys.argv[2:]
-    _prepare()
-    if preloading:
+    script = preloading[1] if preloading[:1] == [SCRIPT] else None
+    _prepare([] if script else _STANDARD_MODULES.split())  # A smaller process forks faster.
+    if script:
+        preload_script(script)
+    elif preloading:
         _preload(preloading[1], preloading[2:])
     gc.collect()
     gc.freeze()
-    server = _Server(float(preloading[0]) if preloading else None)
+    server = _Server(float(preloading[0]) if preloading and not script else None)
     try:
         engine_ended = server.serve()
     finally:
@@ -68,7 +74,7 @@ def main() -> None:
     os._exit(0)
 
 
-def _prepare() -> None:
+def _prepare(modules: list[str]) -> None:
     kernel.drop_privileges()
     most_files = min(resource.getrlimit(resource.RLIMIT_NOFILE)[1], 1 << 16)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
@@ -77,7 +83,7 @@ def _prepare() -> None:
     _signal.signal(_signal.SIGCHLD, _signal.SIG_DFL)
     _signal.signal(_signal.SIGINT, _signal.default_int_handler)
     os.umask(0o022)
-    for name in _STANDARD_MODULES.split():
+    for name in modules:
         with contextlib.suppress(ImportError):
             __import__(name)
     compile("", "", "exec")  # The first call sets up the compiler.
