@@ -22,9 +22,11 @@ _ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
 
 class Host:
-    """`curator-tui workshop`, running until `stop`."""
+    """`curator-tui workshop`, running until `stop`. A `checkout` is another version's code."""
 
-    def __init__(self, out: Path, *options: object, port: int = 0) -> None:
+    def __init__(
+        self, out: Path, *options: object, port: int = 0, checkout: Path | None = None
+    ) -> None:
         command = [sys.executable, "-m", "curator_tui", "workshop", "--out", out, "--port", port]
         self.out, self.log = out, out.with_name(f"{out.name}.log")
         with self.log.open("a") as log:
@@ -33,6 +35,7 @@ class Host:
                 stdout=subprocess.PIPE,
                 stderr=log,
                 text=True,
+                cwd=checkout,
             )
         assert self.process.stdout
         with self.process.stdout as printed:

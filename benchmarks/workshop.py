@@ -2,11 +2,13 @@
 
 Memory is PSS, in which a page that several processes share is divided among them, so that the
 figures add up to what the machine spends. A visitor's processes are their app, its sandbox's server
-and that server's children. The peer is textual-serve as it comes, serving the same app.
+and that server's children. The peer of one visitor is textual-serve as it comes, serving the same
+app. The peer of the room is the first release, taken from the repository's history.
 `python -m benchmarks.workshop N` tries a room of another size.
 """
 
 import asyncio
+import compileall
 import random
 import shlex
 import socket
@@ -25,11 +27,13 @@ from benchmarks.figures import Figure
 from benchmarks.room import Guest, Host
 from curator_tui.core.recording_files import read_recordings
 
+RELEASE = "da2c786"
 VISITORS = 40
 MOST_MEGABYTES = 80
 ROUNDS_ALONE = 3
 SECONDS_BETWEEN_KEYS = (0.3, 0.9)
-STEPS = ["read_file", "execute_pipeline", "search_and_replace", "execute_pipeline", "submit"]
+STEPS = ["execute_pipeline", "search_and_replace", "execute_pipeline", "submit"]
+"""Without the looks at files, which depend on the panes that are open."""
 
 _STOCK_SERVER = (
     "import sys; from textual_serve.server import Server; "
@@ -41,6 +45,8 @@ _STOCK_SERVER = (
 class Timings:
     joins: list[float] = field(default_factory=list)
     """From asking for the first page to seeing the list of tasks."""
+    starts: list[float] = field(default_factory=list)
+    """From choosing the tutorial to seeing its code."""
     keys: list[float] = field(default_factory=list)
     """From sending a key to receiving the frame that shows it."""
     returns: list[float] = field(default_factory=list)
@@ -76,20 +82,23 @@ class Player(Guest):
         self.timings.returns.append(time.perf_counter() - started)
 
     async def play(self, together: asyncio.Barrier) -> None:
-        await self.open_tutorial()
+        self.timings.starts.append(await self.press(room.ENTER, until="read pipeline.py"))
         await self.press(room.CTRL_R, until="Read 12 rows")
         await together.wait()
         await self.sign()
         await together.wait()
         await self.drop_and_return()
         await self.press(room.REPAIR_TUTORIAL, until=".strip(),")
-        await self.press(room.CTRL_R, until="Tutorial 7/7")
+        await self.press(room.CTRL_R, until="Read 12 rows")
         await self.submit()
 
 
 def measure(visitors: int = VISITORS) -> list[Figure]:
     with tempfile.TemporaryDirectory() as scratch:
         ours, stock = asyncio.run(_alone(Path(scratch)))
+        checkout = _release(Path(scratch, "release"))
+        with Host(Path(scratch, "old"), "--seats", visitors, checkout=checkout) as host:
+            released, _, _ = asyncio.run(_together(host, visitors))
         with Host(Path(scratch, "room"), "--seats", visitors) as host:
             crowd, memory, processes = asyncio.run(_together(host, visitors))
         left = sum(Path(f"/proc/{pid}").exists() for pid in processes)
@@ -98,13 +107,23 @@ def measure(visitors: int = VISITORS) -> list[Figure]:
     return [
         _ratio("Join, alone", ours.joins, "stock textual-serve", stock.joins),
         _ratio("Key to screen, alone", ours.keys, "stock textual-serve", stock.keys),
-        _ratio(f"Join, {visitors} at once", crowd.joins, "alone", ours.joins),
-        _ratio(f"Key to screen, {visitors} typing", crowd.keys, "alone", ours.keys),
-        Figure(f"Reconnect, {visitors} at once", _spread(crowd.returns), "", ""),
+        _ratio(f"Join, {visitors} at once", crowd.joins, "release", released.joins, 0.5),
+        _ratio(f"Open a task, {visitors} at once", crowd.starts, "release", released.starts),
+        _ratio(f"Key to screen, {visitors} typing", crowd.keys, "release", released.keys),
+        _ratio(f"Reconnect, {visitors} at once", crowd.returns, "release", released.returns, 0.5),
         Figure("Steps kept", f"{kept} of {all_steps}", "", "", "all", kept == all_steps),
         *memory,
         Figure("Processes left after a stop", f"{left} of {len(processes)}", "", "", "0", not left),
     ]
+
+
+def _release(folder: Path) -> Path:
+    folder.mkdir()
+    git = ["git", "-C", str(Path(__file__).parents[1]), "archive", RELEASE]
+    archive = subprocess.run(git, check=True, capture_output=True).stdout
+    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+    compileall.compile_dir(folder / "curator_tui", quiet=1)
+    return folder
 
 
 async def _alone(scratch: Path) -> tuple[Timings, Timings]:
@@ -167,7 +186,7 @@ def _megabytes(pids: list[int], measure: str) -> float:
 def _whole_episodes(folder: Path) -> int:
     """Those with every step, the text that was unsaved at the drop, and a score of 1."""
     return sum(
-        [step.command for step in recording.steps] == STEPS
+        [step.command for step in recording.steps if step.command in STEPS] == STEPS
         and f"# {recording.start.player.name}\n" in recording.code_at()["pipeline.py"]
         and bool(recording.end and recording.end.score == 1)
         for recording in read_recordings([folder], print)
@@ -194,11 +213,13 @@ def _is_listening(port: int) -> bool:
         return client.connect_ex(("127.0.0.1", port)) == 0
 
 
-def _ratio(work: str, ours: list[float], peer_name: str, peer: list[float]) -> Figure:
+def _ratio(
+    work: str, ours: list[float], peer_name: str, peer: list[float], most: float | None = None
+) -> Figure:
     ratio = statistics.median(ours) / statistics.median(peer)
-    return Figure(
-        work, _spread(ours), f"{peer_name}: {_spread(peer)}", f"{ratio:.2f} times as long"
-    )
+    target, met = ("", True) if most is None else (f"at most {most}", ratio <= most)
+    result = f"{ratio:.2f} times as long"
+    return Figure(work, _spread(ours), f"{peer_name}: {_spread(peer)}", result, target, met)
 
 
 def _spread(seconds: list[float]) -> str:

@@ -3,6 +3,8 @@
 import asyncio
 import select
 import sys
+import tempfile
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -15,6 +17,7 @@ from textual.screen import Screen
 from curator_tui.base.atomic_write import atomic_write
 from curator_tui.base.errors import CuratorError
 from curator_tui.base.paths import state_folder
+from curator_tui.core.catalog import Catalog
 from curator_tui.core.recording import Pause, Recording, Tick
 from curator_tui.core.recording_files import read_recording
 from curator_tui.core.replay import recorded_task
@@ -28,7 +31,7 @@ from curator_tui.tui.history import read_history
 from curator_tui.tui.keys import COMMANDS, Keymap
 from curator_tui.tui.playground import Play, Stage
 from curator_tui.tui.study.app import StudyApp
-from curator_tui.tui.threads import in_thread, started
+from curator_tui.tui.threads import in_thread
 from curator_tui.tui.web_driver import BrowserDriver
 
 _LAST_KEYS_SECONDS = 0.15
@@ -58,7 +61,9 @@ class BrowserApp(CuratorApp):
         return state_folder() / "open-episode"
 
     def on_ready(self) -> None:
-        self.run_worker(self._leave_with_the_browser())
+        if isinstance(self._driver, BrowserDriver):
+            self._driver.write_meta({"type": "drawn"})
+            self.run_worker(self._leave_with_the_browser())
 
     def on_app_blur(self, event: AppBlur) -> None:
         """The web driver starts blurred, and a screen that opened then would take no keys."""
@@ -119,7 +124,6 @@ class VisitorApp(BrowserApp, PickerApp):
             elif self.is_bookmarked(entry.path):
                 await self.visit(await self.attempt(partial(self.playground.resume, entry.path)))
         await super().tour()
-        started(shared_sandbox)  # While they choose a task.
 
     def screen_for(self, stage: Stage) -> Screen[Stage | None]:
         screen = super().screen_for(stage)
@@ -166,6 +170,22 @@ class ParticipantApp(BrowserApp, StudyApp):
 
 class ProjectorApp(BrowserApp, EpisodeApp):
     """Shows the room a replay."""
+
+
+def rehearse(catalog: Catalog) -> None:
+    """Draw the list of tasks once, unseen. Apps that are forked later find every cache filled."""
+
+    class Rehearsal(VisitorApp):
+        async def tour(self) -> None:
+            await self.picker.load()
+            self.call_after_refresh(self.exit)
+
+    with tempfile.TemporaryDirectory() as nothing:
+        app = Rehearsal(out=Path(nothing))
+        app.catalog = catalog
+        app.run(headless=True, size=(140, 40))
+    for thread in set(threading.enumerate()) - {threading.current_thread()}:
+        thread.join()  # A fork must not copy a lock that one of them holds.
 
 
 def _was_left_paused(recording: Recording) -> bool:

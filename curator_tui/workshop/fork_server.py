@@ -12,6 +12,7 @@ import socket
 import sys
 from contextlib import suppress
 from importlib import import_module
+from pkgutil import walk_packages
 from typing import NoReturn
 
 from curator_tui.base.errors import CuratorError
@@ -22,22 +23,18 @@ from curator_tui.study.seats import Seat
 from curator_tui.tui.launch import launch
 from curator_tui.tui.playground import Replay
 from curator_tui.tui.policy import Policy
-from curator_tui.tui.visitor import BrowserApp, ParticipantApp, ProjectorApp, VisitorApp
+from curator_tui.tui.visitor import BrowserApp, ParticipantApp, ProjectorApp, VisitorApp, rehearse
 from curator_tui.workshop.settings import AppConfig, SharedConfig
 
 _EXIT_SECONDS = 10
 _SEEDS_A_SEAT = 1000
+_PRELOADED_PACKAGES = ("curator_tui.tui", "textual.layouts")
 _PRELOADED_MODULES = (
     "black",
     "curator_tui.sandbox.canaries",
     "curator_tui.sandbox.confined",
     "curator_tui.sandbox.policy",
-    "curator_tui.tui.episode.play",
-    "curator_tui.tui.episode.replay",
-    "curator_tui.tui.picker.episodes",
-    "curator_tui.tui.playground",
     "textual.command",
-    "textual.drivers.web_driver",
     "tree_sitter_python",
 )
 
@@ -61,7 +58,11 @@ def main() -> None:
 def _preload(catalog: Catalog) -> None:
     for module in _PRELOADED_MODULES:
         import_module(module)
+    for package in _PRELOADED_PACKAGES:
+        for found in walk_packages(import_module(package).__path__, f"{package}."):
+            import_module(found.name)
     _ = catalog.tasks
+    rehearse(catalog)
     models = Strict.__subclasses__()
     while models:
         model = models.pop()

@@ -21,6 +21,7 @@ from textual_serve.app_service import AppService
 from textual_serve.download_manager import DownloadManager
 
 from curator_tui.base.errors import CuratorError
+from curator_tui.sandbox import core_count
 from curator_tui.workshop.forking import Forked, ForkServer
 from curator_tui.workshop.settings import LINGER_SECONDS, AppConfig
 
@@ -28,6 +29,7 @@ _BEAT_SECONDS = 0.5
 _SILENT_SECONDS = 30
 _CLOSING_SECONDS = 2
 _EXIT_SECONDS = 8
+_STARTING_SECONDS = 2
 _MAX_MESSAGE_BYTES = 1024 * 1024
 _MAX_COLUMNS, _MAX_ROWS = 500, 200
 
@@ -82,6 +84,7 @@ class _App(AppService):
         self._process, self._stdin = cast("asyncio.subprocess.Process", process), process.stdin
         self.tab: _Tab | None = None
         self.ending: asyncio.Future[CloseCode] = asyncio.get_running_loop().create_future()
+        self.has_drawn = asyncio.Event()
         self._page, self._stream, self._keys = "", "", 0
         self._lingering: asyncio.TimerHandle | None = None
 
@@ -132,6 +135,8 @@ class _App(AppService):
 
     async def on_meta(self, data: bytes) -> None:
         """An app may neither send files nor open other pages."""
+        if json.loads(data)["type"] == "drawn":
+            self.has_drawn.set()
 
     async def _show(self, data: bytes) -> None:
         if self.tab and not self.tab.socket.closed:
@@ -186,6 +191,8 @@ class Terminals:
         self._fork_server, self.warn, self._on_end = fork_server, warn, on_end
         self._apps: dict[int, tuple[_App, asyncio.Task[None]]] = {}
         self._seat_locks: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
+        # If a whole room's apps started together, everyone would wait for as long as the last.
+        self._starting = asyncio.Semaphore(core_count())
 
     @property
     def busy_seats(self) -> Collection[int]:
@@ -227,12 +234,21 @@ class Terminals:
             app.end(CloseCode.OTHER_TAB)
             await watching
         logged = _logged_bytes(config)
-        app = _App(await self._fork_server.fork(config, *tab.size), config)
+        await self._starting.acquire()
+        try:
+            app = _App(await self._fork_server.fork(config, *tab.size), config)
+        except BaseException:
+            self._starting.release()
+            raise
         self._apps[config.seat] = app, asyncio.create_task(self._watch(app, logged))
         return app
 
     async def _watch(self, app: _App, logged: int) -> None:
-        config, reason = app.config, await app.run_to_its_end()
+        running = asyncio.create_task(app.run_to_its_end())
+        with suppress(TimeoutError):
+            await asyncio.wait_for(app.has_drawn.wait(), _STARTING_SECONDS)
+        self._starting.release()
+        config, reason = app.config, await running
         del self._apps[config.seat]
         if _logged_bytes(config) > logged:
             self.warn(f"the app for {config.name} reported an error; see {config.log}")

@@ -4,6 +4,7 @@ import pytest
 
 from curator_tui.base.errors import InputError
 from curator_tui.core.recording import Handover, Hint, Labels, Parent, Player, StudyTag
+from curator_tui.study.seats import Seat, Visitor
 
 ADA = ("ada", "tutorial")
 
@@ -171,3 +172,20 @@ def test_a_player_can_be_left_out_in_the_open(corpus):
     assert "1 excluded by name" in report.methods
     with pytest.raises(InputError, match="no player has the name or id 'cy'"):
         corpus.report(without=["cy"])
+
+
+def test_a_workshops_visitors_are_told_apart_by_id_and_not_by_name(corpus):
+    for name, score, visitor in (("sam", 0, "a"), ("sam", 1, "b"), ("samuel", 1, "a")):
+        corpus.add(name, score, labels=Labels(visitor=visitor))
+    rows = [(row.player, row.episodes, row.solved) for row in corpus.report().players]
+    assert sorted(rows) == [("sam", 1, 1), ("samuel", 1, 0)]
+    assert [row.player for row in corpus.report(without=["samuel"]).players] == ["sam"]
+
+
+def test_namesakes_in_a_released_workshops_folder_are_told_apart_by_seat(corpus):
+    for number in (1, 2):
+        seat = Seat.numbered(corpus.folder, number)
+        seat.write_visitor(Visitor(format=1, seat=number, name="sam", token_digest=f"{number}"))
+        seat.recordings.mkdir()
+        corpus.add("sam").rename(seat.recordings / "one.jsonl")
+    assert [row.player for row in corpus.report().players] == ["sam (id 1)", "sam (id 2)"]

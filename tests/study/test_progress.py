@@ -232,3 +232,17 @@ def test_version_1_files_still_open():
     ]
     assert (report.title, report.answers[2].answer) == ("Format 1", "Never")
     assert read_participant(FIXTURES).begun == ("tutorial",)
+
+
+def test_a_report_names_what_was_edited_in_the_study_file(finish, study_file, tmp_path):
+    finish("ada")
+    text = study_file.read_text("utf-8").replace("minutes = 15", "minutes = 20")
+    study_file.write_text(text.replace("You are invited", "We invite you"), "utf-8")
+
+    def report():
+        return build_report(read_files(find_recordings([tmp_path])), load_study(study_file))
+
+    with pytest.raises(InputError, match=r"3 episodes .* differs in consent, budgets\.minutes"):
+        report()
+    finish("bo")
+    assert "differs in consent, budgets.minutes" in report().cautions[0]

@@ -167,3 +167,18 @@ def test_a_public_address_is_put_as_a_browser_sends_it():
     for bad in ("lab.example", "https://lab.example/room", "http://lab.example:x", "ftp://lab"):
         with pytest.raises(InputError, match="--url"):
             addresses.checked_url(bad)
+
+
+@pytest.mark.parametrize("name", ["علی\u200cرضا", "ශ්\u200dරියානි", "👩\u200d🔬", "李"])
+def test_a_name_keeps_its_joiners_and_loses_marks_of_direction(tmp_path, name):
+    with opened(tmp_path) as room:
+        assert room.visitor_with(room.admit(f"\u200f{name} ")).name == name
+
+
+def test_one_browser_has_one_seat_also_after_being_removed(tmp_path):
+    with opened(tmp_path) as room:
+        token = room.token_for("browser", "cookie")
+        assert room.admit("owl", token) == room.admit("owl", token)
+        room.set_removed(before := room.visitor_with(token), True)
+        after = room.visitor_with(room.admit("lark", token))
+        assert room.visitors == [after] and (after.seat, after.id) == (1, before.id)
