@@ -38,8 +38,8 @@ class Host:
                 cwd=checkout,
             )
         assert self.process.stdout
-        with self.process.stdout as printed:
-            lines = [printed.readline().partition(":")[2].strip() for _ in range(3)]
+        self._printed = self.process.stdout
+        lines = [self._printed.readline().partition(":")[2].strip() for _ in range(3)]
         self.url, self.code, self.host_url = lines
         if not self.host_url:
             raise RuntimeError(f"The workshop did not start: {self.log.read_text()}")
@@ -53,7 +53,8 @@ class Host:
 
     def stop(self) -> int:
         self.process.terminate()
-        return self.process.wait(PATIENCE_SECONDS)
+        with self._printed:
+            return self.process.wait(PATIENCE_SECONDS)
 
     def descendants(self) -> list[int]:
         return descendants(self.process.pid)

@@ -279,7 +279,8 @@ class CommandScreen(Screen[Result]):
         for key, meaning in self.OTHER_KEYS:
             table.add_row(Text(key), Text(meaning))
         remap = 'To remap a key, put its id under [keys] in config.toml, as in run = "ctrl+d".'
-        return Group(Text(self.ABOUT), "", table, "", Text(remap, styles.muted))
+        footing = ["", Text(remap, styles.muted)] if self.app.policy.host_access else []
+        return Group(Text(self.ABOUT), "", table, *footing)
 
     def spawn(
         self, work: Callable[[], Coroutine[None, None, None]], group: str, exclusive: bool = False

@@ -36,7 +36,7 @@ from curator_tui.tui.web_driver import BrowserDriver
 
 _LAST_KEYS_SECONDS = 0.15
 # A browser keeps these for a new window and a new tab.
-_STAND_INS = {"ctrl+n": "ctrl+e", "ctrl+t": "ctrl+d"}
+_STAND_INS = {"ctrl+n": "shift+f2", "ctrl+t": "ctrl+d"}
 
 
 def browser_keymap() -> Keymap:

@@ -129,7 +129,7 @@ def test_posing_as_many_browsers_is_limited_and_holds_up_the_address_for_a_secon
 def standing(seat, *results):
     visitor = Visitor(format=1, seat=seat, name=str(seat), token_digest="")
     episodes = [
-        Entry(Path(), task, 0, str(seat), None, True, bool(branch), False, outcome, score)
+        Entry(Path(), "", task, 0, str(seat), None, True, bool(branch), False, outcome, score, ())
         for task, outcome, score, *branch in results
     ]
     return VisitorResults(visitor, True, episodes)

@@ -63,9 +63,10 @@ terminal.addEventListener("paste", (event) => {
   if (length > MOST_PASTED) tell(`At most ${MOST_PASTED.toLocaleString("en")} characters can be pasted.`);
 }, true);
 
-// What to send for a key with Ctrl or Cmd that the terminal has no code for.
+// What to send for the keys with Ctrl or Cmd that the terminal would leave out.
 function codeFor({ key, shiftKey }, letter) {
   if (key === "/") return "\x1f";
+  if (key === "]") return "\x1d";
   if (!shiftKey || !letter || "cijr".includes(letter)) return null; // Those are the browser's.
   return letter === "z" ? "\x19" : `\x1b[${letter.charCodeAt(0)};6u`;
 }

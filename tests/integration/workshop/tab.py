@@ -1,5 +1,6 @@
 """A browser's tab, driven as a visitor would drive it."""
 
+import re
 import time
 
 from playwright.sync_api import expect
@@ -12,6 +13,7 @@ class Tab:
 
     def __init__(self, context):
         self.page, self.text, self.urls, self.errors = context.new_page(), "", [], []
+        self._frames = b""
         self.page.set_default_timeout(PATIENCE_SECONDS * 1000)
         self.page.on("request", lambda request: self.urls.append(request.url))
         self.page.on("websocket", self._listen)
@@ -23,12 +25,14 @@ class Tab:
             self.errors.append(message.text)
 
     def _listen(self, socket):
-        self.text = ""
+        self.text, self._frames = "", b""
         self.urls.append(socket.url)
         socket.on("framereceived", self._draw)
 
     def _draw(self, frame):
-        self.text += drawn_text(frame) if isinstance(frame, bytes) else ""
+        if isinstance(frame, bytes):
+            self.text += drawn_text(frame)
+            self._frames += frame
 
     def until(self, condition):
         deadline = time.monotonic() + PATIENCE_SECONDS
@@ -55,6 +59,20 @@ class Tab:
         with self.page.expect_websocket():
             self.page.reload()
         self.see(until)
+
+    def drag_over(self, words):
+        """Each piece of a frame begins by moving the cursor, which tells where the words are."""
+        pieces = re.findall(rb"\x1b\[(\d+);(\d+)H(.*?)(?=\x1b\[\d+;\d+H|\Z)", self._frames, re.S)
+        row, column, line = [piece for piece in pieces if words in drawn_text(piece[2])][-1]
+        first = int(column) - 1 + drawn_text(line).index(words)
+        box = self.page.locator(".xterm-screen").bounding_box()
+        size = self.page.evaluate("link.size")
+        width, height = box["width"] / int(size["width"]), box["height"] / int(size["height"])
+        x, y = box["x"] + (first + 0.5) * width, box["y"] + (int(row) - 0.5) * height
+        self.page.mouse.move(x, y)
+        self.page.mouse.down()
+        self.page.mouse.move(x + len(words) * width, y, steps=3)
+        self.page.mouse.up()
 
     def fill_in(self, url, code, name):
         self.page.goto(url)

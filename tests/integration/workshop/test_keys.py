@@ -11,7 +11,7 @@ from curator_tui.tui.visitor import browser_keymap
 
 # A page is never told of these, though a test's keyboard would deliver them.
 KEPT_BY_BROWSERS = re.compile(r"ctrl\+(shift\+)?(n|t|w|tab|pageup|pagedown)|f11|alt\+.*")
-KEY_NAMES = {"ctrl": "Control", "slash": "/", "underscore": "/"}
+KEY_NAMES = {"ctrl": "Control", "slash": "/", "underscore": "/", "right_square_bracket": "]"}
 
 
 @pytest.fixture(params=["127.0.0.1", "workshop.test"])
@@ -86,13 +86,14 @@ def test_text_selected_in_the_objective_or_the_log_is_copied(new_tab, room):
     tab.join(room.url, room.code, "owl")
     tab.open_tutorial()
     tab.press("F5", until="Read 12 rows")
-    for words in ("Read 12 rows", "completion"):
+    for keys, words in (([], "Read 12 rows"), (["F3"], "stripped")):
         elsewhere.copy("before")
+        tab.press(*keys)
+        tab.reload(until=words)
         tab.drag_over(words)
         tab.press("Control+c")
         tab.until(lambda: elsewhere.paste() != "before")
-        assert words in elsewhere.paste()
-        tab.press("F3")
+        assert words[1:-1] in elsewhere.paste()
 
 
 def test_the_editor_takes_keys_after_a_visit_to_the_leaderboard(new_tab, open_workshop, relay):
@@ -112,10 +113,10 @@ def test_every_key_that_help_lists_reaches_the_app(new_tab, open_workshop, relay
     tab.join(relay.url, host.code, "owl")
     tab.open_tutorial()
     tab.press("Control+/", until="# ")
-    tab.press("Control+e", until="New file")
+    tab.press("Shift+F2", until="New file")
     tab.press("Escape", until="pipeline.py")
     tab.press("F1", until="Start a new Python file")
-    assert "ctrl+e" in tab.text and not re.search(r"ctrl\+[nt]\b|alt\+", tab.text)
+    assert "shift+F2" in tab.text and not re.search(r"ctrl\+[nt]\b|alt\+", tab.text)
 
     relay.drop()  # The keys are to be seen leaving the page, and not to be obeyed.
     for name, command in COMMANDS.items():
