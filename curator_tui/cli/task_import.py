@@ -12,7 +12,6 @@ from curator_tui.cli.output import say, warn
 from curator_tui.core.schema import Difficulty
 from curator_tui.curation import load_task
 from curator_tui.curation.importing.adding import add_to_task
-from curator_tui.curation.importing.fooling import try_to_fool
 from curator_tui.curation.importing.importer import import_task
 from curator_tui.curation.importing.sources import Request, from_commit, from_path
 from curator_tui.curation.importing.watching import Usage
@@ -120,6 +119,8 @@ def add(
 
 
 def _say_what_fools(folder: Path, mutants: int) -> None:
+    from curator_tui.curation.importing.fooling import try_to_fool  # LibCST is slow to import.
+
     found = try_to_fool(load_task(folder), mutants)
     say("Doing nothing, empty output, copied input and hard-coded output all score 0.")
     tried = (

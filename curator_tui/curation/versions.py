@@ -1,8 +1,9 @@
 """The installed versions of the packages that a task uses."""
 
 from collections.abc import Iterable, Mapping
-from functools import cache
 from importlib import metadata
+
+from curator_tui.sandbox.packages import distributions_by_module
 
 
 def installed_version(distribution: str) -> str | None:
@@ -14,7 +15,9 @@ def installed_versions(packages: Iterable[str]) -> dict[str, str]:
     """By the name that pip knows. A package may also be named as it is imported."""
     versions = {}
     for package in packages:
-        for name in [package] if installed_version(package) else _providers().get(package, ()):
+        for name in (
+            [package] if installed_version(package) else distributions_by_module().get(package, ())
+        ):
             versions[name] = metadata.version(name)
     return dict(sorted(versions.items()))
 
@@ -29,8 +32,3 @@ def version_warning(task_id: str, recorded: Mapping[str, str]) -> str | None:
         return None
     advice = "Scores may differ; `task check` says whether its fix still passes."
     return f"{task_id} was made with {', '.join(differences)}. {advice}"
-
-
-@cache
-def _providers() -> Mapping[str, list[str]]:
-    return metadata.packages_distributions()

@@ -6,7 +6,7 @@ import sys
 import tempfile
 import threading
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -110,11 +110,16 @@ def locate(job: Job) -> tuple[Path, ...]:
     return tuple(sorted({path for each in chosen.values() for path in _top_level(each)}))
 
 
-def providers(files: Iterable[str]) -> dict[str, set[str]]:
-    """For each package that these files of site-packages come from, its top-level modules."""
+@cache
+def distributions_by_module() -> Mapping[str, list[str]]:
     from importlib import metadata
 
-    known, found = metadata.packages_distributions(), defaultdict(set)
+    return metadata.packages_distributions()
+
+
+def providers(files: Iterable[str]) -> dict[str, set[str]]:
+    """For each package that these files of site-packages come from, its top-level modules."""
+    known, found = distributions_by_module(), defaultdict(set)
     parts = (re.sub(r"__pycache__/|\..*", "", file).split("/")[:2] for file in files)
     for top, *rest in set(map(tuple, parts)):
         names = set(known.get(top, ())) - {_OURS}

@@ -136,7 +136,7 @@ PREVIEW = (
 NEED_A_TASK = ("submit", "hint", "hand_back", "give_up")
 OPEN = (
     *(command for command in PLAY if command.id not in NEED_A_TASK),
-    Command("accept", "ctrl+g,f9", "Accept", "See the diff, then write it to your folder"),
+    Command("write_back", "ctrl+g,f9", "Accept", "See the diff, then write it to your folder"),
 )
 
 _SCREENS = (

@@ -35,7 +35,7 @@ class OpenApp(CuratorApp):
 class OpenScreen(PlayScreen):
     OFFERS = keys.OPEN + keys.PANES
     BINDINGS: ClassVar[list[BindingType]] = keys.bindings(*OFFERS)
-    BUTTONS = ("save", "run", "accept")
+    BUTTONS = ("save", "run", "write_back")
     ABOUT = (
         "This is a copy of your pipeline. Run it, look at the rows that changed, edit, and run "
         "again. Your folder stays as it is until you accept, and you see the diff first."
@@ -52,7 +52,7 @@ class OpenScreen(PlayScreen):
     def allows(self, command: str) -> bool:
         return command not in keys.NEED_A_TASK and super().allows(command)
 
-    def action_accept(self) -> None:
+    def action_write_back(self) -> None:
         pipeline, unsaved = self._app.pipeline, self.editor.unsaved()
 
         async def show_diff() -> None:

@@ -31,10 +31,11 @@ class _Summary(Widget):
         start, styles = self.start, palette(self.app.current_theme)
         room = max(self.size.width - self.facts.cell_len - 2, 0)
         name = Text(visible(start.task_id), styles.primary + Style(bold=True))
+        about = f" · {start.task.difficulty} · seed {start.seed}"
         fuller = Text.assemble(
             name,
             f"  {visible(start.task.title)}",
-            (f" · {start.task.difficulty} · seed {start.seed}", styles.muted),
+            ("" if start.labels.setting == "open" else about, styles.muted),
         )
         title = fuller if fuller.cell_len <= room else name
         title.truncate(room, overflow="ellipsis", pad=True)
