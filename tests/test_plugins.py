@@ -20,7 +20,7 @@ def test_an_installed_package_adds_all_three(cli, tmp_path):
     ]
     subprocess.run([*install, "--target", tmp_path / "site", ROOT / "examples/plugin"], check=True)
     (tmp_path / "hello.echo").write_text("Hello there\n")
-    assert "is neither" in cli("tasks", "--tasks", "hello.echo").stderr
+    assert "is neither" in cli("tasks", "--tasks", "hello.echo", expect=2).stderr
 
     def extended(*arguments):
         environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}

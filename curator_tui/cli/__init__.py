@@ -62,10 +62,12 @@ def _drop_unwritten_output() -> None:
 
 def _dispatch(arguments: list[str]) -> None:
     # Imported here so that the picker, the usual way in, draws without waiting for typer.
-    if arguments:
+    if arguments or "_CURATOR_TUI_COMPLETE" in os.environ:
         from curator_tui.cli.commands import build_app
 
-        build_app(arguments)(arguments, prog_name="curator-tui")
+        # A shell that asks for completions passes the typed words in a variable.
+        typed = os.environ.get("COMP_WORDS") or os.environ.get("_TYPER_COMPLETE_ARGS", "")
+        build_app(arguments or typed.split())(arguments, prog_name="curator-tui")
     else:
         from curator_tui.cli.picker import open_picker
 

@@ -33,7 +33,6 @@ _COMMANDS = {
 
 def build_app(arguments: Sequence[str]) -> typer.Typer:
     app = typer.Typer(
-        add_completion=False,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},
