@@ -7,6 +7,9 @@ from curator_tui.base.errors import InputError
 from curator_tui.cli.options import or_bundled
 from curator_tui.cli.output import warn
 from curator_tui.core.catalog import Catalog, is_task_folder
+from curator_tui.core.task import Task
+from curator_tui.curation import CurationTask
+from curator_tui.curation.versions import version_warning
 
 
 def open_catalog(paths: Iterable[Path] | None, named: Sequence[str] = ()) -> Catalog:
@@ -22,7 +25,15 @@ def open_catalog(paths: Iterable[Path] | None, named: Sequence[str] = ()) -> Cat
     _refuse_namesakes(catalog, named)
     for problem in catalog.problems:
         warn(str(problem))
+    warn_of_versions([*map(catalog.find, named)] or catalog.tasks)
     return catalog
+
+
+def warn_of_versions(tasks: Iterable[Task]) -> None:
+    for task in tasks:
+        versions = task.spec.versions if type(task) is CurationTask else {}  # Not a family's.
+        if warning := version_warning(task.info.id, versions):
+            warn(warning)
 
 
 def _refuse_namesakes(catalog: Catalog, named: Sequence[str]) -> None:

@@ -10,6 +10,7 @@ import typer
 
 from curator_tui.base.errors import InputError, UnknownTaskError
 from curator_tui.cli import task_export, task_import
+from curator_tui.cli.catalogs import warn_of_versions
 from curator_tui.cli.options import (
     DEFAULT_OUT,
     Out,
@@ -65,6 +66,7 @@ def check(
         source = Path(error.source or "")
         name = source.absolute().parent.name if source.name == "task.toml" else source.name
         _print_report(TaskReport(name, [Problem("spec", str(error))]), seed_list)
+    warn_of_versions(chosen)
     passed = []
     with progress_bar("Checking", len(chosen) * len(seed_list)) as advance:
         reports = check_tasks(chosen, seed_list, workers, advance)

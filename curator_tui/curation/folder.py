@@ -47,7 +47,7 @@ def project_files(folder: Path) -> dict[str, Path]:
         raise InputError("is not a folder", folder)
     found = {}
     for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not _is_installed(Path(parent, name))]
+        folders[:] = [name for name in folders if not _is_foreign(Path(parent, name))]
         for path in (Path(parent, name) for name in names if not is_litter(name)):
             if os.path.isfile(path):  # noqa: PTH113 - `Path.is_file` raises for a closed folder.
                 found[path.relative_to(folder).as_posix()] = path
@@ -57,9 +57,11 @@ def project_files(folder: Path) -> dict[str, Path]:
     return dict(sorted(found.items()))
 
 
-def _is_installed(folder: Path) -> bool:
-    is_environment = any(os.path.lexists(folder / mark) for mark in ("pyvenv.cfg", "conda-meta"))
-    return is_environment or folder.name == "node_modules" or is_litter(folder.name)
+def _is_foreign(folder: Path) -> bool:
+    """A Python environment, Node's packages, or a task that was imported from this project."""
+    marks = ("pyvenv.cfg", "conda-meta", "cases/hidden.jsonl")
+    is_marked = any(os.path.lexists(folder / mark) for mark in marks)
+    return is_marked or folder.name == "node_modules" or is_litter(folder.name)
 
 
 def is_litter(name: str) -> bool:

@@ -169,7 +169,7 @@ def _distributions(name: str) -> list["Distribution"]:
     try:
         return [metadata.distribution(name)]
     except (metadata.PackageNotFoundError, ValueError):
-        if names := metadata.packages_distributions().get(name):
+        if names := distributions_by_module().get(name):
             return [metadata.distribution(each) for each in names]
     raise SandboxError(f"This task needs the package {name}, which is not installed.")
 

@@ -21,7 +21,9 @@ from curator_tui.core.replay import resume
 from curator_tui.core.schema import Grade
 from curator_tui.core.session import Session
 from curator_tui.core.task import Attempt, Code, Solution, Task, TaskInfo
+from curator_tui.curation.comparison import key_of
 from curator_tui.curation.folder import replace_files
+from curator_tui.curation.importing.cases import looks_like_id
 from curator_tui.curation.importing.sources import editable_text, text_of
 from curator_tui.curation.importing.watching import (
     Usage,
@@ -37,13 +39,14 @@ from curator_tui.curation.importing.watching import (
     with_values,
 )
 from curator_tui.curation.opening.layout import saved_like, with_own_layout
-from curator_tui.curation.outputs import is_document
+from curator_tui.curation.outputs import is_document, parse_output
 from curator_tui.data.content import Content
 from curator_tui.data.formats import TABLE_SUFFIXES, suffix_of
 from curator_tui.data.shards import find_data
 from curator_tui.sandbox import Job, RunResult, Sandbox
 
 _FEW_MODULES = 30
+_ROWS_SAMPLED = 1000
 _ROW_SUFFIXES = (".jsonl", ".ndjson", *TABLE_SUFFIXES)
 _NO_OBJECTIVE = "Find out what is wrong with this pipeline's output, and repair it."
 
@@ -84,7 +87,7 @@ class OwnPipeline:
         self.spec = with_values(
             first.spec_for(), "files", output=output, other_outputs=tuple(others)
         )
-        self.layout = self.spec.layout
+        self.layout = self.spec.layout.model_copy(update={"key": self._key(first.result)})
         self.stated_objective = objective
         run = f"`{self.spec.run.command or entry}` reads `{input_name}` and writes `{output}`."
         self.objective = f"{objective or _NO_OBJECTIVE}\n\n{run}"
@@ -106,6 +109,18 @@ class OwnPipeline:
             names.sort(key=lambda n: (is_document(n), -(find_data(files, n) or Content(b"")).size))
         folders = {name for name in names if any(n.startswith(f"{name}/") for n in first.written)}
         return [name + "/" * (name in folders) for name in names] or [first.spec.files.output]
+
+    def _key(self, result: RunResult) -> str | None:
+        """A field that tells the first rows apart, by which the data pane can pair them."""
+        places = ((self.spec.files.input, self.data), (self.spec.files.output, result.files))
+        samples = [parse_output(n, find_data(files, n), _ROWS_SAMPLED) for n, files in places]
+        given, written = ([row for row in rows if isinstance(row, dict)] for rows in samples)
+        for field in filter(looks_like_id, given[0] if given else ()):
+            known, passed_on = ({key_of(row, [field]) for row in rows} for rows in (given, written))
+            is_unique = len(known) == len(given) and len(passed_on) == len(written)
+            if is_unique and None not in known | passed_on and known & passed_on:
+                return str(field)
+        return None
 
     @cached_property
     def content_hash(self) -> str:
@@ -190,6 +205,8 @@ class OwnPipeline:
                 recording = read_recording(path)
                 if recording.start.task.content_hash == self.content_hash and not recording.end:
                     return resume(path, _CatalogOf(self), allow_unconfined=True)
+                if not any(step.edit for step in recording.steps):
+                    path.unlink()
         labels, budgets = Labels(setting="open"), Budgets(hints=False)
         return Session.start(
             self, 0, sandbox=self.sandbox, record_to=self.own_state, labels=labels, budgets=budgets
