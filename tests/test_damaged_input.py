@@ -37,7 +37,7 @@ from curator_tui.report.summary import build_report
 from curator_tui.runner.batch import Batch, plan_jobs, play_batch
 from curator_tui.study.definition import load_study, study_jobs
 from curator_tui.study.progress import read_participant
-from curator_tui.study.withdrawal import find_traces
+from curator_tui.study.withdrawal import find_participants
 from curator_tui.tui.themes import load_validated
 
 ROUNDS = int(os.environ.get("DAMAGE_ROUNDS", "20"))
@@ -121,7 +121,7 @@ def use_recordings(path):
         show_report(report)
         for write in (as_csv, as_json, as_markdown):
             write(report).encode()
-    find_traces([path], str)
+    find_participants([path], str)
     list(score_files(AgentEvalSetLoader(SET).tasks, [path], str, fail, True))
     for recording in recordings:
         for style in Style:

@@ -46,3 +46,14 @@ def test_the_home_of_nobody_is_a_path_that_is_not_there(private_home):
     (private_home / "config.toml").write_text(r'tasks = ["a\u0000.json"]')
     with pytest.raises(InputError, match=r"config\.toml: tasks"):
         Catalog().find("task_1_bias")
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [("rev", "review"), ("run --se", "--seeds"), ("task imp", "import")],
+)
+def test_the_shell_completes_commands_and_flags(cli, monkeypatch, typed, offered):
+    monkeypatch.setenv("_CURATOR_TUI_COMPLETE", "complete_bash")
+    monkeypatch.setenv("COMP_WORDS", f"curator-tui {typed}")
+    monkeypatch.setenv("COMP_CWORD", str(len(typed.split())))
+    assert cli().stdout.split() == [offered]

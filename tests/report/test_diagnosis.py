@@ -83,3 +83,14 @@ def test_failures_habits_and_cost_lead_to_their_episodes(start, tmp_path, cli):
     assert (report.difficulty[0].tier, report.difficulty[0].solve_rates) == ("easy", {"model": 0.5})
     assert cli("report", tmp_path / "trajectories", "--episodes", failed[0]).stdout.split() == bad
     assert "--price" in cli("report", "trajectories", "--price", "cheap", expect=2).stderr
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_time_out_by_the_wall_clock_is_flagged(corpus, cli, version):
+    path = corpus.add(score=0.0, format=version)
+    path.write_text(path.read_text().replace('"timed_out": false', '"timed_out": true'))
+    report = cli("report", path)
+    export = cli("export", path, "--min-score", 0, "-o", "rows.jsonl")
+    for done in (report, export):
+        said = " ".join((done.stdout + done.stderr).split())
+        assert ("A busy machine may have failed right code" in said) == (version == 1)

@@ -124,6 +124,10 @@ class Investigator:
             say(f"Row {name} needs a closer look.", f"I will follow {name} through the pipeline.")
             paths = [self._layout.input] * bool(witness.source) + [witness.file] * bool(witness.now)
             yield from self._ask(self._following(witness, paths))
+        elif not witness.shows_in_a_table:
+            self._say("These rows are too long to judge from a table, so I will go to the code.")
+            self._say(lead.rule and f"The rule to check there is this one: “{lead.rule}”")
+            return None
         yield from self._look_around(witness, lead)
         self._describe(witness, lead)
         return witness

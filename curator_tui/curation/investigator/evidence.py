@@ -53,6 +53,12 @@ class Witness:
         return "repeated" if len(self.now) > len(self.repaired) else "altered"
 
     @property
+    def shows_in_a_table(self) -> bool:
+        """Why a row was kept or dropped may lie in the part of a value that a table cuts off."""
+        values = (self.source or {}).values() if self.kind in ("missing", "extra") else ()
+        return all(len(str(value)) <= _CELL_CHARS for value in values)
+
+    @property
     def wrong_fields(self) -> list[str]:
         if self.kind != "altered":
             return []
