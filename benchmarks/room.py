@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 from collections import defaultdict
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Self
 
@@ -53,7 +53,7 @@ class Host:
 
     def stop(self) -> int:
         self.process.terminate()
-        with self._printed:
+        with closing(self._printed):
             return self.process.wait(PATIENCE_SECONDS)
 
     def descendants(self) -> list[int]:

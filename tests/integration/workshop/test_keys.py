@@ -86,7 +86,7 @@ def test_text_selected_in_the_objective_or_the_log_is_copied(new_tab, room):
     tab.join(room.url, room.code, "owl")
     tab.open_tutorial()
     tab.press("F5", until="Read 12 rows")
-    for keys, words in (([], "Read 12 rows"), (["F3"], "stripped")):
+    for keys, words in (([], "Read 12 rows"), (["F3"], "whitespace")):
         elsewhere.copy("before")
         tab.press(*keys)
         tab.reload(until=words)
