@@ -53,7 +53,7 @@ def find_participants(
         file for name in (STATE_FILE, VISITOR_FILE) for top in folders for file in top.rglob(name)
     ]
     found: dict[str, ParticipantFiles] = {}
-    for file in {file.resolve(): file for file in [*find_recordings(paths), *states]}.values():
+    for file in {file.resolve(): file for file in [*states, *find_recordings(paths)]}.values():
         try:
             owner = _visitor(file) if file.name == VISITOR_FILE else _owner(_first_record(file))
         except InputError:
@@ -91,7 +91,8 @@ def erase(person: ParticipantFiles) -> None:
         if (folder / LOCK_FILE).exists():
             lock_progress(folder).close()  # A study that is open would write the files again.
     locks = [folder / LOCK_FILE for folder in person.folders]
-    for file in [*person.files, *locks]:
+    # Last found first: marks and drafts name no owner, so a second try could not find them alone.
+    for file in [*reversed(person.files), *locks]:
         try:
             file.unlink(missing_ok=True)
         except OSError as error:
@@ -125,6 +126,8 @@ def _owner(record: Any) -> tuple[str, str] | None:
         case {"type": "participant", "id": str(id_), "pseudonym": str(name)}:
             return id_, name
         case {"labels": {"study": {"participant": str(id_)}}, "player": {"name": str(name)}}:
+            return id_, name
+        case {"labels": {"visitor": str(id_)}, "player": {"name": str(name)}}:
             return id_, name
     return None
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from curator_tui.base.errors import CuratorError, InputError
+from curator_tui.core.marks import Marks, marks_path, write_marks
 from curator_tui.core.recording import Budgets
 from curator_tui.core.recording_files import find_recordings, read_recording, read_recordings
 from curator_tui.report.episodes import read_files
@@ -175,6 +176,22 @@ def test_withdraw_asks_and_then_deletes_only_that_participant(cli, finish, tmp_p
     cli("study", "withdraw", "ada", input="y\n")
     assert files() == {path for path in before if path.suffix == ".toml" or "bo" in path.parts}
     assert "Those found: bo" in cli("study", "withdraw", "ada", expect=2).stderr
+
+
+def test_withdraw_deletes_the_review_marks_on_every_copy(cli, finish, tmp_path):
+    (tmp_path / "inbox").mkdir()
+    ada, bo = (shutil.copy(finish(name), tmp_path / "inbox") for name in ("ada", "bo"))
+    cli("study", "unpack", ada)
+    for recording in read_recordings([tmp_path], print):
+        write_marks(recording, Marks(notes={1: f"{recording.start.player.name} hurried"}))
+    marks = {file: "ada hurried" in file.read_text() for file in tmp_path.rglob("*.marks.json")}
+    places = {file.parent.name for file, is_hers in marks.items() if is_hers}
+    assert places == {"inbox", "unpacked", "ada", "recordings"}
+
+    listed = cli("study", "withdraw", "ada", "--yes").stderr
+    assert all((file.name in listed) == is_hers != file.exists() for file, is_hers in marks.items())
+    cli("study", "withdraw", bo, "--yes")
+    assert not marks_path(Path(bo)).exists()
 
 
 def test_withdraw_does_not_guess_between_namesakes(cli, join, tmp_path):

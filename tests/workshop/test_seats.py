@@ -10,6 +10,11 @@ import pytest
 
 from curator_tui.base.errors import InputError
 from curator_tui.core.catalog import Catalog
+from curator_tui.core.marks import Marks, read_marks
+from curator_tui.core.recording import Labels, Player
+from curator_tui.core.recording_files import read_recordings
+from curator_tui.core.session import Session
+from curator_tui.sandbox import shared_sandbox
 from curator_tui.study.definition import assignment, load_study
 from curator_tui.study.progress import Progress
 from curator_tui.tui.web_driver import ConnectedTime
@@ -36,6 +41,10 @@ def test_a_stored_folder_of_a_study_by_link_opens(cli, tmp_path):
     with pytest.raises(InputError, match="start it with --id-param"):
         opened(folder)
     assert listed["pseudonym"] in cli("report", folder).stdout
+    [recording] = read_recordings([folder], print)
+    assert read_marks(recording) == Marks(
+        verdict="rejected", tags=("rushed",), notes={1: "No look at the data."}, context_only=(1,)
+    )
     cli("study", "withdraw", "sample-id", "--yes")
     assert {file.name for file in folder.rglob("*") if file.is_file()} == {".lock", "workshop.json"}
     assert "not the folder of a workshop" in cli("study", "participants", ".", expect=2).stderr
@@ -101,6 +110,23 @@ def test_someone_who_has_not_consented_can_be_withdrawn(cli, tmp_path):
         room.admit("علی\u200cرضا")
         cli("study", "withdraw", "علیرضا", "--yes")
         assert room.visitors == [] and not room.seat(1).folder.exists()
+
+
+def test_a_visitor_is_withdrawn_with_the_recordings_that_were_copied_elsewhere(cli, tmp_path):
+    with closing(Room(WorkshopSettings(out=tmp_path / "room"))) as room:
+        owl, lark = (room.visitor_with(room.admit(name)) for name in ("owl", "lark"))
+    for visitor, name in ((owl, "an earlier name"), (lark, "lark")):
+        Session.start(
+            Catalog().find("tutorial"),
+            0,
+            sandbox=shared_sandbox(),
+            record_to=tmp_path / "favourites",
+            player=Player(name=name, actor="human"),
+            labels=Labels(visitor=visitor.id),
+        ).close()
+    cli("study", "withdraw", "owl", "--yes")
+    assert [one.start.player.name for one in read_recordings([tmp_path], print)] == ["lark"]
+    assert not room.seat(1).folder.exists() and room.seat(2).is_taken
 
 
 def test_a_removed_id_gets_no_second_seat(tmp_path):
