@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from curator_tui.base.errors import InputError, require_extra
-from curator_tui.code_eval.problems import Problem, load_problems
+from curator_tui.code_eval.problems import Problem, load_problems, problems_from
 
 _Batch = dict[str, Any]
 
@@ -55,6 +55,8 @@ class InContextLearningCodeEvalDataset:
         prelimiter: str = "",
         destination_path: str | PathLike[str] | None = None,
         generation_kwargs: Mapping[str, Any] | None = None,
+        hf_loading_vars: Mapping[str, Any] | None = None,
+        hf_parsing_map: Mapping[str, Sequence[str]] | None = None,
     ) -> None:
         del destination_path  # Composer copied the file there; it is read where it lies.
         self.tokenizer, self.generations_per_sample = tokenizer, generations_per_sample
@@ -66,9 +68,7 @@ class InContextLearningCodeEvalDataset:
         self._continuation_delimiter = continuation_delimiter
         overrides = dict(generation_kwargs or {})
         self._check(overrides.get("max_new_tokens"))
-        if "://" in str(dataset_uri):
-            raise InputError("only local files are read; download it first", dataset_uri)
-        self._problems = load_problems(Path(dataset_uri))
+        self._problems = _problems_at(str(dataset_uri), hf_loading_vars or {}, hf_parsing_map or {})
         self.max_answer_length = self._longest_answer()
         room = self.max_seq_len - self._kept_for_the_answer(overrides.get("max_new_tokens"))
         self._prompts = [ids[-room:] for ids in self._encode_prompts(fewshot_random_seed)]
@@ -192,6 +192,35 @@ class InContextLearningCodeEvalDataset:
         # Tokenizers refuse lone surrogates, and would warn of lengths that are cut later.
         text = text.encode(errors="replace").decode()
         return list(self.tokenizer(text, add_special_tokens=special, verbose=False)["input_ids"])
+
+
+def _problems_at(
+    uri: str, loading_vars: Mapping[str, Any], parsing_map: Mapping[str, Sequence[str]]
+) -> list[Problem]:
+    """As in Composer, the two settings apply to `hf://` alone."""
+    if "://" not in uri:
+        return load_problems(Path(uri))
+    if not uri.startswith("hf://"):
+        raise InputError("only local files and hf://NAME are read; download it first", uri)
+    require_extra("hf", "datasets")
+    from datasets import load_dataset
+
+    rows = load_dataset(uri.removeprefix("hf://"), **loading_vars)
+    if isinstance(rows, dict):
+        raise InputError(f"needs a split, one of {', '.join(rows)}", "hf_loading_vars")
+    return problems_from(enumerate((_parsed(row, parsing_map) for row in rows), 1), uri)
+
+
+def _parsed(row: dict[str, Any], parsing_map: Mapping[str, Sequence[str]]) -> dict[str, Any]:
+    """Each field from its columns. A single column keeps its type, as `test_inputs` needs."""
+    fields = dict(row)
+    for name, columns in parsing_map.items():
+        if isinstance(columns, str) or not set(columns) <= row.keys():
+            cause = f"{name} must be a list of columns, out of {', '.join(row):.200}"
+            raise InputError(cause, "hf_parsing_map")
+        values = [row[column] for column in columns]
+        fields[name] = values[0] if len(values) == 1 else " ".join(map(str, values))
+    return fields
 
 
 def _context_of(tokenizer: Any) -> int:

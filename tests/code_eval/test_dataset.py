@@ -83,6 +83,12 @@ def test_impossible_counts_are_value_errors(make, options):
         make(**options)
 
 
+def test_the_hubs_settings_leave_a_local_file_alone(make):
+    settings = {"hf_loading_vars": {"split": "test"}, "hf_parsing_map": {"prompt": ["text"]}}
+    assert list(make(**settings)) == list(make(hf_loading_vars=None, hf_parsing_map={}))
+    assert list(make(**settings)) == list(make())
+
+
 def test_importing_it_loads_no_torch():
     check = "from curator_tui import InContextLearningCodeEvalDataset; import sys"
     subprocess.run(

@@ -56,6 +56,26 @@ def test_batches_come_from_a_data_loader(problems, small_model):
     assert (second["pass_at_k"], second["generation_kwargs"]) == ([2], batch["generation_kwargs"])
 
 
+def test_hf_loads_through_datasets_and_maps_its_columns(small_model, tmp_path):
+    row = {key: value for key, value in PROBLEMS[0].items() if key != "prompt"}
+    row |= {"start": "def", "rest": "add(a, b):\n", "calls": ["(3, 4)"]}
+    (tmp_path / "rows.jsonl").write_text(json.dumps(row))
+    loading = {"data_files": str(tmp_path / "rows.jsonl"), "cache_dir": str(tmp_path)}
+    tokenizer = AutoTokenizer.from_pretrained(small_model)
+
+    def load(columns, **split):
+        return InContextLearningCodeEvalDataset(
+            "hf://json", tokenizer, hf_loading_vars=loading | split, hf_parsing_map=columns
+        )
+
+    [item] = load({"prompt": ["start", "rest"], "test_inputs": ["calls"]}, split="train")
+    assert (item["prompt_text"], item["test_inputs"]) == ("def add(a, b):\n", ["(3, 4)"])
+    with pytest.raises(ValueError, match="hf_loading_vars: needs a split, one of train"):
+        load({})
+    with pytest.raises(ValueError, match="hf_parsing_map: prompt must be a list of columns"):
+        load({"prompt": ["absent"]}, split="train")
+
+
 def test_a_local_model_is_killed_resumes_and_solves_easy_problems(cli, problems, small_model):
     samples = problems.with_name("samples.jsonl")
     arguments = ["code-eval", "generate", problems, "--model", f"hf:{small_model}", "-n", "5"]
