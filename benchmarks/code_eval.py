@@ -46,18 +46,17 @@ def measure() -> list[Figure]:
     score += ("--timeout", "30")
     with tempfile.TemporaryDirectory() as folder:
         usual = _write_samples(problems, Path(folder, "usual.jsonl"), 5)
-        forked = _write_samples(problems, Path(folder, "forked.jsonl"), 5, "import os\n")
         large = _write_samples(problems, Path(folder, "large.jsonl"), 50)
         rivals = [(*score, problems, usual), (python, "-c", _PEER, problems, usual)]
-        rivals.append((*score, problems, forked))
+        rivals.append((*score, problems, usual, "--one-process"))
         rounds = [[_cost(*rival) for rival in rivals] for _ in range(_ROUNDS)]
-        ours, peer, apart = (sorted(costs)[_ROUNDS // 2] for costs in zip(*rounds, strict=True))
+        ours, peer, together = (sorted(each)[_ROUNDS // 2] for each in zip(*rounds, strict=True))
         tenfold = _cost(*score, problems, large)
     growth = tenfold.processor_seconds / ours.processor_seconds
     swelling = tenfold.megabytes / ours.megabytes
     return [
-        _speed("Score 820 samples", ours, peer, target=4),
-        _speed("The same, if every sample needs a process of its own", apart, peer, target=0),
+        _speed("Score 820 samples", ours, peer, target=2),
+        _speed("The same, with --one-process", together, peer, target=4),
         Figure(
             "Score 8,200 samples",
             _shown(tenfold),
@@ -83,8 +82,7 @@ def _shown(cost: _Cost) -> str:
 
 def _speed(work: str, ours: _Cost, peer: _Cost, target: float) -> Figure:
     ratio = peer.seconds / ours.seconds
-    goal = f"at least {target}" if target else ""
-    result = f"{ratio:.1f} times as fast"
+    result, goal = f"{ratio:.1f} times as fast", f"at least {target}"
     return Figure(work, _shown(ours), f"human-eval: {_shown(peer)}", result, goal, ratio >= target)
 
 
@@ -96,14 +94,13 @@ def _python_with_human_eval() -> Path:
     raise SystemExit("This benchmark needs human-eval; `make bench` installs it.")
 
 
-def _write_samples(problems: Path, path: Path, each: int, ending: str = "") -> Path:
+def _write_samples(problems: Path, path: Path, each: int) -> Path:
     with path.open("w") as stream:
         for problem in load_problems(problems):
             for number in range(each):
-                completion = f"{problem.canonical_solution}\nDRAW = {number}\n{ending}"
-                print(
-                    json.dumps({"task_id": problem.task_id, "completion": completion}), file=stream
-                )
+                completion = f"{problem.canonical_solution}\nDRAW = {number}\n"
+                row = {"task_id": problem.task_id, "completion": completion}
+                print(json.dumps(row), file=stream)
     return path
 
 
