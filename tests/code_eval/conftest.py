@@ -13,14 +13,16 @@ from curator_tui.sandbox import shared_sandbox
 def judge():
     """Grade a completion as `code-eval score` does, with time to spare for a busy machine."""
 
-    def run(problem, completion, seconds=30, strict=False):
+    def run(problem, completion, seconds=30, strict=False, one_process=False):
         if problem.language != "python":
             try:
                 find_tool(problem.language)
             except CuratorError as error:
                 pytest.skip(str(error))
         source = assemble(problem, completion, strict=strict).source
-        return grade(shared_sandbox(trusted=True), problem, source, seconds)
+        return grade(
+            shared_sandbox(trusted=True), problem, source, seconds, one_process=one_process
+        )
 
     return run
 

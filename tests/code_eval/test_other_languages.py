@@ -173,6 +173,13 @@ def test_a_problem_can_be_played(judge, cli, tmp_path, problem):
     assert "Examples passed: 1 of 1." in (tmp_path / episode["trajectory"]).read_text()
 
 
+@pytest.mark.parametrize("problem", [JS, CPP, C])
+def test_one_process_tells_right_from_wrong(judge, problem):
+    assert judge(problem, problem.canonical_solution, one_process=True).passed
+    wrong = "return [] }" if problem is JS else "return {0}; }" if problem is CPP else "return 0; }"
+    assert judge(problem, wrong, one_process=True).reason == WRONG
+
+
 def test_a_test_that_does_not_compile_is_the_problems_fault(judge):
     with pytest.raises(InputError, match="problem c: its test cannot be run"):
         judge(replace(C, test="int main( {"), C.canonical_solution)
