@@ -16,6 +16,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parent.parent
+PUBLIC_DATA = Path(os.environ.get("CURATOR_TEST_DATA") or ROOT.parent / "shared/data").absolute()
 
 
 @pytest.fixture(autouse=True)
@@ -36,11 +37,23 @@ def private_home(tmp_path_factory, monkeypatch):
 
 @pytest.fixture(scope="session")
 def shared():
-    """The folder of public data files beside the checkout, where there is one."""
+    """The folder of outside test cases beside the checkout, where there is one."""
     folder = ROOT.parent / "shared"
     if not folder.is_dir():
-        pytest.skip("the public data files are not here")
+        pytest.skip("the outside test cases are not here")
     return folder
+
+
+@pytest.fixture(scope="session")
+def public_file():
+    """Find a public data file, or skip the test. CONTRIBUTING.md says where to get them."""
+
+    def find(name):
+        if not (PUBLIC_DATA / name).is_file():
+            pytest.skip(f"{name} is not in CURATOR_TEST_DATA ({PUBLIC_DATA})")
+        return PUBLIC_DATA / name
+
+    return find
 
 
 @pytest.fixture

@@ -46,8 +46,8 @@ def test_ids_never_change_since_recordings_hold_them():
         ("demo_single_target_search_payload", 11),
     ],
 )
-def test_automatas_own_files_load(shared, name, count):
-    loader = AgentEvalSetLoader(filepath=shared / "data" / "automata" / f"{name}.json")
+def test_automatas_own_files_load(public_file, name, count):
+    loader = AgentEvalSetLoader(filepath=public_file(f"automata/{name}.json"))
     assert len({task.id for task in loader.tasks}) == count
     assert [len(actions) for actions in loader.tasks_expected_actions] == [1] * count
 
@@ -71,6 +71,14 @@ def test_a_spreadsheet_gives_the_same_set(tmp_path, name, separator, encoding, t
             rows.writerow([*cells, json.dumps(record["expected_actions"])])
     wanted = AgentEvalSetLoader(FIXTURES / "format-1.json").tasks
     assert AgentEvalSetLoader(tmp_path / name).tasks == wanted
+
+
+def test_a_typed_table_loses_the_space_after_each_comma(tmp_path):
+    row = 'a, Go on., in_order, "[{""command"": ""list_directory""}, {""command"": ""submit""}]"'
+    table = saved(tmp_path, f"id, instructions, mode, expected_actions\n{row}\n", "set.csv")
+    [task] = AgentEvalSetLoader(table).tasks
+    assert (task.instructions, task.mode) == ("Go on.", "in_order")
+    assert task.expected_actions == [{"command": "list_directory"}, SUBMIT]
 
 
 def test_xml_json_lines_and_the_flat_form_give_the_same_set(tmp_path):

@@ -1,4 +1,4 @@
-"""The public problem files, and human-eval's own verdicts."""
+"""The public problem files, and the verdicts of their own graders."""
 
 import json
 import shutil
@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-HUMAN_EVAL = "data/human-eval/HumanEval.jsonl.gz"
-GPT_4 = "data/model-samples/gpt-4-0613_vanilla.jsonl"
+HUMAN_EVAL = "human-eval/HumanEval.jsonl.gz"
+GPT_4 = "model-samples/gpt-4-0613_vanilla.jsonl"
 
 
 def verdicts(path):
@@ -28,25 +28,28 @@ def score(cli, tmp_path):
     ("file", "passes"),
     [
         (HUMAN_EVAL, 164),
-        ("data/llm-foundry/human_eval.jsonl", 164),
-        ("data/llm-foundry/human_eval_return_simple.jsonl", 37),
-        ("data/llm-foundry/processed_human_eval_js.jsonl", 161),
-        ("data/llm-foundry/processed_human_eval_cpp.jsonl", 161),
-        ("data/llm-foundry/processed_human_eval_c.jsonl", 8),
+        ("llm-foundry/human_eval.jsonl", 164),
+        ("llm-foundry/human_eval_return_simple.jsonl", 37),
+        ("llm-foundry/processed_human_eval_js.jsonl", 161),
+        ("llm-foundry/processed_human_eval_cpp.jsonl", 161),
+        ("llm-foundry/processed_human_eval_c.jsonl", 8),
+        ("humanevalpack/js.jsonl", 163),
+        ("mbpp/sanitized-mbpp.json", 427),
     ],
 )
-def test_canonical_solutions_pass(score, shared, file, passes):
-    assert sum(score(shared / file, "--canonical")) == passes
+def test_canonical_solutions_pass(score, public_file, file, passes):
+    assert sum(score(public_file(file), "--canonical")) == passes
 
 
-def test_strict_verdicts_are_human_evals(score, shared, tmp_path):
+def test_strict_verdicts_are_human_evals(score, public_file, tmp_path):
     pytest.importorskip("human_eval")
-    samples = shutil.copy(shared / GPT_4, tmp_path / "samples.jsonl")
+    problems = public_file(HUMAN_EVAL)
+    samples = shutil.copy(public_file(GPT_4), tmp_path / "samples.jsonl")
     code = (
         "import sys; from human_eval.evaluation import evaluate_functional_correctness as run\n"
         "run(sys.argv[1], k=[1], n_workers=2, timeout=30, problem_file=sys.argv[2])"
     )
-    subprocess.run([sys.executable, "-c", code, samples, shared / HUMAN_EVAL], check=True)
+    subprocess.run([sys.executable, "-c", code, samples, problems], check=True)
     theirs = verdicts(tmp_path / "samples.jsonl_results.jsonl")
-    assert score(shared / HUMAN_EVAL, samples, "--strict") == theirs
-    assert sum(score(shared / HUMAN_EVAL, samples, "--field", "raw_completion")) >= sum(theirs)
+    assert score(problems, samples, "--strict") == theirs
+    assert sum(score(problems, samples, "--field", "raw_completion")) >= sum(theirs)
