@@ -3,21 +3,13 @@
 Each program runs in a pseudo-terminal, and the clock stops when given words are drawn there.
 """
 
-import fcntl
-import os
-import pty
-import select
 import statistics
-import struct
-import subprocess
-import sys
 import tempfile
-import termios
-import time
 from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.figures import Figure
+from benchmarks.terminal import Terminal
 from curator_tui import DataCuratorEnvironment
 
 ROUNDS = 9
@@ -41,26 +33,8 @@ _WITH_HISTORY = (_PICKER[0], [*_PICKER[1], "✗ 0.00".encode()])
 
 def seconds_until(arguments: Sequence[str], words: Sequence[bytes], folder: Path) -> list[float]:
     """When each of the words first appears, in turn."""
-    ours, theirs = pty.openpty()
-    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", 48, 160, 0, 0))
-    environment = os.environ | {"CURATOR_HOME": str(folder / "home"), "TERM": "xterm-256color"}
-    environment.pop("PYTHONDONTWRITEBYTECODE", None)
-    started, drawn, times = time.perf_counter(), b"", []
-    streams = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
-    process = subprocess.Popen([sys.executable, *arguments], cwd=folder, env=environment, **streams)
-    os.close(theirs)
-    try:
-        for word in words:
-            while word not in drawn:
-                if not select.select([ours], [], [], 60)[0]:
-                    raise TimeoutError(f"{word!r} was never drawn")
-                drawn += os.read(ours, 1 << 16)
-            times.append(time.perf_counter() - started)
-    finally:
-        process.kill()
-        process.wait()
-        os.close(ours)
-    return times
+    with Terminal(arguments, folder) as terminal:
+        return [terminal.wait_for(word) for word in words]
 
 
 def record_many(folder: Path) -> None:

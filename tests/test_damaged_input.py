@@ -38,6 +38,7 @@ from curator_tui.runner.batch import Batch, plan_jobs, play_batch
 from curator_tui.study.definition import load_study, study_jobs
 from curator_tui.study.progress import read_participant
 from curator_tui.study.withdrawal import find_participants
+from curator_tui.tui.review_queue import ReviewQueue
 from curator_tui.tui.themes import load_validated
 
 ROUNDS = int(os.environ.get("DAMAGE_ROUNDS", "20"))
@@ -205,6 +206,15 @@ def use_config(path):
     assert Catalog().tasks
 
 
+def use_marks(path):
+    recording = path.with_name("episode.jsonl")
+    recording.write_bytes(RECORDING)
+    ReviewQueue([recording], fail)
+    with suppress(CuratorError):  # It may leave nothing to export.
+        options = ExportOptions(format="steps", min_score=0, notes=True)
+        export([recording], path.with_name("rows"), options, str)
+
+
 def fixture(name, use):
     return Path(name).name, (FIXTURES / name).read_bytes(), use
 
@@ -233,12 +243,14 @@ SCRIPT = lines(
     {"command": "search_and_replace", "filepath": "new.py", "old_text": "", "new_text": "a=1"},
 )
 RECORDING = (FIXTURES / "recordings" / "format-1.jsonl").read_bytes()
+MARKS = (FIXTURES / "recordings" / "marks-format-1.json").read_bytes()
 TABLE = b'instructions,seed,expected_actions\nGo.,1,"[{""command"": ""submit""}]"\n'
 
 READERS = {
     "script": ("script.jsonl", SCRIPT, use_script),
     "recording": ("episode.jsonl", RECORDING, use_recordings),
     "unfinished": ("episode.jsonl", b"".join(RECORDING.splitlines(True)[:-1]), use_unfinished),
+    "marks": ("episode.jsonl.marks.json", MARKS, use_marks),
     "sent": fixture("studies/participant-format-1.jsonl", use_recordings),
     "progress": fixture("studies/participant.json", lambda path: read_participant(path.parent)),
     "study": fixture("studies/format-1.toml", use_study),

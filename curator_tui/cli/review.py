@@ -11,7 +11,6 @@ from curator_tui.cli.options import ScreenOptions, or_bundled, with_screen_optio
 from curator_tui.cli.output import warn
 from curator_tui.cli.picker import show
 from curator_tui.core.catalog import Catalog
-from curator_tui.tui.picker.browser import has_all
 from curator_tui.tui.playground import Review
 from curator_tui.tui.review_queue import ReviewQueue
 
@@ -29,11 +28,9 @@ def command(
     screen: ScreenOptions,
 ) -> None:
     """Accept, reject and annotate recordings. `export` honours the marks."""
-    queue = ReviewQueue(paths, lambda error: warn(f"left out {error}"))
-    chosen = [item for item in queue.items if has_all(item.words, words)]
-    if not chosen:
+    queue = ReviewQueue(paths, lambda error: warn(f"left out {error}"), words)
+    if not queue.chosen:
         raise InputError("no episode matches --filter" if queue.items else "found no recordings")
-    queue.narrow(words, chosen)
     app = screen.episode_app(Catalog(map(or_bundled, screen.tasks or ())), ModelOptions())
     app.stage = Review(queue)
     show(app)

@@ -11,6 +11,7 @@ from curator_tui.core.marks import Marks, read_marks, write_marks
 from curator_tui.core.recording import Recording
 from curator_tui.core.recording_files import read_episodes, walk_recordings
 from curator_tui.tui.history import Entry, entry_of, skim_entry
+from curator_tui.tui.picker.browser import has_all
 
 
 @dataclass(eq=False)
@@ -28,11 +29,21 @@ class Item:
 class ReviewQueue:
     """Its methods read and write files, so they block."""
 
-    def __init__(self, paths: Iterable[Path], on_damaged: Callable[[InputError], object]) -> None:
+    def __init__(
+        self, paths: Iterable[Path], on_damaged: Callable[[InputError], object], words: str = ""
+    ) -> None:
         self.items = [item for path in walk_recordings(paths) for item in _items(path, on_damaged)]
         self.items.sort(key=lambda item: item.entry.started_at)
         self.recording_of = lru_cache(maxsize=8)(_read)
-        self.narrow("", self.items)
+        self.narrow(words, [item for item in self.items if has_all(item.words, words)])
+        while self.chosen:  # Only each file's ends have been read, and the screen needs one whole.
+            try:
+                self.recording_of(self.current)
+                break
+            except InputError as error:
+                on_damaged(error)
+                self.items.remove(self.current)
+                self.narrow(words, [item for item in self.chosen if item is not self.current])
 
     @property
     def current(self) -> Item:

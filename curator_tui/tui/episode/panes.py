@@ -248,6 +248,7 @@ class Panes(PaneGroup):
         self.open_file(place.path)
         if place.line and self.code.holds(place.path):
             self.code.buffer(place.path).go_to_line(place.line)
+            self.code.refresh_title()  # A buffer that is not yet mounted reports no move.
 
     def open_table(self, step: Step) -> None:
         if step.table:

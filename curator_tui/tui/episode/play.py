@@ -90,6 +90,8 @@ class PlayScreen(CommandScreen[Stage | None]):
         has_python = self.panes.data.takes_questions = self.prompt is not None
         self.looks = Looks(session, self, self._take_look, has_python=has_python)
         self._namespace = Namespace()
+        self._answer: Step | None = None
+        """The step of the console's latest question."""
         self._stop: threading.Event | None = None
         """Stops the player's code. It is there while that runs."""
         self._ticked_at, self._warned, self._over = session.seconds, False, False
@@ -174,8 +176,8 @@ class PlayScreen(CommandScreen[Stage | None]):
             modules = {re.split(r"[/.]", path)[0] for path in self.editor.texts()}
             is_used = "import" in event.text and modules & set(re.findall(r"\w+", event.text))
             self._ask(event.text, self.editor.unsaved() if is_used else {})
-        elif tables := [step for step in self.recording.steps if step.table]:
-            self.panes.open_table(tables[-1])
+        elif self._answer and "asking" not in self.turns.waiting:
+            self.panes.open_table(self._answer)
 
     def on_editor_save_wanted(self) -> None:
         self.action_save()
@@ -324,7 +326,7 @@ class PlayScreen(CommandScreen[Stage | None]):
                 return
             action = {"command": "run_python", "code": code or self._namespace.code_for(typed)}
             if step := await self._step_until_stopped(action):
-                self.panes.output_log.typed[step.number] = typed
+                self._answer, self.panes.output_log.typed[step.number] = step, typed
                 if self.session.last_table:
                     self.panes.whole_tables[step.number] = self.session.last_table
                 if not has_failed(step):

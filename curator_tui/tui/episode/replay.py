@@ -93,12 +93,11 @@ class Timeline(Widget, can_focus=True):
         colour = styles.success if reward > 0 else styles.error if reward < 0 else styles.muted
         is_new_actor = position == 1 or self._steps[position - 2].actor != step.actor
         actor = f" {step.actor}" if is_new_actor else ""
+        noted = (" ✎" * (position in self.marks.notes), styles.special)
         if position in self.marks.context_only:
             name.stylize("strike")
-            actor = " context"
-        noted = " ✎" * (position in self.marks.notes)
-        remarks = ((noted, styles.special), (actor, styles.secondary))
-        return name, Text.assemble((signed(reward), colour), *remarks)
+            return name, Text.assemble(("context", styles.secondary), noted)
+        return name, Text.assemble((signed(reward), colour), noted, (actor, styles.secondary))
 
 
 class ReplayScreen(CommandScreen[Stage | None]):

@@ -29,7 +29,7 @@ class _Heading(NamedTuple):
 
 
 class _Rows(OptionList):
-    async def _on_click(self, event: Click) -> None:
+    def on_click(self, event: Click) -> None:
         """One click shows a row's details; only a second opens it."""
         index = event.style.meta.get("option")
         if index is not None and index != self.highlighted and not self.options[index].disabled:

@@ -98,6 +98,8 @@ async def test_questions_are_completed_recalled_drawn_and_opened(tmp_path, cli):
         person.send("ctrl+j", *'d = rows("', "tab", *'")', "enter")
         await person.type('for r in d[:1]:\nprint("n =", len(d))\n\n')
         await person.sees("n = 12")
+        await person.press("enter")
+        assert field.has_focus  # One Enter too many opens no earlier table.
         await person.type("draft")
         await person.press("up", "up", "up", "up")
         assert field.text == query

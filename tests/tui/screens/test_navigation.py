@@ -82,8 +82,8 @@ def test_an_objectives_tables_and_code_are_set():
 
 async def test_letters_typed_in_the_list_of_files_open_one(tmp_path):
     async with playing(tmp_path, "task_1_bias") as person:
-        person.send("ctrl+o", *"flog", "enter")
-        await person.settle()
+        person.send("ctrl+o", *"flog:5", "enter")
+        await person.sees(" 5:5 ")
         assert person.buffer.path == "filter_logic.py" and person.buffer.has_focus
 
 

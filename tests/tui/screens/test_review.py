@@ -1,15 +1,20 @@
 import errno
+import shutil
+from pathlib import Path
 
 import pytest
 
 from curator_tui.core import marks
 from curator_tui.core.marks import Marks, marks_path, read_marks
+from curator_tui.core.recording_files import read_recording
 from curator_tui.tui.app import EpisodeApp
 from curator_tui.tui.episode.play import PlayScreen
 from curator_tui.tui.playground import Review
 from curator_tui.tui.review import ReviewScreen
 from curator_tui.tui.review_queue import ReviewQueue
 from tests.tui.screens.driving import SMALL, record_agent, running
+
+FIXTURES = Path(__file__).parents[2] / "fixtures" / "recordings"
 
 
 @pytest.fixture
@@ -94,3 +99,25 @@ def test_damaged_files_are_named_and_a_participants_episodes_are_marked_apart(tm
         None,
         "rejected",
     ]
+
+
+def test_a_review_begins_after_an_episode_that_is_damaged_in_the_middle(tmp_path, recordings):
+    first, *rest = recordings[0].path.read_text().splitlines(keepends=True)
+    recordings[0].path.write_text("".join([first, "{broken\n", *rest]))
+    problems = []
+    queue = ReviewQueue([tmp_path / "runs"], problems.append, "oracle")
+    assert [(problem.source, problem.line) for problem in problems] == [(recordings[0].path, 2)]
+    assert [item.entry.task_id for item in queue.chosen] == ["task_1_bias"]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")]
+)
+def test_stored_marks_open_whole_however_an_editor_saved_them(tmp_path, encoding, newline):
+    recording = read_recording(Path(shutil.copy(FIXTURES / "format-1.jsonl", tmp_path)))
+    stored = (FIXTURES / "marks-format-1.json").read_text("utf-8")
+    marks_path(recording.path).write_text(stored, encoding, newline=newline)
+    notes = {2: "The café row is missing, so I read the filter."}
+    assert read_marks(recording) == Marks(
+        verdict="accepted", tags=("short", "good"), notes=notes, context_only=(1,)
+    )

@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from curator_tui.core.recording_files import read_recording
+from curator_tui.tui.review_queue import ReviewQueue
 
 pytestmark = pytest.mark.skipif(not shutil.which("tmux"), reason="tmux is not installed")
 
@@ -110,3 +111,25 @@ def test_a_kill_and_a_closed_terminal_lose_nothing(terminal, tmp_path, private_h
         *recording.code_at()["pipeline.py"].splitlines()
     }
     cli("verify", path)
+
+
+def test_marks_outlast_a_kill_and_a_disk_that_takes_no_more(terminal, tmp_path, cli):
+    def verdicts():
+        queue = ReviewQueue([tmp_path / "trajectories"], pytest.fail)
+        return [item.marks.verdict for item in queue.items]
+
+    cli("run", "tutorial", "--agent", "noop", "--seeds", "0-5")
+    process = terminal.open("review", "trajectories")
+    terminal.shows("1 of 6")
+    terminal.press("a", "x")
+    terminal.shows("3 of 6")
+    terminal.press("a", "a")
+    os.kill(process, signal.SIGKILL)
+    kept = verdicts()
+    assert kept[:2] == ["accepted", "rejected"] and kept[4:] == [None, None]
+
+    terminal.open("review", "trajectories", shell="ulimit -f 0; exec {}")
+    terminal.shows(f"{kept.index(None) + 1} of 6")
+    terminal.press("p", "g", "lost", "Enter")
+    terminal.shows("File too large")
+    assert verdicts() == kept
