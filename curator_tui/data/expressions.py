@@ -77,6 +77,9 @@ class Expression:
         self.text = text.strip()
         self.guarded = False
         """Whether it has failed on some row."""
+        self.failures = 0
+        """On how many rows it failed although their fields were filled, as with `"1,5" > 1`."""
+        self._failed = False
         tree, quoted = _parse(self.text)
         translator = _Translator(quoted, numeric_cells)
         try:
@@ -86,7 +89,7 @@ class Expression:
         except (RecursionError, SyntaxError):
             raise InputError("That is nested too deeply.") from None
         self.fields = translator.fields
-        self._fast, self._slow = _compile(self._plain), _compile(self._safe)
+        self._fast, self._slow = (_compile(c, self._attempt) for c in (self._plain, self._safe))
 
     @property
     def source(self) -> str:
@@ -97,7 +100,20 @@ class Expression:
         with suppress(Exception):
             return self._fast(rows)
         self.guarded = True
-        return self._slow(rows)
+        values = []
+        for row in rows:
+            self._failed = False
+            values += self._slow([row])
+            if self._failed and all(row.get(name) not in (None, "", []) for name in self.fields):
+                self.failures += 1
+        return values
+
+    def _attempt(self, work: Callable[[], Any]) -> Any:
+        try:
+            return work()
+        except Exception:
+            self._failed = True
+            return None
 
 
 def spelled(path: Iterable[str]) -> str:
@@ -264,11 +280,11 @@ def _search(pattern: str, text: object) -> bool:
     return _pattern(pattern).isinstance_python(text)
 
 
-def _compile(source: str) -> Callable[[list[dict[str, Any]]], list[Any]]:
-    allowed = (*_FUNCTIONS.values(), type, bool, any, all, sum, Exception)
+def _compile(source: str, attempt: object) -> Callable[[list[dict[str, Any]]], list[Any]]:
+    allowed = (*_FUNCTIONS.values(), type, bool, any, all, sum)
     names: dict[str, Any] = {
         "__builtins__": {function.__name__: function for function in allowed},
+        "attempt": attempt,
         "re": SimpleNamespace(search=_search),
     }
-    exec(f"{ATTEMPT}values = lambda rows: [{source} for r in rows]", names)
-    return names["values"]  # type: ignore[no-any-return]
+    return eval(f"lambda rows: [{source} for r in rows]", names)  # type: ignore[no-any-return]

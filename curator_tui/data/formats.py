@@ -139,7 +139,7 @@ def _parquet_rows(content: Content) -> int:
 
 def _unpack_file(content: Content) -> Iterator[bytes]:
     with content.open() as stream:
-        yield from unpack_stream(io.BufferedReader(stream))  # type: ignore[type-var]
+        yield from unpack_stream(io.BufferedReader(stream))  # type: ignore[arg-type]
 
 
 def _joined(shards: Shards) -> Iterator[bytes]:

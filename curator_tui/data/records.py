@@ -133,7 +133,7 @@ class TableForm(JsonForm):
         return len(records), sum(map(self.is_blank, records))
 
     def is_blank(self, record: bytes) -> bool:
-        return not record.strip(b" \r")  # Tabs may be separators.
+        return not record.strip(b" \r" + self.separator.encode())
 
     def cells(self, text: str) -> list[str]:
         return next(self._reader([text]), [])
@@ -142,7 +142,7 @@ class TableForm(JsonForm):
         with suppress(csv.Error, ValueError):
             rows = self._reader(map(bytes.decode, records))
             values = [dict(zip(self.header, cells, strict=True)) for cells in rows]
-            if len(values) == len(records) and len(self.header) > 1:
+            if len(values) == len(records) and not any(map(self.is_blank, records)):
                 return values
         return TextForm.values(self, records)
 
@@ -199,6 +199,11 @@ def _detect_table(head: bytes) -> tuple[TextForm, int]:
         return TextForm(), 0
     if len(cells) > _MAX_COLUMNS:
         return TextForm(), 0
+    end = separator.encode()
+    if cells[1:] and all(
+        row.rstrip(b"\r").endswith(end) for row in form.split(rest)[:20] if row.strip()
+    ):
+        cells.pop()  # Every line ends with a separator.
     names: dict[str, None] = {}
     for number, cell in enumerate(map(str.strip, cells), 1):
         names[cell if cell and cell not in names else f"{cell}#{number}"] = None

@@ -59,7 +59,7 @@ class RowIndex:
     @property
     def problem(self) -> str | None:
         """Why the file could not be read to its end."""
-        return self._problem or (self._spool and self._spool.problem)
+        return self._problem or (self._spool.problem if self._spool else None)
 
     @property
     def is_cut(self) -> bool:

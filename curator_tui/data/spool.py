@@ -90,7 +90,7 @@ class _Reader(io.RawIOBase):
 def converted(content: Content) -> Iterator[bytes] | None:
     """The text as UTF-8 with line feeds, or None when the file is that already."""
     head = content.read(_HEAD_BYTES)
-    bare_returns = b"\r" in head[:-1] and b"\n" not in head
+    bare_returns = head[:-1].count(b"\r") - head.count(b"\r\n") > head.count(b"\n")
     if bare_returns or not json.detect_encoding(head).startswith("utf-8") or is_packed(content):
         return _as_utf8(as_stream(unpack(content)))
     return None

@@ -44,7 +44,8 @@ def _count_key(value: Any) -> Hashable:
     if isinstance(value, str):
         return Long(value[:_LONGEST_KEPT], hash(value), True)
     if isinstance(value, float | bool) and value == value:
-        return type(value), value
+        kind: type = type(value)
+        return kind, value
     text = canonical(value)
     return (text,) if len(text) <= _LONGEST_KEPT else Long(text[:_LONGEST_KEPT], hash(text), False)
 

@@ -2,15 +2,17 @@ import csv
 import gzip
 import io
 import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from curator_tui.data import row_index
+from curator_tui.data import read_rows, row_index
 from curator_tui.data.content import Content, no_tick
 from curator_tui.data.records import MAX_ROW_BYTES
 from curator_tui.data.row_index import RowIndex
+from curator_tui.data.values import ABSENT
 from curator_tui.tui.preview.selection import Query
 
 ROWS = '{"a": "é"}\n{"a": 2}\n'
@@ -60,8 +62,9 @@ def test_a_table_reads_as_the_csv_module_wrote_it(table, separator):
     for cells in table:
         starts.append(text.getvalue().count("\n") + 1)
         writer.writerow(cells)
+    filled = [cells for cells in table if "".join(cells).strip(" ")]
     dataset = indexed(text.getvalue(), "t.csv")
-    assert values(dataset) == [{"x": x, "y": y} for x, y in table]
+    assert values(dataset) == [{"x": x, "y": y} for x, y in filled]
     assert [dataset.line(position) for position in range(len(dataset))] == starts
     assert [dataset.position_of(line) for line in starts] == list(range(len(table)))
 
@@ -98,6 +101,43 @@ def test_a_converted_copy_has_no_name_to_leave_behind(tmp_path, monkeypatch):
     monkeypatch.setattr(row_index, "BLOCK_BYTES", 1 << 15)
     dataset = indexed((ROWS * 100_000).encode("utf-16"))
     assert (dataset.row(199_999).value, list(tmp_path.iterdir())) == ({"a": 2}, [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'a,b\r1,"x\ny"\r2,z\r',
+        'a, b\n1, "x\ny"\n2, z\n',
+        'a,b,\n1,"x\ny",\n2,z,\n',
+        'a,b\n1,"x\ny"\n,\n2,z\n,\n',
+        'Sales 2024\n\na;b\n1;"x\ny"\n2;z\n',
+        'sep=;\nSales;\na;b\n1;"x\ny"\n2;z\n',
+    ],
+)
+def test_a_table_reads_the_same_however_it_was_saved(text, monkeypatch):
+    monkeypatch.setattr(row_index, "BLOCK_BYTES", 1 << 15)
+    dataset, wanted = indexed(text, "t.csv"), [{"a": "1", "b": "x\ny"}, {"a": "2", "b": "z"}]
+    assert (values(dataset), dataset.row_count) == (wanted, 2)
+    assert [v for block in dataset.scan(no_tick) for v in block.values if v is not ABSENT] == wanted
+    assert list(read_rows(Path("t.csv"), Content.of(text))) == wanted
+
+
+def test_one_column_with_stray_commas_is_no_title_over_a_header():
+    assert indexed("text\nwell, yes\nwell, no\n", "t.csv").form.header == ("text",)
+
+
+def test_a_json_list_of_objects_gives_rows_and_any_other_document_gives_lines():
+    assert values(indexed('[\n {"a": 1},\n {"a":\n 2}\n]', "a.json")) == [{"a": 1}, {"a": 2}]
+    for text in ("[\n1,\n2]", '[\n{"a": 1},\n{', '{\n"a": 1\n}'):
+        assert [row.text for row in rows(indexed(text, "a.json"))] == text.split("\n")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_a_full_temporary_folder_is_explained(monkeypatch):
+    monkeypatch.setattr(row_index, "BLOCK_BYTES", 1 << 15)
+    monkeypatch.setattr(tempfile, "TemporaryFile", lambda **_: open("/dev/full", "r+b", 0))  # noqa: PTH123, SIM115
+    dataset = indexed(gzip.compress(ROWS.encode() * 100_000))
+    assert dataset.problem.endswith("the temporary folder: No space left on device")
 
 
 def test_a_spreadsheets_hint_and_odd_column_names():

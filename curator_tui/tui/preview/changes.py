@@ -82,7 +82,7 @@ class ChangeListing(RowListing):
         """What nearly all rows share, on as many lines as it takes, up to three."""
         diff, styles = self.diff, look.styles
         if not (sentences := diff.shared_sentences()):
-            return []
+            return super().notes(look)
         rest = counted(diff.only_shared, "row") + " with no other change"
         action = f"{'Show' if diff.folded else 'Hide'} {rest}" if diff.only_shared else ""
         lines = wrap(

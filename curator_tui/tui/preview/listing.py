@@ -7,7 +7,7 @@ from typing import Any
 
 from rich.text import Text
 
-from curator_tui.base.display import counted
+from curator_tui.base.display import counted, visible
 from curator_tui.data.content import Tick
 from curator_tui.data.expressions import spelled
 from curator_tui.data.records import Row, TableForm
@@ -75,6 +75,11 @@ class Listing(ABC):
         self.selection, self.top = new, 0
         self.cursor = 0 if position is None else self.index_of(position) or 0
         self.shift = self.shift if self.field else 0
+
+    def notes(self, look: Look) -> list[Text]:
+        """Lines to show under the heading."""
+        advice = self.selection.advice if self.selection and self.selection.done else ""
+        return [Text(visible(advice.strip()), look.styles.warning)] if advice and self.count else []
 
     def why_empty(self) -> str:
         if not (selection := self.selection):

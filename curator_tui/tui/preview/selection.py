@@ -117,7 +117,7 @@ class Selection:
     descending: bool = False
     sorted_types: set[type] = field(default_factory=set)
     advice: str = ""
-    """What to add when it finds nothing."""
+    """Why it may have found less than the person expects."""
     positions: "array[int]" = field(default_factory=lambda: array("I"))
     progress: float = 0
     done: bool = False
@@ -135,6 +135,10 @@ class Selection:
             self._sort(tick)
         else:
             self._filter(tick)
+        if self.kind != "value" and self.expression and (failures := self.expression.failures):
+            self.advice += (
+                f" It failed on {counted(failures, 'row')}, perhaps on text in place of a number."
+            )
         self.done = True
 
     def _filter(self, tick: Tick) -> None:

@@ -112,9 +112,9 @@ class Summary:
         """In a narrow pane, the commonest values may need a line of their own."""
         styles, is_wide = look.styles, look.width >= _TABLE_WIDTH
         table = [["Field", "Type", "Null", "Range"]]
-        for path, one in self.fields.items():
-            nulls = self.rows_read - self.broken - one.types.total() + one.types[type(None)]
-            table.append([visible(spelled(path)[:40]), _types(one), f"{nulls:,}", _range(one)])
+        for path, seen in self.fields.items():
+            nulls = self.rows_read - self.broken - seen.types.total() + seen.types[type(None)]
+            table.append([visible(spelled(path)[:40]), _types(seen), f"{nulls:,}", _range(seen)])
         widths = [max(map(cell_len, column)) for column in zip(*table, strict=True)]
         widths[0] = min(widths[0], look.width // 3)
         lines = []

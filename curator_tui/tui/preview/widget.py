@@ -502,10 +502,8 @@ class DatasetPreview(Widget, can_focus=True):
         return all(getattr(work, "done", True) for work in waits)
 
     def _notes(self) -> list[Text]:
-        if not isinstance(self.listing, ChangeListing):
-            return []
         look = replace(self._list.look, width=max(self.size.width - 2, 8), height=self.size.height)
-        return self.listing.notes(look)
+        return self.listing.notes(look) if self.listing else []
 
     def _show_document(self, listing: Listing) -> None:
         look, summary = self._list.look, listing.summary

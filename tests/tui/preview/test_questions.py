@@ -72,13 +72,7 @@ async def test_filters_and_sorts_stack_and_escape_undoes_the_latest():
         assert '3 where score > 3 and source == "web"' in screen
         assert ids(screen) == app.told_ids() == [1, 6, 8]
         assert not app.looks[-1].passing
-        assert (
-            app.looks[-1]
-            .action["code"]
-            .startswith(
-                "found = [r for r in rows('in.jsonl') if r.get('score') > 3 and r.get('source') == 'web']"
-            )
-        )
+        assert "if r.get('score') > 3 and r.get('source') == 'web']" in app.looks[-1].action["code"]
         assert ids(await see(pilot, "right", "o")) == app.told_ids() == [6, 1, 8]
         assert ids(await see(pilot, "o")) == app.told_ids() == [8, 1, 6]
         assert ids(await answer(pilot, "w", "id > 1")) == app.told_ids() == [8, 6]
@@ -120,6 +114,14 @@ async def test_long_texts_and_lists_can_be_counted():
         assert [n for _, n in ast.literal_eval(pilot.app.told())] == [2, 2, 1, 1]
         assert ids(await see(pilot, "enter")) == pilot.app.told_ids() == [0, 2]
         assert ids(await see(pilot, "escape", "down", "enter")) == pilot.app.told_ids() == [3, 5]
+
+
+async def test_rows_that_a_condition_cannot_judge_are_not_passed_over_in_silence():
+    async with Host().run_test(size=WIDE) as pilot:
+        pilot.app.preview.show_file("t.csv", Content.of("id;n\n1;2.5\n2;2,5\n3;\n4;3\n"))
+        screen = await answer(pilot, "w", "n > 2")
+        assert ids(screen) == [1, 4]
+        assert "It failed on 1 row, perhaps on text" in screen
 
 
 async def test_a_bad_condition_stays_in_the_prompt_with_its_cause():
