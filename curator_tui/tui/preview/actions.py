@@ -4,6 +4,7 @@ These end up in training rows, so the code is as short and plain as the data all
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 from unicodedata import normalize
@@ -96,25 +97,33 @@ def _selecting(listing: RowListing, chain: list[Selection]) -> list[str]:
 
 
 def _changed(changes: ChangeListing, kinds: list[str]) -> list[str]:
-    """It pairs rows by their key, or else tells only which are gone and which are new."""
+    """In the input's order, as listed. With no key, it tells only which rows are gone or new."""
     diff = changes.diff
     lines = [f"before, after = rows({diff.before.name!r}), rows({diff.after.name!r})"]
+    hidden = diff.only_shared if diff.folded else 0
+    listed = diff.counts - Counter(altered=hidden)
+    wanted = kinds or list(listed) or ["dropped"]
     if diff.guessed:
         gone, come = (
             "[r for r in before if r not in after]",
             "[r for r in after if r not in before]",
         )
-        lists = {"dropped": gone, "altered": come, "added": come}
-    else:
-        key = f"str(r.get({diff.key!r}))"
-        lines.append(f"old, new = ({{{key}: r for r in side}} for side in (before, after))")
-        lists = {
-            "dropped": f"[r for r in before if {key} not in new]",
-            "altered": f"[r for r in after if old.get({key}, r) != r]",
-            "added": f"[r for r in after if {key} not in old]",
-        }
-    wanted = kinds or [kind for kind, count in diff.counts.items() if count] or ["dropped"]
-    return [*lines, " + ".join(dict.fromkeys(lists[kind] for kind in lists if kind in wanted))]
+        sides = (gone if kind == "dropped" else come for kind in sorted(wanted, reverse=True))
+        return [*lines, " + ".join(dict.fromkeys(sides))]
+    key = f"str(r.get({diff.key!r}))"
+    now, lists = f"new.get({key}, r)", []
+    tests = {
+        "dropped": f"{key} not in new",
+        # The list hides rows that only gained or lost the fields that all did.
+        "altered": f"any({now}.get(f, r[f]) != r[f] for f in r)" if hidden else f"{now} != r",
+    }
+    if test := " or ".join(tests[kind] for kind in tests if kind in wanted):
+        lines.append(f"new = {{{key}: r for r in after}}")
+        lists.append(f"[{now if 'altered' in wanted else 'r'} for r in before if {test}]")
+    if "added" in wanted:
+        lines.append(f"old = {{{key} for r in before}}")
+        lists.append(f"[r for r in after if {key} not in old]")
+    return [*lines, " + ".join(lists)]
 
 
 def _test(step: Selection) -> str | None:

@@ -166,6 +166,16 @@ async def test_the_changes_can_be_questioned_too():
         assert pilot.app.told() == "[('web', 5)]"
 
 
+@pytest.mark.parametrize("shared", [{}, {"checked": True}])
+async def test_the_changes_in_sight_are_the_ones_that_a_model_is_shown(shared):
+    before = [{"id": n, "score": n} for n in range(60)]
+    after = [{"id": n, "score": n + (n % 3 == 1)} | shared for n in range(60) if n % 3]
+    async with Listening(before, after).run_test(size=WIDE) as pilot:
+        for key in ("down", "end"):
+            numbers = re.findall(r"^.[-~] +(\d+) ", await see(pilot, key), re.MULTILINE)
+            assert numbers[3:] and pilot.app.told_ids() == [int(line) - 1 for line in numbers]
+
+
 async def test_what_every_row_shares_is_said_once_and_the_rest_is_listed():
     after = [{"id": row["id"], "points": row["score"] + (row["id"] == 7)} for row in ROWS]
     async with Host(ROWS, after).run_test(size=TALL) as pilot:
