@@ -36,7 +36,7 @@ class Draft:
         self.sources: Sequence[str] = ()
         """Where the next rows may come from."""
         self.side: defaultdict[str, list[Any]] = defaultdict(list)
-        """The lines or rows of each further data file, by its name."""
+        """The lines or rows of each further data file, by its name, in the order of the file."""
         self._taken: set[str] = set()
 
     def __getattr__(self, name: str) -> Any:

@@ -32,8 +32,6 @@ from curator_tui.toolkit.text import fill
 
 CARD = "DATA_CARD.md"
 _ATTEMPTS = 200
-# Planting faults removes a few lines, and black's wrapping adds some.
-_LINES_REMOVED, _LINES_ADDED = 12, 16
 
 
 @dataclass(frozen=True)
@@ -76,9 +74,9 @@ class Composition(Definition):
             title=info.title,
             difficulty=info.difficulty,
             version=info.version,
-            packages=tuple(p for p in info.packages if p in plan.io or p == "pyarrow"),
+            packages=plan.packages,
             files=task_spec.Files(
-                input=next(iter(parts[False].files)),
+                input=f"data/{plan.input}" + "/" * bool(plan.family.basics.input_files),
                 output=plan.output,
                 locked=(CARD,) * self.has_card,
             ),
@@ -220,14 +218,14 @@ def compose(info: TaskInfo, family: Family, size: Size, seed: int) -> Compositio
         stream = f"{size.difficulty}/{info.split}/{attempt}"
         rng = Rng(seed, f"{family.spec.title}/{stream}")
         plan = draw_plan(family, draw_stages(family, size, rng, test=is_test), size, rng)
-        lines = sum(text.count("\n") for text in write_code(plan, {}, formatted=False).values())
-        spare = _LINES_REMOVED * size.faults[1] // 2
-        if not size.lines[0] + spare <= lines <= size.lines[1] - _LINES_ADDED:
+        if not size.holds(write_code(plan, {}, formatted=False)):
             continue
         with samples(plan, size, seed, stream) as parts:
             composition = Composition(info, plan, size, parts)
-            if _plant_faults(composition, parts, rng, held_out=is_test):
-                return composition
+            is_planted = _plant_faults(composition, parts, rng, held_out=is_test)
+        # Faults take lines away, and black's wrapping adds some.
+        if is_planted and size.holds(composition.code_with([p.name for p in composition.planted])):
+            return composition
     cause = f"seed {seed} finds no pipeline of {size.lines[0]} to {size.lines[1]} lines"
     raise InputError(f"{cause} with {size.faults[0]} or more faults that show", family.folder)
 

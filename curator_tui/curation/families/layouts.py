@@ -30,7 +30,7 @@ def write_code(plan: Plan, changes: Changes, *, formatted: bool = True) -> dict[
     shared = _without_unused(helpers, " ".join([*codes, plan.io]))
     write = {"script": _script, "modules": _modules, "package": _package}[plan.layout]
     files = write(plan, codes, shared)
-    imports = _imports("\n".join([_USUAL_IMPORTS, helpers, *plan.stage_code({})]))
+    imports = _imports("\n".join([_USUAL_IMPORTS, helpers, plan.io, *plan.stage_code({})]))
     private = set(defined_names("".join(codes))).difference(plan.entries)
     for name, text in files.items():
         if name.endswith(".py") and name != ENTRY:
@@ -44,13 +44,13 @@ def write_code(plan: Plan, changes: Changes, *, formatted: bool = True) -> dict[
 
 
 def _script(plan: Plan, codes: Sequence[str], shared: str) -> dict[str, str]:
-    parts = [_title(plan), _constants(plan), shared, *codes, plan.renamed(plan.io), _driver(plan)]
+    parts = [_title(plan), _constants(plan), shared, *codes, _io(plan), _driver(plan)]
     return {ENTRY: "\n\n".join(parts)}
 
 
 def _modules(plan: Plan, codes: Sequence[str], shared: str) -> dict[str, str]:
     phases = plan.family.basics.phases
-    files = {ENTRY: "\n\n".join([_title(plan), plan.renamed(plan.io), _driver(plan)])}
+    files = {ENTRY: "\n\n".join([_title(plan), _io(plan), _driver(plan)])}
     files["settings.py"] = f'"""Paths and thresholds."""\n\n{_constants(plan)}'
     if defined_names(shared):
         files["common.py"] = f'"""Helpers that the steps share."""\n\n{shared}'
@@ -66,9 +66,10 @@ def _package(plan: Plan, codes: Sequence[str], shared: str) -> dict[str, str]:
         ENTRY: _template("main", plan),
         f"{name}/__init__.py": _title(plan),
         **{f"{name}/{module}.py": _template(module, plan) for module in _PACKAGE_MODULES},
-        f"{name}/storage.py": f'"""Reading and writing the data."""\n{plan.renamed(plan.io)}',
-        f"{name}/common.py": f'"""Helpers that the steps share."""\n\n{shared}',
+        f"{name}/storage.py": f'"""Reading and writing the data."""\n{_io(plan)}',
     }
+    if defined_names(shared):
+        files[f"{name}/common.py"] = f'"""Helpers that the steps share."""\n\n{shared}'
     config = f'[paths]\ninput = "data/{plan.input}"\noutput = "{plan.output}"\n'
     for step, code in zip(plan.steps, codes, strict=True):
         stage, reading = step.stage, ""
@@ -78,6 +79,10 @@ def _package(plan: Plan, codes: Sequence[str], shared: str) -> dict[str, str]:
             reading += f'{key} = CONFIG["{stage.name}"]["{key.lower()}"]\n'
         files[f"{name}/{stage.name}.py"] = f'"""{stage.summary}"""\n\n{reading}\n{code}'
     return files | {"config.toml": config}
+
+
+def _io(plan: Plan) -> str:
+    return _IMPORT.sub("", plan.renamed(plan.io))
 
 
 def _title(plan: Plan) -> str:

@@ -198,7 +198,8 @@ class Family:
                 raise self.error(stage.file, f"PHASE must be one of: {', '.join(phases)}")
             if not stage.is_quirk and not all(map(entry_of, stage.code)):
                 raise self.error(stage.file, "each CODE must end with the stage's function")
-            names = [*defined_names("\n".join(stage.code)), *" ".join(stage.names).split()]
+            own = [] if stage.is_quirk else defined_names("\n".join(stage.code))
+            names = [*own, *" ".join(stage.names).split()]
             for name in (*names, *stage.settings):
                 if owners.setdefault(name, stage.file) != stage.file:
                     raise self.error(stage.file, f"{owners[name]}.py has the name {name} too")

@@ -65,13 +65,17 @@ class Size:
     ordinary_rows: int
     """In the visible data, besides the rows that each stage brings."""
 
+    def holds(self, files: Mapping[str, str]) -> bool:
+        lines = sum(text.count("\n") for name, text in files.items() if name.endswith(".py"))
+        return self.lines[0] <= lines <= self.lines[1]
+
 
 SIZES: dict[SizeName, Size] = {
     "small": Size("easy", (2, 4), (40, 150), (1, 1), (0, 0), (0, 0), ("script", "modules"), 3, 10),
     "medium": Size(
         "medium", (5, 8), (150, 400), (2, 3), (0, 1), (0, 1), ("script", "modules"), 5, 40
     ),
-    "large": Size("hard", (10, 13), (500, 2000), (4, 6), (2, 3), (1, 2), ("package",), 9, 120),
+    "large": Size("hard", (11, 16), (500, 2000), (4, 6), (2, 3), (1, 2), ("package",), 9, 120),
 }
 
 
@@ -134,6 +138,13 @@ class Plan:
     @property
     def entries(self) -> list[str]:
         return [self.renamed(entry_of(step.code)) for step in self.steps]
+
+    @property
+    def packages(self) -> tuple[str, ...]:
+        """The family's, less those that only another style imports."""
+        styles = "".join(self.family.basics.io or ())
+        names = self.family.spec.packages
+        return tuple(n for n in names if f"import {n}" in self.io or f"import {n}" not in styles)
 
     def filled(self, text: str, stage: Stage) -> str:
         """With each `$SETTING`, and a quirk's `$SOURCE`, filled in."""

@@ -110,7 +110,7 @@ class Sample:
         code = "".join(step.code for step in (*plan.steps, *plan.quirks))
         for name, items in draft.side.items():
             if f'"{name}"' in code:
-                files[name] = _side_file(name, self._renamed(draft.rng.shuffled(items)))
+                files[name] = _side_file(name, self._renamed(items))
         return {f"data/{n}": d if isinstance(d, bytes) else d.encode() for n, d in files.items()}
 
     def _renamed(self, value: Any) -> Any:

@@ -100,6 +100,7 @@ def rows(draft):
     note = draft.fill("{noted}  # {owner's request|takedown}, {month}", noted=noted)
     draft.side["blocked_domains.txt"] += [plain, deep, capital.title(), note, f"forum.{mixed}"]
     draft.side["blocked_domains.txt"] += [site(draft) for _ in range(4)]
+    draft.side["blocked_domains.txt"].sort(key=str.lower)
     hosts = [plain, f"www.{plain}", f"eu.news.{deep}", f"{deep}:8080", capital, noted]
     for host in (*hosts, f"forum.{mixed}", mixed, draft.pick("my", "the", "old-") + plain):
         yield draft.row(url=f"https://{host}{path(draft)}")
