@@ -48,7 +48,7 @@ def pack(
     if not isinstance(task, CurationTask):
         raise InputError(f"{name} is not a task folder; send the file that defines it")
     target = output or Path(task.info.id + packing.SUFFIX)
-    if target.suffix.lower() not in (packing.SUFFIX, ".zip"):
+    if target.suffix.lower() not in packing.SUFFIXES:
         raise InputError(f"must end in {packing.SUFFIX}, or --tasks will not know it", target)
     packing.pack(task.folder, target)
     say(f"Wrote {target}, a zip archive with the task's data, hidden rows and answers.")

@@ -15,6 +15,7 @@ from curator_tui.curation.importing.adding import add_to_task
 from curator_tui.curation.importing.importer import import_task
 from curator_tui.curation.importing.sources import Request, from_commit, from_path
 from curator_tui.curation.importing.watching import Usage
+from curator_tui.curation.packing import is_packed
 
 MUTANTS = 30
 
@@ -111,6 +112,8 @@ def add(
     """Add rows or side files to an imported task. Its fix gives their expected output."""
     if not (rows or visible_rows or hidden_files):
         raise InputError("give --rows, --visible-rows or --hidden-file")
+    if is_packed(folder):
+        raise InputError("is packed; unzip it, add to its folder, and pack that again", folder)
     parts = {"hidden": rows or [], "visible": visible_rows or []}
     for warning in add_to_task(load_task(folder), parts, hidden_files or []):
         warn(warning)

@@ -139,7 +139,7 @@ def _bundled_entries() -> list[_Loaded]:
 def is_task_folder(path: Path) -> bool:
     """True also for a file into which one was packed."""
     try:
-        is_packed = any(path.suffix.lower() == kind.packed for kind in task_kinds().values())
+        is_packed = any(path.suffix.lower() in kind.packed for kind in task_kinds().values())
         return (path.is_dir() or is_packed) and _kind_of(path) is not None
     except (OSError, ValueError):
         return False

@@ -180,8 +180,8 @@ class TaskKind:
     """Runs none of the task's code. Raises `InputError` for a faulty file."""
     suffixes: tuple[str, ...] = ()
     """The files of a `--tasks` folder that are worth asking about."""
-    packed: str | None = None
-    """The suffix of a file that holds one task's folder, and that can be named in its place."""
+    packed: tuple[str, ...] = ()
+    """The suffixes of a file that holds one task's folder, and that can be named in its place."""
     rank: int = 100
     """Kinds are asked and listed from the lowest rank up."""
     grades_steps: bool = False

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from curator_tui.core.task import Task, TaskKind
 from curator_tui.curation.families.task import is_family, load_address, load_family
-from curator_tui.curation.packing import SUFFIX, is_packed, unpacked
+from curator_tui.curation.packing import SUFFIX, SUFFIXES, is_packed, unpacked
 from curator_tui.curation.task import CurationTask
 from curator_tui.curation.task import load_task as _load_folder
 
@@ -23,8 +23,11 @@ def _recognises(path: Path) -> bool:
 
 
 def _load(path: Path) -> list[Task]:
-    folder = unpacked(path) if is_packed(path) else path if path.is_dir() else path.parent
+    if is_packed(path):
+        with unpacked(path) as folder:
+            return _load(folder)
+    folder = path if path.is_dir() else path.parent
     return [*load_family(folder)] if is_family(folder) else [load_task(folder)]
 
 
-KIND = TaskKind("a task folder", _recognises, _load, suffixes=(SUFFIX,), rank=10, packed=SUFFIX)
+KIND = TaskKind("a task folder", _recognises, _load, suffixes=(SUFFIX,), rank=10, packed=SUFFIXES)

@@ -4,7 +4,8 @@ import hashlib
 import shutil
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from curator_tui.base.atomic_write import atomic_open
@@ -14,6 +15,8 @@ from curator_tui.curation.folder import check_task_id, files_under, new_folder
 from curator_tui.curation.spec import inside_workspace
 
 SUFFIX = ".task"
+SUFFIXES = (SUFFIX, ".zip")
+"""A folder that was zipped by hand counts too."""
 TRUST_NOTICE = (
     "A task's generate.py and grade.py are trusted code: they run unconfined, with your rights."
     " Read them before you use someone else's task."
@@ -42,12 +45,24 @@ def pack(folder: Path, target: Path) -> None:
 
 
 def is_packed(path: Path) -> bool:
-    """A folder that was zipped by hand counts too."""
-    return path.suffix.lower() in (SUFFIX, ".zip") and path.is_file()
+    return path.suffix.lower() in SUFFIXES and path.is_file()
 
 
-def unpacked(path: Path) -> Path:
-    """The task's folder. It is unpacked once into the state folder, where workers find it too."""
+@contextmanager
+def unpacked(path: Path) -> Iterator[Path]:
+    """The task's folder. An error in one of its files is given as that of the packed file."""
+    folder = _unpack(path)
+    try:
+        yield folder
+    except InputError as error:
+        inner = Path(error.source or "")
+        if not inner.is_relative_to(folder):
+            raise
+        raise InputError(error.cause, path / inner.relative_to(folder), error.line) from None
+
+
+def _unpack(path: Path) -> Path:
+    """It is unpacked once into the state folder, where workers find it too."""
     try:
         with path.open("rb") as stream, zipfile.ZipFile(stream) as archive:
             task_id, members = _contents(archive, path)
@@ -55,6 +70,9 @@ def unpacked(path: Path) -> Path:
             digest = hashlib.file_digest(stream, "sha256").hexdigest()
             folder = state_folder().absolute() / "unpacked" / digest[:32] / task_id
             if not folder.is_dir():
+                # A file whose name was damaged would otherwise be left out without a word.
+                if damaged := archive.testzip():
+                    raise zipfile.BadZipFile(f"{damaged!r:.100} is damaged")
                 _extract(archive, members, folder)
     except (zipfile.BadZipFile, zlib.error, EOFError, UnicodeError) as error:
         raise InputError(f"is not a whole packed task: {error}", path) from None
