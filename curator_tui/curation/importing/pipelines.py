@@ -32,6 +32,8 @@ _USUAL_TOLERANCE = 1e-9
 """pandas writes floats to ten places, and a solution that keeps more is right too."""
 _MAX_OUTPUTS = 200
 _USES_CLOCK = re.compile(r"^\s*(?:import|from) .*\b(?:date)?time\b|\.(?:now|today)\(", re.MULTILINE)
+_OUTSIDE = re.compile(r" (/|\.\./|~/)\w")
+_SCRATCH = re.compile(r"(^|[/_.-])(te?mp|cache|interim|intermediate|scratch)[/_.-]")
 _FLOAT = re.compile(r"-?\d+\.\d+")
 
 
@@ -127,6 +129,8 @@ def _least_rights_first(fixed: Watched, broken: Watched) -> Iterator[Spec]:
 def _refuse_failure(request: Request, first: Watched) -> None:
     name, place = first.spec.files.input, request.fixed.place
     advice = f"The data is given to it as {name}; --input sets another name."
+    if first.result.refusal and _OUTSIDE.search(first.result.refusal):
+        advice = "Make that path relative to the pipeline's folder, or pass it in with --run."
     if first.result.succeeded and not first.read_its_input:
         raise InputError(f"the fixed pipeline never opens its data. {advice}", place)
     if not first.result.succeeded:
@@ -207,7 +211,8 @@ def _with_outputs(
         raise InputError(f"the fix writes no rows to {', '.join(rows)}", place)
     # The main output is the one that players see beside the input, so it should hold rows.
     tables = [name for name in filled if not is_document(name, rows[name])] or filled
-    largest = max(tables, key=lambda name: (name == Files().output, len(rows[name])))
+    final = [name for name in tables if not _SCRATCH.search(name)] or tables
+    largest = max(final, key=lambda name: (name == Files().output, len(rows[name])))
     main = tables[0] if request.usage.outputs else largest
     others = tuple(name for name in rows if name != main)
     return with_values(spec, "files", output=main, other_outputs=others), notes

@@ -4,6 +4,7 @@ The first run gets only code and configuration, so that nothing an earlier run l
 taken for an input. Other files are added as the pipeline turns out to need them.
 """
 
+import os
 import re
 import shlex
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -112,11 +113,12 @@ def paths_in(text: str) -> list[str]:
 
 def script_in(command: str, tree: Collection[str]) -> str | None:
     """The first file of the tree that a command runs, by its name or as a module."""
+    folders = [os.path.normpath(one) for one in re.findall(r"\bcd +([\w./-]+)", command)]
     for word in paths_in(command):
         module = word.replace(".", "/")
         names = [f"{top}{module}{end}" for top in ("", "src/") for end in (".py", "/__main__.py")]
         as_module = names if re.search(rf"-m +{re.escape(word)}", command) else []
-        for name in (word, *as_module):
+        for name in (*(f"{folder}/{word}" for folder in folders), word, *as_module):
             if name in tree and name.endswith((".py", ".sh", ".sql")):
                 return name
     return None
@@ -139,7 +141,8 @@ def find_entry(tree: Tree, data: Path, command: str | None) -> str | None:
 def names_for(path: Path, text: str, home: Path | None = None) -> list[str]:
     """Where a pipeline with this source text may expect some data, the likeliest place first."""
     own = path.resolve().name if path.name in ("", "..") else path.name
-    words = [word.rstrip("/") for word in paths_in(text)]
+    # A script that is run from its own folder reaches the project's data through `..`.
+    words = [re.sub(r"^(\.\./)+|/+$", "", word) for word in paths_in(text)]
     globbed = [word.rpartition("/")[0] for word in words if "*" in word.rpartition("/")[2]]
     if path.is_dir():
         names = [word for word in words + globbed if word.rpartition("/")[2] == own]
@@ -152,7 +155,8 @@ def names_for(path: Path, text: str, home: Path | None = None) -> list[str]:
         others += [word for word in words if suffix_of(word) == suffix_of(own) and "*" not in word]
     if home and path.resolve().is_relative_to(home.resolve()):
         names.append(path.resolve().relative_to(home.resolve()).as_posix())
-    names += [own, f"{path.absolute().parent.name}/{own}", *others]
+    names += [own, f"{path.absolute().parent.name}/{own}"]
+    names += [path.as_posix(), *others]
     return [name + "/" * path.is_dir() for name in dict.fromkeys(names) if _is_inside(name)]
 
 
@@ -236,8 +240,10 @@ class Watcher:
         output = output or next(iter(self.usage.outputs), None)
         if command and entry.startswith("src/") and re.match(r"python\S* -m ", command):
             command = f"PYTHONPATH=src {command}"
-        tries = []
-        for name in self._input_names():
+        tries: list[Watched] = []
+        names = self._input_names()
+        while names and len(tries) < _NAMES_TRIED:
+            name = names.pop(0)
             filled = command and _fill(command, name, output or Files().output)
             files = {"entry": entry, "input": name, "other_outputs": self.usage.outputs}
             limits = LIMITS | {"seconds": self.seconds}
@@ -247,6 +253,11 @@ class Watcher:
                 return self.find(own)
             if watched.read_its_input or watched.result.ending != "exited":
                 return watched
+            if not (self.usage.input or "{input}" in (command or "")):
+                # The error may give a path that the code builds from parts.
+                asked = names_for(self.usage.data[0], _last_words(watched.result))[:1]
+                tried = {*self.others, *(one.spec.files.input for one in tries)}
+                names = [one for one in dict.fromkeys(asked + names) if one not in tried]
         return tries[0]
 
     def _entry(self) -> str:
@@ -264,12 +275,11 @@ class Watcher:
             return [named.removesuffix("/") + "/" * path.is_dir()]
         if "{input}" in (self.usage.command or ""):
             return names_for(path, "")[:1]
-        likely = names_for(path, self.text, self.version.place)
+        copies = [name for name in self.version.tree if name.endswith(f"/{path.name}")]
+        likely = names_for(path, "\n".join([self.text, *copies[:2]]), self.version.place)
         if path.is_file() and Files().input in self.text:
             likely.insert(0, Files().input)
-        return [name for name in dict.fromkeys(likely) if name not in self.others][
-            :_NAMES_TRIED
-        ] or likely[:1]
+        return [name for name in dict.fromkeys(likely) if name not in self.others] or likely[:1]
 
     def watch(self, spec: Spec) -> Watched:
         name = spec.files.input
@@ -301,12 +311,17 @@ class Watcher:
         return replace(watched, spec=with_values(watched.spec, "run", folders=folders))
 
 
+def _last_words(result: RunResult) -> str:
+    """The error that ends a traceback."""
+    return "\n".join(line for line in result.stderr.splitlines()[-3:] if line[:1] != " ")
+
+
 def _repair(failed: Watched, tree: Tree) -> tuple[Spec, Collection[str]] | None:
     """What to try next: the files and folders that the error names, or else every file."""
     if failed.result.ending != "exited":
         return None
     spec, given = failed.spec, failed.files.keys()
-    error = "\n".join(line for line in failed.result.stderr.splitlines()[-3:] if line[:1] != " ")
+    error = _last_words(failed.result)
     paths = paths_in(error)
     names = {n for n in tree.keys() - given if any(f"/{p}".endswith(f"/{n}") for p in paths)}
     folders = {path.rpartition("/")[0] for path in paths}

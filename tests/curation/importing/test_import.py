@@ -185,6 +185,7 @@ def test_comments_that_look_like_clues_are_taken_out(ask):
         ({"key": "prompt"}, "--key: 'prompt' is not a field that is unique"),
         ({"entry": "main.py"}, "holds no main.py"),
         ({"input": "other.jsonl"}, "--input sets another name"),
+        ({"template": PIPELINE.replace("raw_d", "../raw_d")}, "Make that path relative"),
         ({"outputs": ["../out.jsonl"]}, "must be a relative path"),
         ({"outputs": ["out.jsonl"]}, "writes no out.jsonl; it writes processed_dataset.jsonl"),
         ({"command": "python 'pipeline.py"}, "No closing quotation"),

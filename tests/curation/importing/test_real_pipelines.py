@@ -111,6 +111,37 @@ def test_a_users_own_command(ask, script, command, run):
     assert task.spec.run.processes == ("|" in command)
 
 
+@pytest.mark.parametrize("has_a_copy", [False, True])
+def test_a_path_that_the_code_builds_from_parts_is_found(ask, has_a_copy):
+    template = PIPELINE.replace("'raw_dataset.jsonl'", "'/'.join(['in', 'raw', 'dat' + 'a.jsonl'])")
+    files = {"in/raw/data.jsonl": jsonl(make_rows())} if has_a_copy else {}
+    instance = sound(import_task(ask(template=template, files=files))).instance(0)
+    assert {*instance.code, *instance.data} == {"pipeline.py", "in/raw/data.jsonl"}
+
+
+@needs_processes
+@pytest.mark.sweep
+def test_a_script_that_is_run_from_its_own_folder(ask):
+    script = PIPELINE.replace("raw_dataset", "../in/data")
+    own = {
+        "broken_files": {"jobs/go.py": script % ""},
+        "fixed_files": {"jobs/go.py": script % STRIP},
+    }
+    files = sound(import_task(ask(command="cd jobs && python go.py", **own))).spec.files
+    assert (files.entry, files.input) == ("jobs/go.py", "in/data.jsonl")
+
+
+def test_an_intermediate_file_is_not_the_main_output(ask):
+    step = (
+        "\nopen('tmp_all.jsonl', 'w').writelines(json.dumps(r) + '\\n' for r in rows); del rows[0]"
+    )
+    template = PIPELINE.replace("processed_dataset", "clean")
+    assert (
+        sound(import_task(ask(step, STRIP + step, template=template))).spec.files.output
+        == "clean.jsonl"
+    )
+
+
 def test_several_inputs_and_every_steady_output(ask, tmp_path):
     write(tmp_path, {"banned.txt": "r3\nr4\nr30\nr40\nr41\n"})
     step = """banned = open('lists/banned.txt').read().split()
