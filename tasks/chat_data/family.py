@@ -110,6 +110,12 @@ def tool_use(draft, *calls):
     ]
 
 
+def news_request(draft):
+    """A question that `words` can answer at any length."""
+    ask = "{Draft|Write|Put together} the {month} news round-up for the {town} {newsletter|parish page}."
+    return say("user", draft.unique(ask))
+
+
 def words(draft, count):
     """Prose of exactly so many words."""
     found = []

@@ -25,7 +25,7 @@ SOURCES = [
 FIELD_NAMES = [
     "source source collector origin",
     "speaker speaker speaker_id contributor",
-    "session session session_id sitting",
+    "session session session_id",
     "recorded_at recorded_at started_at timestamp",
     "duration_ms duration_ms length_ms",
     "transcript transcript sentence utterance",

@@ -24,6 +24,8 @@ from curator_tui.toolkit.stages import Fault
 Changes = Mapping[str, Edits]
 """The edits to make, by the name of the stage."""
 
+_VOWEL_SOUND = re.compile(r"[aeio]|u[pt]|http")
+
 JSON_LINES_IO = (
     """
 def read_rows(path):
@@ -158,16 +160,24 @@ class Plan:
         """Text for the player, in which only the names between backticks are renamed."""
         known = {**self.names, **self.fields}
         text = self.filled(text, stage) if stage else text
-        return re.sub(r"`(\w+)`", lambda name: f"`{known.get(name[1], name[1])}`", text.strip())
+
+        def rename(found: re.Match[str]) -> str:
+            initial, name = found[1], known.get(found[2], found[2])
+            article = f"{initial}{'n' * bool(_VOWEL_SOUND.match(name))} " if initial else ""
+            return f"{article}`{name}`" if found[2] in known else found[0]
+
+        return re.sub(r"(?:\b([Aa])n? )?`(\w+)`", rename, text.strip())
 
     @cached_property
     def _name_pattern(self) -> re.Pattern[str]:
         fields, names = ("|".join(group) or "(?!)" for group in (self.fields, self.names))
-        return re.compile(rf"""(["'])({fields})\1|(?<![\w."'\\])({names})\b""")
+        # Docstrings are prose, and logging's `%(message)s` is not our variable.
+        kept = r'''(?s:""".*?""")|%\(\w+'''
+        return re.compile(rf"""{kept}|(["'])({fields})\1|(?<![\w."'\\])({names})\b""")
 
     def _new_name(self, found: re.Match[str]) -> str:
         quote, field, name = found.groups()
-        return self.names[name] if name else quote + self.fields[field] + quote
+        return quote + self.fields[field] + quote if field else self.names.get(name, found[0])
 
 
 def _in_words(value: object) -> str:

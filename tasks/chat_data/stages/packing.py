@@ -1,6 +1,6 @@
 """An account's conversations are packed, in order, into sequences that fit."""
 
-from family import pair, say, system, words
+from family import news_request, say, system, words
 
 from curator_tui.toolkit import Fault
 
@@ -54,8 +54,11 @@ FAULTS = [
     Fault(
         "separator not counted",
         "Some packed sequences are one token too long for the trainer.",
-        "The separators count towards the limit.",
-        {"if offset + size >": "if used + size >", "sum(sizes) + len(sizes) - 1": "sum(sizes)"},
+        "Every separator counts towards the limit.",
+        {
+            "if offset + size >": "if used + size >",
+            "packed_length([*own[-1], size])": "packed_length(own[-1]) + size",
+        },
     ),
     Fault(
         "offset ignores separators",
@@ -83,7 +86,7 @@ FAULTS = [
 
 def rows(draft):
     def sized(account, size):
-        opening = [system(draft), pair(draft)[0]]
+        opening = [system(draft), news_request(draft)]
         spent = sum(len(m["content"].split()) for m in opening) + 12
         return draft.row(
             account=account, messages=[*opening, say("assistant", words(draft, size - spent))]

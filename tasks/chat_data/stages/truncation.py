@@ -1,6 +1,6 @@
 """Long conversations lose their oldest exchanges, whole, and keep their system message."""
 
-from family import pair, say, system, tool_use, words
+from family import news_request, pair, say, system, tool_use, words
 
 from curator_tui.toolkit import Fault
 
@@ -64,7 +64,7 @@ FAULTS = [
         "Long conversations have lost their endings instead of their beginnings.",
         "It is the oldest exchange that goes.",
         {
-            "    for start in starts or [0]:\n        candidate = opening + messages[start:]": "    for end in [len(messages), *reversed(starts[1:])]:\n        candidate = messages[:end]",
+            "    for start in starts or [0]:\n        candidate = opening + messages[start:]": "    for end in [len(messages), *reversed(starts[1:])]:\n        candidate = opening + messages[len(opening) : end]",
             "exchanges.pop(0)": "exchanges.pop()",
         },
     ),
@@ -96,7 +96,7 @@ FAULTS = [
 def rows(draft):
     def costing(total, *messages):
         spent = sum(len(m["content"].split()) + 4 for m in messages)
-        question = pair(draft)[0]
+        question = news_request(draft)
         length = total - spent - len(question["content"].split()) - 8
         return draft.row(messages=[*messages, question, say("assistant", words(draft, length))])
 

@@ -61,13 +61,10 @@ FAULTS = [
         {"< MIN_ACCURACY": "<= MIN_ACCURACY"},
     ),
     Fault(
-        "too few checks to judge",
-        "New annotators lose all their votes after one slip.",
-        "An annotator is judged only after the minimum number of questions.",
-        {
-            "if len(answers) >= MIN_CHECKS\n        and sum": "if sum",
-            "[login for login in asked if asked[login] >= MIN_CHECKS]": "list(asked)",
-        },
+        "judged one question late",
+        "Some annotators who failed their first set of test questions still count.",
+        "An annotator who has answered exactly the minimum number of questions is judged.",
+        {">= MIN_CHECKS": "> MIN_CHECKS"},
     ),
     Fault(
         "retries count",
@@ -100,22 +97,22 @@ FAULTS = [
 def rows(draft):
     least = draft.MIN_CHECKS
     at_the_mark = "rrrww" if draft.MIN_ACCURACY == 0.6 else "rrrwrrrw"
-    log = []
+    log, key = [], [draft.pick("ab", "ba") for _ in range(8)]
     for first, retried in (
-        (at_the_mark, False),
-        ("r" + "w" * (least - 1), False),
-        ("w" * (least - 1), False),
-        ("rrrrrrrw", False),
-        ("rr----", False),
-        ("rwwwr", True),
+        (at_the_mark, ""),
+        ("r" + "w" * (least - 1), ""),
+        ("w" * (least - 1), ""),
+        ("rrrrrrrw", ""),
+        ("rr----", ""),
+        ("rwwwr", "r" * 9),
     ):
         who = newcomer(draft)
-        for number, result in enumerate(first):
-            given = {"r": "a", "w": "b", "-": None}[result]
+        retries = ((1 + n % 3, result) for n, result in enumerate(retried))
+        for number, result in (*enumerate(first), *retries):
+            right, wrong = key[number]
+            given = {"r": right, "w": wrong, "-": None}[result]
             log.append(
-                {"login": who, "question_id": f"g{number + 1}", "given": given, "expected": "a"}
+                {"login": who, "question_id": f"g{number + 1}", "given": given, "expected": right}
             )
-        if retried:
-            log += [check | {"given": "a"} for check in log[-5:] if check["given"] == "b"] * 3
         yield comparison(draft, extra=[vote(draft, "a", annotator=who)])
     draft.side["gold_checks.jsonl"] += log

@@ -43,7 +43,7 @@ FAULTS = [
         "One labelling tool's votes come out backwards even when nothing was swapped.",
         "The text `false` is true in Python; it must be read.",
         {
-            '    if isinstance(flag, str):\n        return flag.lower() == "true"\n': "",
+            'flag.lower() == "true"': "bool(flag.strip())",
             'if str(flag).lower() in ("true", "1"):': "if flag:",
         },
     ),

@@ -34,8 +34,8 @@ FAULTS = [
         "In summer, clips from the first hour of the working day are dated the day before.",
         "The zone's offset changes with summer time, so it cannot be a constant.",
         {
-            "instant.dt.tz_convert(TIME_ZONE).dt.tz_localize(None)": "instant + pd.Timedelta(hours=1)",
-            "instant.dt.convert_time_zone(TIME_ZONE).dt.replace_time_zone(None)": "instant + pl.duration(hours=1)",
+            "instant.dt.tz_convert(TIME_ZONE).dt.tz_localize(None)": 'instant + pd.Timestamp("2024-01-01", tz=TIME_ZONE).utcoffset()',
+            "instant.dt.convert_time_zone(TIME_ZONE).dt.replace_time_zone(None)": "instant + instant.dt.convert_time_zone(TIME_ZONE).dt.base_utc_offset()",
         },
     ),
     Fault(

@@ -5,7 +5,7 @@ from curator_tui.toolkit import Fault
 PHASE = "filters"
 NAMES = ["filter_by_votes keep_accepted apply_reviews"]
 SETTINGS = {"MIN_LEAD": [1, 2], "MAX_DOWN_VOTES": [3, 4]}
-CONTRACT = """A null `up_votes` or `down_votes` counts as 0 here, but stays null in the output. A clip with no votes at all stays. Any other stays only if it has at least $MIN_LEAD more up votes than down votes, and at most $MAX_DOWN_VOTES down votes."""
+CONTRACT = """A null `up_votes` or `down_votes` counts as 0 here, but stays null in the output. A clip with no votes at all stays. Any other stays only if its up votes outnumber its down votes by at least $MIN_LEAD, and it has at most $MAX_DOWN_VOTES down votes."""
 CODE = [
     """
 def filter_by_votes(df):

@@ -58,10 +58,10 @@ FAULTS = [
     Fault(
         "www counted apart",
         "Some sites have more pages than the cap allows.",
-        "A host with `www.` and the same host without it are one site.",
+        "A host with `www.` and the same host without it are one site; the dot goes too.",
         {
-            '.removeprefix("www.")': "",
-            '    host = host_of(url)\n    return host[4:] if host.startswith("www.") else host': "    return host_of(url)",
+            '.removeprefix("www.")': '.removeprefix("www")',
+            "host[4:]": "host[3:]",
         },
     ),
     Fault(
