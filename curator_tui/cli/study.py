@@ -57,7 +57,8 @@ def init(
     say(f"Wrote {output}. Edit its consent text before anyone joins.\n")
     say(textwrap.fill(outlook, 79))
     if (orders := order_count(len(chosen))) > 1:
-        say(f"\nFor exact balance, hand out --seat 1, 2, 3… to a multiple of {orders} people.")
+        say(f"\nThe orders of the tasks balance exactly at each multiple of {orders} people.")
+        say("A workshop numbers its seats itself. For `study join`, hand out --seat 1, 2, 3…")
 
 
 @command.command()

@@ -71,6 +71,21 @@ def test_a_solved_take_over_counts_neither_on_the_board_nor_in_the_list(
     expect(tab.page.locator("td.points")).to_have_text(["0"])
 
 
+def test_neighbours_get_different_bugs_of_a_family(new_tab, open_workshop, relay):
+    host = open_workshop()
+    for name in ("owl", "lark"):
+        (tab := new_tab()).join(relay.url, host.code, name)
+        tab.see("model that shouts")
+        tab.press("/", *"web_corpus_small", until="web_corpus_small_test")
+        tab.press("Enter", until="read pipeline.py")
+        tab.press("Control+g", until="Submit?")
+        tab.press("Enter", until="Not solved")
+    one, other = read_recordings([host.out], print)
+    assert one.start.task_id == other.start.task_id == "web_corpus_small"
+    assert one.start.code != other.start.code
+    assert len(one.end.faults) == len(other.end.faults) == 1 and one.end.faults != other.end.faults
+
+
 def test_reports_follow_the_person_and_not_the_name(new_tab, open_workshop, relay, cli):
     host, boss, first, second = open_workshop(), new_tab(), new_tab(), new_tab()
     boss.page.on("dialog", lambda dialog: dialog.accept())
