@@ -4,15 +4,18 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from benchmarks import workload
-from benchmarks.figures import Figure, interleaved_medians
+from benchmarks.figures import Figure, interleaved_medians, speed_up
 from curator_tui import DataCuratorEnvironment
 from curator_tui.base.paths import bundled
 from curator_tui.curation import load_task
 
-ROUNDS = 80
+ROUNDS = 7
+BACK_TO_BACK = 20
+"""Episodes in each timing, with no pause in which the sandbox could get ahead."""
 TARGET = 7
 
 
@@ -22,21 +25,12 @@ def measure() -> list[Figure]:
         _lay_out_task(folder / "task")
         with DataCuratorEnvironment(record_to=folder / "recordings") as environment:
             ours, baseline = interleaved_medians(
-                lambda number: workload.play(environment, number),
-                lambda number: _baseline(folder / "task", folder / "workspace", number),
+                partial(workload.play, environment),
+                partial(_baseline, folder / "task", folder / "workspace"),
                 rounds=ROUNDS,
+                in_a_row=BACK_TO_BACK,
             )
-    ratio = baseline / ours
-    return [
-        Figure(
-            "One episode",
-            f"{ours * 1000:.1f} ms",
-            f"subprocesses, {baseline * 1000:.1f} ms",
-            f"{ratio:.1f} times as fast",
-            f"at least {TARGET}",
-            ratio >= TARGET,
-        )
-    ]
+    return [speed_up("An episode, back to back", ours, "subprocesses", baseline, TARGET)]
 
 
 def _lay_out_task(folder: Path) -> None:

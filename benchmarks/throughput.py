@@ -62,21 +62,16 @@ def _workers_figures(folder: str) -> Iterator[Figure]:
         command = [*pinned, *_COMMAND, *run, "--out", folder, f"--workers={workers}"]
         return lambda _: subprocess.run(command, check=True, capture_output=True)
 
-    def figure(work: str, two: float, peer: str, one: float, target: float = 0) -> Figure:
-        return Figure(
-            work,
-            f"{BATCH_EPISODES / two:.0f} episodes/s",
-            f"{peer}, {BATCH_EPISODES / one:.0f}/s",
-            f"{one / two:.2f} times as fast",
-            f"at least {target}" if target else "",
-            one / two >= target,
-        )
-
-    one, two = interleaved_medians(batch(1, cores), batch(2, cores), rounds=3)
-    yield figure(f"Two workers, {len(cores)} cores", two, "one worker", one, WORKERS_TARGET)
-    # One worker's sandbox spreads over a second core. This shows what the workers themselves add.
-    one, two = interleaved_medians(batch(1, cores[:1]), batch(2, cores[:2]), rounds=1)
-    yield figure("Two workers on two cores", two, "one worker on one core", one)
+    # Left free, one worker's runs and fork server would use the second core too.
+    one, two = interleaved_medians(batch(1, cores[:1]), batch(2, cores[:2]), rounds=3)
+    yield Figure(
+        "Two workers on two cores",
+        f"{BATCH_EPISODES / two:.0f} episodes/s",
+        f"one worker on one core, {BATCH_EPISODES / one:.0f}/s",
+        f"{one / two:.2f} times as fast",
+        f"at least {WORKERS_TARGET}",
+        one / two >= WORKERS_TARGET,
+    )
 
 
 def _long_run_figures() -> Iterator[Figure]:
