@@ -13,7 +13,7 @@ import pytest
 from curator_tui.base.atomic_write import atomic_open, atomic_write
 from curator_tui.base.paths import bundled
 from curator_tui.runner.batch import batch_lock
-from curator_tui.sandbox.shared import why_unconfined
+from curator_tui.sandbox.shared import why_no_processes, why_unconfined
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these faults are made on Linux")
 
@@ -79,14 +79,14 @@ def test_older_results_outlast_a_failure_to_write_new_ones(cli, tmp_path):
 
 @pytest.fixture
 def with_temporary_disk(tmp_path):
-    def run(size, *arguments):
+    def run(size, *arguments, program=COMMAND):
         mount = f'mount -t tmpfs -o size={size} x "$TMPDIR" && "$@"'
         mounted = ["unshare", "-rm", "sh", "-c", mount, "-"]
         (tmp_path / "small").mkdir()
         options = {"cwd": tmp_path, "env": os.environ | {"TMPDIR": str(tmp_path / "small")}}
         if not shutil.which("unshare") or subprocess.run([*mounted, "true"], **options).returncode:
             pytest.skip("no disk can be mounted here")
-        command = [*mounted, *COMMAND, *arguments]
+        command = [*mounted, *program, *arguments]
         return subprocess.run(command, capture_output=True, text=True, **options)
 
     return run
@@ -100,14 +100,41 @@ def test_a_full_temporary_disk_is_no_reason_to_run_unconfined(with_temporary_dis
     assert "No space left" in done.stderr or "is full" in done.stderr
 
 
-def test_a_full_temporary_disk_is_not_the_players_fault(with_temporary_disk, tmp_path):
+@pytest.mark.parametrize("file", ["open('cache', 'wb')", "__import__('tempfile').TemporaryFile()"])
+def test_a_full_temporary_disk_is_not_the_players_fault(with_temporary_disk, tmp_path, file):
     edit = {"command": "search_and_replace", "filepath": "pipeline.py", "old_text": "import json\n"}
-    edit["new_text"] = "import json\nopen('cache', 'w').write('x' * 500_000)\n"
+    edit["new_text"] = f"import json\n{file}.write(bytes(500_000))\n"
     (tmp_path / "script.json").write_text(json.dumps([edit]))
     run = ["run", "task_1_bias", "--agent", "script:script.json", "--allow-unconfined", "--json"]
     done = with_temporary_disk("256k", *run)
     assert json.loads(done.stdout)["outcome"] == "error"
     assert "The disk for temporary files is full" in done.stderr
+
+
+def test_a_disk_that_workers_fill_and_empty_again_is_no_result(with_temporary_disk):
+    if obstacle := why_no_processes():
+        pytest.skip(obstacle)
+    engine = """
+import sys
+from curator_tui.base.errors import SandboxError
+from curator_tui.data.content import Content
+from curator_tui.sandbox import Job, shared_sandbox
+for size in (8 << 20, 1):
+    job = Job({"p.py": Content.of(sys.argv[1] % size)}, "p.py", processes=True)
+    try:
+        print(shared_sandbox().run(job).succeeded)
+    except SandboxError as error:
+        print(error)
+"""
+    script = """
+import multiprocessing, tempfile
+def spill(size):
+    return tempfile.TemporaryFile(dir="/dev/shm").write(bytes(size))
+multiprocessing.get_context("fork").Pool(2).map(spill, [%d] * 2)
+"""
+    done = with_temporary_disk("4m", script, program=[sys.executable, "-c", engine])
+    full = "The disk for temporary files is full; make room, or set TMPDIR."
+    assert done.stdout.splitlines() == [full, "True"], done.stderr
 
 
 @pytest.mark.parametrize("options", [[], ["--json"]])

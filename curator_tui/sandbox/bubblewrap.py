@@ -9,6 +9,7 @@ import os
 import select
 import shutil
 import signal
+import subprocess
 import sys
 import sysconfig
 from collections.abc import Iterator
@@ -19,7 +20,8 @@ from curator_tui.base.errors import SandboxError
 from curator_tui.sandbox import interpreter, packages, policy
 from curator_tui.sandbox.inside.cleanup import HOME_SUFFIX
 from curator_tui.sandbox.inside.kernel import kill_by_pidfd, open_pidfd
-from curator_tui.sandbox.job import Job
+from curator_tui.sandbox.inside.launch import NEW_SESSION
+from curator_tui.sandbox.job import Job, RunLostError
 from curator_tui.sandbox.portable import Subprocess
 from curator_tui.sandbox.runs import MAX_THREADS, Run, Setting
 from curator_tui.sandbox.seccomp import compile_filter
@@ -32,7 +34,13 @@ ADVICE = (
 
 # Where the run finds its workspace and its Python.
 _WORKSPACE, _PYTHON = b"/curator-sandbox/run", b"/curator-sandbox/python"
-_ISOLATION = "--unshare-all --unshare-user --die-with-parent --new-session --cap-drop ALL"
+_ISOLATION = "--unshare-all --unshare-user --cap-drop ALL"
+_WATCHDOG = ("/bin/sh", "-c", "read _; kill -s KILL 0")
+"""Kills its process group when its input closes, which it does however the engine ends.
+
+bubblewrap's own `--die-with-parent` misses an engine that is killed while the run is starting.
+Its `--new-session` would take the namespace out of the group, so only the run leaves, by itself.
+"""
 _SYSTEM = "/bin /lib /lib64 /usr/bin /usr/lib /usr/lib64 /usr/libexec /etc/alternatives"
 _SIGNALLED = 128
 """bubblewrap exits with this plus the number of the signal that ended the program."""
@@ -49,7 +57,7 @@ def start(job: Job, folder: bytes, environment: packages.Environment, *, talks: 
     # The kernel's own limit, well above the one that we count. It does not hold for root.
     most_tasks = ("RLIMIT_NPROC", 4 * MAX_THREADS)
     request = interpreter.request(job, _WORKSPACE, import_paths, variables, most_tasks)
-    command = interpreter.command("launch", request.hex(), venv=_PYTHON)
+    command = interpreter.command("launch", NEW_SESSION, request.hex(), venv=_PYTHON)
     options = [*_ISOLATION.split(), "--hostname", "sandbox", *_mounts(folder, environment)]
     return Run(_Tree(folder, [program, *map(os.fsencode, options)], command, talks), setting)
 
@@ -101,6 +109,7 @@ class _Tree(Subprocess):
         self, folder: bytes, bubblewrap: list[str | bytes], command: list[str], talks: bool
     ) -> None:
         self._started = self._killed = False
+        self._watchdog = subprocess.Popen(_WATCHDOG, stdin=subprocess.PIPE, env={}, process_group=0)
         reader, writer = os.pipe()
         self._status = open(reader, "rb")  # noqa: SIM115
         with open(writer, "wb"), open(os.memfd_create("filter"), "r+b", buffering=0) as program:
@@ -109,18 +118,29 @@ class _Tree(Subprocess):
             options = ["--json-status-fd", str(writer), "--seccomp", str(program.fileno())]
             descriptors = (writer, program.fileno())
             whole = [*bubblewrap, *options, *command]
-            super().__init__(folder, whole, talks=talks, descriptors=descriptors)
+            group = self._watchdog.pid
+            try:
+                super().__init__(folder, whole, talks=talks, descriptors=descriptors, group=group)
+            except BaseException:
+                self._watchdog.communicate()
+                raise
 
     def wait(self, seconds: float) -> int | None:
         code = super().wait(seconds)
         if code is not None and not (self._started or self._killed):
-            cause = self.stderr.text(1 << 12).strip().rpartition("\n")[2] or "it was killed"
+            if code < 0:
+                raise RunLostError("bubblewrap was killed.")
+            cause = self.stderr.text(1 << 12).strip().rpartition("\n")[2]
             raise SandboxError(f"bubblewrap failed: {cause.removeprefix('bwrap: ')}")
         return code
 
     def kill(self) -> int:
         self._killed = True
         return super().kill()
+
+    def release(self) -> None:
+        super().release()
+        self._watchdog.communicate()
 
     def _wait_for_tree(self) -> int:
         with self._status, contextlib.ExitStack() as afterwards:

@@ -98,10 +98,12 @@ def _write(path: bytes, data: bytes, mode: int) -> None:
         os.close(descriptor)
 
 
-def check_room(root: bytes) -> None:
+def check_room(root: bytes, wanted_bytes: int = 0) -> None:
     """A run that met a full disk says nothing about its code, so it must not be graded."""
     try:
-        if shutil.disk_usage(root).free < _LITTLE_ROOM_BYTES:
+        if (free := shutil.disk_usage(root).free) < wanted_bytes:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        if free < _LITTLE_ROOM_BYTES:
             # Only a write can tell: some disks keep a reserve, and some report no figures.
             with tempfile.TemporaryFile(dir=root) as probe:
                 probe.write(bytes(8192))

@@ -97,8 +97,12 @@ class Subprocess:
         talks: bool,
         announce: Callable[[int], None] = lambda pid: None,
         descriptors: Sequence[int] = (),
+        group: int | None = None,
     ) -> None:
-        """`announce` gets the process's id when it starts, and its negative when it ends."""
+        """`announce` gets the process's id when it starts, and its negative when it ends.
+
+        It joins the process group `group`, or else leads a session of its own.
+        """
         self.folder, self._announce = folder, announce
         self.stdout, self.stderr = (Printed(os.path.dirname(folder)) for _ in range(2))
         self._process = subprocess.Popen(
@@ -108,10 +112,12 @@ class Subprocess:
             stdout=subprocess.PIPE if talks else self.stdout.descriptor,
             stderr=self.stderr.descriptor,
             env=interpreter.environment(),
-            start_new_session=True,
+            start_new_session=group is None,
+            process_group=group,
             pass_fds=descriptors,
         )
         self.pid = self._process.pid
+        self._group = group or self.pid
         announce(self.pid)
         self._code = 0
         self._ended = threading.Event()
@@ -139,7 +145,7 @@ class Subprocess:
 
     def kill(self) -> int:
         if not self._ended.is_set():
-            kill_group(self.pid)
+            kill_group(self._group)
             self._ended.wait()
         return self._code
 
@@ -159,7 +165,7 @@ class Subprocess:
     def _wait_for_tree(self) -> int:
         """Wait for the process, end what it left running, and return its exit code."""
         code = self._process.wait()
-        kill_group(self.pid)
+        kill_group(self._group)
         return code
 
     def _write(self) -> None:

@@ -27,6 +27,7 @@ _HOME_ALLOWANCE = 100
 _TICK_SECONDS = 0.025
 _PATIENCE_SECONDS, _PATIENCE_FACTOR = 60, 30
 """A run may wait for the machine this long, plus this many times its time limit."""
+_NO_ROOM = "No space left on device"
 _OUT_OF_MEMORY = re.compile(
     r"^[\w.]*MemoryError\b.*\s*\Z|std::bad_alloc|heap out of memory|out of memory allocating"
     r"|^memory allocation of \d+ bytes failed|\bOutOfMemoryException: ",
@@ -141,11 +142,14 @@ class Run:
             code = process.kill()
         seconds = time.monotonic() - self._started
         listing, home, excess = self._measure(0)
-        if not excess:
-            folders.check_room(os.path.dirname(process.folder))
         aliases = self._setting.aliases()
         stdout = process.stdout.text(job.limits.printed_bytes, aliases)
         stderr = process.stderr.text(job.limits.printed_bytes, aliases)
+        if not excess:
+            # A file that filled the disk may be gone by now, as temporary and shared ones are.
+            complained = _NO_ROOM in stdout or _NO_ROOM in stderr
+            wanted_bytes = job.limits.disk_bytes if complained else 0
+            folders.check_room(os.path.dirname(process.folder), wanted_bytes)
         if job.profile != "python" and code == 127 and stderr.startswith(CANNOT_START):
             raise SandboxError(stderr.strip())
         ending, explanation = self._stop or excess or self._own_ending(code, stderr)

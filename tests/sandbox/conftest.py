@@ -1,6 +1,7 @@
 import subprocess
 import textwrap
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -64,6 +65,18 @@ def eventually():
         return value
 
     return wait
+
+
+@pytest.fixture
+def descendants():
+    def find(pid):
+        children = []
+        with suppress(OSError):  # It has just ended.
+            for file in Path(f"/proc/{pid}/task").glob("*/children"):
+                children += map(int, file.read_text().split())
+        return children + [each for child in children for each in find(child)]
+
+    return find
 
 
 @pytest.fixture

@@ -39,15 +39,11 @@ def own(confined):
     sandbox.close()
 
 
-def descendants(pid):
-    lists = Path(f"/proc/{pid}/task").glob("*/children")
-    children = [int(child) for file in lists for child in file.read_text().split()]
-    return children + [each for child in children for each in descendants(child)]
-
-
 @pytest.mark.parametrize("runner", ["confined", "portable"])
 @pytest.mark.parametrize("killed", [True, False])
-def test_nothing_outlives_the_engine(confined, tmp_path, eventually, is_running, runner, killed):
+def test_nothing_outlives_the_engine(
+    confined, tmp_path, eventually, descendants, is_running, runner, killed
+):
     (temporary := tmp_path / "tëmp földer").mkdir()
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     with subprocess.Popen(
@@ -95,7 +91,9 @@ def test_a_run_whose_server_dies_is_run_again(own, job, eventually):
     assert not list(root.glob("*/started"))
 
 
-def test_killed_spares_are_not_blamed_on_the_next_run(own, job, eventually, is_running):
+def test_killed_spares_are_not_blamed_on_the_next_run(
+    own, job, eventually, descendants, is_running
+):
     own.run(job(""))
     spares = eventually(lambda: len(pids := descendants(own.server_pids[0])) == 2 and pids)
     for pid in filter(is_running, spares):

@@ -1,8 +1,12 @@
 """Jobs that start processes: they work, they stay confined, and limits cover the whole tree."""
 
 import os
+import signal
+import subprocess
+import sys
 import sysconfig
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -140,6 +144,57 @@ def test_no_child_outlives_its_run(bubblewrap, job, ending):
             assert run.finish().succeeded
             assert not running_with(mark)
     assert not running_with(mark)
+
+
+@pytest.mark.parametrize("moment", ["starting", "running"])
+def test_no_process_or_folder_outlives_a_killed_engine(
+    bubblewrap, tmp_path, eventually, descendants, is_running, moment
+):
+    """To be sure of the earlier moment, a stand-in holds bubblewrap back before it starts."""
+    (temporary := tmp_path / "temporary").mkdir()
+    (tmp_path / "bwrap").write_text("#!/bin/sh\necho\nsleep 60\n")
+    (tmp_path / "bwrap").chmod(0o755)
+    engine = f"""
+import os
+from curator_tui.data.content import Content
+from curator_tui.sandbox import Job, shared_sandbox, why_no_processes
+assert not why_no_processes()
+if {moment == "starting"}:
+    os.environ["PATH"] = {str(tmp_path)!r}
+job = Job({{"p.py": Content.of({workers(3, "print()")!r})}}, "p.py", processes=True)
+print(shared_sandbox().converse(job).receive(), flush=True)
+input()
+"""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    environment = os.environ | {"TMPDIR": str(temporary)}
+    with subprocess.Popen([sys.executable, "-c", engine], env=environment, **pipes) as process:
+        assert process.stdout.readline().startswith(b"b'\\n")
+        started = descendants(process.pid)
+        assert len(started) >= 4
+        process.kill()
+    eventually(lambda: not any(map(is_running, started)) and not any(temporary.iterdir()))
+
+
+def test_a_run_whose_bubblewrap_is_killed_is_run_again(bubblewrap, job, eventually, descendants):
+    script = "import os; os.system('exec sleep 60'); print('done')"
+
+    def named(name):
+        for pid in descendants(os.getpid()):
+            with suppress(OSError):
+                if Path(f"/proc/{pid}/comm").read_text().strip() == name:
+                    return pid
+
+    with ThreadPoolExecutor() as pool:
+        result = pool.submit(bubblewrap.run, job(script, processes=True))
+        first = eventually(lambda: named("sleep"))
+        os.kill(named("bwrap"), signal.SIGKILL)
+        os.kill(eventually(lambda: (pid := named("sleep")) != first and pid), signal.SIGKILL)
+    assert (result.result().succeeded, result.result().stdout) == (True, "done\n")
+
+
+def test_a_run_that_kills_its_own_group_has_crashed(bubblewrap, job):
+    result = bubblewrap.run(job("import os; os.kill(0, 9)", processes=True))
+    assert (result.ending, result.exit_code) == ("crashed", -9)
 
 
 def test_links_left_by_a_run_lead_nowhere(bubblewrap, job, tmp_path):

@@ -26,6 +26,8 @@ if sys.platform != "win32":
 CANNOT_START = "The sandbox could not start the program: "
 SHELL_REFUSED = b".shell-refused"
 """Left in a confined run's home by `os.system`, which otherwise fails without a word."""
+NEW_SESSION = "--new-session"
+"""Has `main` leave its terminal and process group before the run begins."""
 RESERVE_BYTES = 16 << 20
 """Memory that is set aside while a script runs, and freed to print its traceback."""
 CPU_COUNT = 4
@@ -39,6 +41,8 @@ _preloaded_script: dict[str, Callable[[], object]] = {}
 
 def main() -> None:
     """The way in for an interpreter that was started for this one run."""
+    if sys.platform != "win32" and NEW_SESSION in sys.argv:
+        os.setsid()
     tidy_interpreter()
     os._exit(launch(bytes.fromhex(sys.argv[-1])))
 
