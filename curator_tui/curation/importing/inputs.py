@@ -19,12 +19,11 @@ from curator_tui.data.compression import split_compression
 from curator_tui.data.content import Content
 from curator_tui.data.formats import TABLE_SUFFIXES, pack, suffix_of, unpack
 from curator_tui.data.shards import Shards, content_at
-from curator_tui.data.tables import SEPARATORS
+from curator_tui.data.tables import MAX_TITLE_ROWS, SEPARATORS, title_rows
 from curator_tui.data.values import one_line
 
 _MAX_ROWS = 1_000_000
 _MAX_VALUES = 10_000_000
-_MAX_TITLE_LINES = 20
 _USUAL_SEPARATORS = {".csv": ",", ".tsv": "\t"}
 _SEPARATOR_ARGUMENT = re.compile(r"""\b(?:delim|delimiter|sep|separator) ?= ?["'](\\t|.)["']""")
 _EMPTY_LAST_ROWS = re.compile(rf"(?<=\n)[\s{SEPARATORS}]+\Z")
@@ -81,8 +80,8 @@ class Shard:
     @cached_property
     def header(self) -> _Header:
         """A title, which fills only the first cell of its row, is passed over."""
-        rows = []
-        for line, text in islice(read_lines(self.path), _MAX_TITLE_LINES):
+        rows, top = [], list(islice(read_lines(self.path), MAX_TITLE_ROWS))
+        for line, text in top[title_rows([text for _, text in top]) :]:
             text = text[: 1 << 20]
             separator = max(SEPARATORS, key=re.sub(r'"[^"]*"', "", text).count)
             if text.strip(f"{SEPARATORS} \n") and not text.lower().startswith("sep="):

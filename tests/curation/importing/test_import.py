@@ -134,6 +134,7 @@ def test_files_as_people_save_them_give_the_same_task(ask, tmp_path):
         "d.json": json.dumps(rows, indent=2).encode(),
         "D.CSV": table.encode(),
         "title.csv": f"Monthly export,,\n,,\n{table}".encode(),
+        "word_title.csv": f"Export\n{table}".encode(),
         "bare_title.csv": f"Monthly export\n\n{table}".encode(),
     }
     clean = load_task(import_task(ask()).folder).content_hash
