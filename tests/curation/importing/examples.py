@@ -17,6 +17,7 @@ with open('processed_dataset.jsonl', 'w') as out:
     for row in rows: out.write(json.dumps(row) + '\\n')
 """
 STRIP = "rows = [{**row, 'completion': row['completion'].strip()} for row in rows]"
+SHOUTING = PIPELINE % 'rows = [{**row, "prompt": row["prompt"].upper()} for row in rows]'
 
 
 def make_rows(count=60, padded=range(0, 60, 6), ids=True):

@@ -13,7 +13,10 @@ from pathlib import Path
 import pytest
 
 from curator_tui.core.recording_files import read_recording
+from curator_tui.curation import load_task
+from curator_tui.toolkit import jsonl
 from curator_tui.tui.review_queue import ReviewQueue
+from tests.curation.importing.examples import SHOUTING, make_rows, write
 
 pytestmark = pytest.mark.skipif(not shutil.which("tmux"), reason="tmux is not installed")
 
@@ -133,3 +136,33 @@ def test_marks_outlast_a_kill_and_a_disk_that_takes_no_more(terminal, tmp_path, 
     terminal.press("p", "g", "lost", "Enter")
     terminal.shows("File too large")
     assert verdicts() == kept
+
+
+def test_open_outlasts_a_kill_and_ends_in_a_task_and_a_training_row(terminal, tmp_path, cli):
+    write(tmp_path, {"mine/pipeline.py": SHOUTING, "rows.jsonl": jsonl(make_rows())})
+    script, arguments = tmp_path / "mine/pipeline.py", ("open", "mine", "--data", "rows.jsonl")
+    process = terminal.open(*arguments)
+    terminal.shows("58 altered")
+    terminal.press("F4")
+    terminal.shows("edit pipeline.py")
+    terminal.press("C-r")
+    terminal.shows(" 0 altered")
+    os.kill(process, signal.SIGKILL)
+    terminal.shows("Pane is dead")
+    assert script.read_text() == SHOUTING
+
+    terminal.open(*arguments)
+    terminal.shows("dropped")
+    for keys, answer in [
+        (["C-g"], "enter writes"),
+        (["Enter"], "into a task?"),
+        (["y", "Enter"], "Its id"),
+        (["Enter"], "What must the output be?"),
+        (["Drop rows with no prompt.", "Enter"], "as a recording?"),
+        (["y", "Enter"], "Recorded in"),
+    ]:
+        terminal.press(*keys)
+        terminal.shows(answer)
+    assert script.read_text() == SHOUTING.replace(".upper()", "")
+    assert "pipeline.py" in load_task(tmp_path / "mine_bug").instance(0).code
+    assert "Wrote 1 row" in cli("export", "trajectories", "-o", "sft.jsonl").stdout
