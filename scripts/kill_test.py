@@ -125,9 +125,9 @@ def play_app(out: Path, rng: random.Random, most: int) -> int:
 
     while (taken := recorded()) < last:
         files = list(map(str, out.glob("*.jsonl")))
-        terminal = Terminal(
-            ["play", "--out", str(out), *(["--resume", *files] if files else [APP_TASK])]
-        )
+        # With all commands, a look at the data is a step or not by how long it lasted.
+        chosen = ["--resume", *files] if files else [APP_TASK, "--commands", "basic"]
+        terminal = Terminal(["play", "--out", str(out), *chosen])
         fatal = min(taken + rng.choice((1, 1, 2)), last) if kills < most else None
         try:
             terminal.wait_for(lambda t=terminal: re.search(r"\d steps? ·", t.text))

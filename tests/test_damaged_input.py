@@ -115,7 +115,7 @@ def use_recordings(path):
     for row_format in export_formats():
         with suppress(CuratorError):  # It may leave nothing to export.
             options = ExportOptions(format=row_format, min_score=0, notes=True)
-            export([path], path.parent / row_format.value, options, str)
+            export([path], path.parent / row_format, options, str)
     found = read_files([path])
     if found.episodes:
         report = build_report(found, None, ())
