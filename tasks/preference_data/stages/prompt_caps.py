@@ -39,7 +39,7 @@ def cap_per_prompt(rows):
     return [row for row in rows if row["id"] in chosen]
 ''',
 ]
-ODDITIES = {"key=clarity, reverse=True": "key=lambda row: [-n for n in clarity(row)]"}
+ODDITIES = {"key=clarity, reverse=True": "reverse=True, key=lambda row: clarity(row)"}
 FAULTS = [
     Fault(
         "votes before agreement",
@@ -51,7 +51,7 @@ FAULTS = [
         "number of votes ignored",
         "Among unanimous pairs, those with the most votes are sometimes cut.",
         "With equal agreement, more votes win.",
-        {'row["agreement"], len(row["votes"])': '[row["agreement"]]'},
+        {'row["agreement"], len(row["votes"])': 'row["agreement"]'},
     ),
     Fault(
         "ties reversed",

@@ -33,7 +33,7 @@ FAULTS = [
         "across sessions",
         "The first clip of some sessions has somebody else's device.",
         "The fill must stay within the session.",
-        {'.groupby("session")': "", '.over("session", ': ".over(pl.lit(0), "},
+        {'.groupby("session")': ""},
     ),
     Fault(
         "in the order of the rows",

@@ -67,7 +67,7 @@ FAULTS = [
     ),
     Fault(
         "compared by month",
-        "Clips from just after a withdrawal's last day are missing too.",
+        "Clips from just after a withdrawal's last day are missing.",
         "The day takes ten characters of the time.",
         {".str[:10]": ".str[:7]", ".str.slice(0, 10)": ".str.slice(0, 7)"},
         held_out=True,
