@@ -8,6 +8,7 @@ from curator_tui.toolkit.files import csv_text, jsonl, whole_file
 from curator_tui.toolkit.rng import Rng
 from curator_tui.toolkit.stages import Draft, Fault
 from curator_tui.toolkit.text import (
+    awkward,
     chat,
     code_exchange,
     document,
@@ -28,6 +29,7 @@ __all__ = [
     "Trial",
     "arrange",
     "at_scale",
+    "awkward",
     "chat",
     "code_exchange",
     "csv_text",

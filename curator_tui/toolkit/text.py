@@ -71,6 +71,16 @@ def document(rng: Rng, paragraphs: int = 3) -> str:
     return "\n\n".join([paragraph(rng, rng.between(2, 4)) for _ in range(paragraphs)])
 
 
+def awkward(text: str) -> list[str]:
+    """Forms of a text that careless code would trim, normalise, unescape or cut short."""
+    return [
+        f" {text}\n",
+        f"\t{text}  Two spaces,\r\na new line\n\n\nand a gap. ",
+        f"{text} Cafe\u0301, café, ﬁne, ½, Ａ, “so” \u00a0\u200b\ufeff🙂",
+        f'{text} "Quoted", C:\\new\\1, &amp; <b>{{x}}</b> 100%s $y',
+    ]
+
+
 def _pair(rng: Rng, kind: str) -> tuple[str, str]:
     prompt, completion = fill(rng, rng.pick(corpus("exchanges")[kind])).split(_BETWEEN)
     return prompt, completion

@@ -54,3 +54,6 @@ HEADINGS = [
     ("## Request\n", "\n\n## Context\n", "\n\n## Reply\n"),
     ("[instruction]\n", "\n[input]\n", "\n[output]\n"),
 ]
+
+# What goes before the instruction where a template repeats it.
+REMINDERS = ["\n\nAgain: ", "\n100% of the task: ", "\nRemember \\ ", "\n$ "]

@@ -3,9 +3,10 @@
 from fractions import Fraction
 from typing import NamedTuple
 
-from problems import Problem, difference, huge, large, share, small
+from forms import RIGHT, WRONG
+from problems import Problem, difference, huge, large, rewriting, share, small
 
-from curator_tui.toolkit import Case, Dataset, Rng, arrange, fill
+from curator_tui.toolkit import Case, Dataset, Rng, arrange, awkward, dropped, fill, kept
 
 COMMANDS = ["fbox", "framebox", "answer", "finalanswer", "result"]
 CONCLUSIONS = [
@@ -32,6 +33,24 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
         classes = whole_numbers(rng, listed, unlisted) | signs_and_commas(rng) | fractions(rng)
         for name, samples in classes.items():
             cases += [make_case(rng, name, sample) for sample in samples]
+    for forms in (RIGHT, WRONG):
+        for name, templates in forms.items():
+            for template in templates:
+                text = template.replace("#", str(rng.between(2, 9)))
+                text = text.replace("LISTED", listed).replace("OTHER", unlisted)
+                ending, answer = text.split(" => ")
+                sample = Sample(rewriting(rng, answer), [ending], forms is RIGHT, answer)
+                cases.append(make_case(rng, name, sample))
+    # One problem has several samples, and holds a box itself.
+    problem = small(rng)
+    row = {
+        "problem": f"{problem.text} Answer as in {box(problem.value)}. ",
+        "answer": str(problem.value),
+    }
+    solution = f"{problem.working} {box(problem.value)}"
+    for text in [solution, solution, *awkward(solution)]:
+        cases.append(kept("plain answers", {**row, "solution": text}))
+    cases += [dropped("box commands", {**row, "solution": t}) for t in ["", row["answer"]]]
     config = {"box_commands": ["boxed", listed]}
     return Dataset(arrange(rng, cases), files={"config.json": config})
 

@@ -69,3 +69,9 @@ def share(rng: Rng, wholes: tuple[int, ...] = (4, 5, 10, 20, 25, 50)) -> Problem
 def _pose(rng: Rng, templates: list[str], a: int, b: int, value: Fraction) -> Problem:
     text, working = fill(rng, rng.pick(templates), a=a, b=b).split(" => ")
     return Problem(text, working, value)
+
+
+def rewriting(rng: Rng, answer: str) -> Problem:
+    """A problem whose value does not matter, since its sample gives the reference."""
+    text = fill(rng, "{name} wants {a} written in another way.", a=answer.strip())
+    return Problem(text, "Keep the value and change the form.", Fraction(0))

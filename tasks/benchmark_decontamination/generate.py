@@ -5,16 +5,36 @@ from collections.abc import Callable, Iterator
 from functools import cache
 
 from benchmark import Benchmark, Question
-from wording import ENDINGS, INSTRUCTIONS, PASSAGES, QUOTING, REPLIES, SHORT_QUESTIONS
+from wording import (
+    EIGHT_TOKENS,
+    ENDINGS,
+    EXACT,
+    INSTRUCTIONS,
+    PASSAGES,
+    QUOTING,
+    REPLIES,
+    SHORT_QUESTIONS,
+    THREE_TOKENS,
+)
 
-from curator_tui.toolkit import Case, Dataset, Rng, arrange, chat, fill, foreign_exchange, jsonl
+from curator_tui.toolkit import (
+    Case,
+    Dataset,
+    Rng,
+    arrange,
+    awkward,
+    chat,
+    fill,
+    foreign_exchange,
+    jsonl,
+)
 
 FULL_WIDTH = {code: code + 0xFEE0 for code in range(0x21, 0x7F)}
 
 
 def generate(rng: Rng, hidden: bool) -> Dataset:
     if not hidden:
-        return Dataset(*build(rng, size=160, rounds=1))
+        return Dataset(*build(rng, size=180, rounds=1))
     large = cache(lambda: Dataset(*build(rng, size=10_000, rounds=12)))
     return Dataset(*build(rng, size=300, rounds=3), notes=large)
 
@@ -22,6 +42,7 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
 def build(rng: Rng, size: int, rounds: int) -> tuple[list[Case], dict[str, str]]:
     benchmark = Benchmark(rng)
     cases = [*short_questions(rng, benchmark), *boilerplate(rng, benchmark)]
+    cases += [*exact_texts(benchmark), *counts(rng, benchmark), *layouts(rng, benchmark)]
     for _ in range(rounds):
         for make in (copies, excerpts, shared_runs):
             cases += make(rng, benchmark)
@@ -108,7 +129,9 @@ def shared_runs(rng: Rng, benchmark: Benchmark) -> Iterator[Case]:
     passage = benchmark.fresh(templates=PASSAGES)
     texts = [benchmark.fresh(passage) for _ in range(4)]
     questions = [benchmark.add(text) for text in texts[:2]]
-    questions += [benchmark.add(text, text, text.upper()) for text in texts[2:]]
+    questions += [
+        benchmark.add(text, text, text.upper().replace(" ", " - ", 1)) for text in texts[2:]
+    ]
     yield judged("repeats are not boilerplate", quote(rng, passage), *questions)
 
 
@@ -127,3 +150,38 @@ def short_questions(rng: Rng, benchmark: Benchmark) -> Iterator[Case]:
         yield judged("short questions", quote(rng, question.text), question)
         yield judged("short look-alikes", quote(rng, longer))
         yield judged("short look-alikes", quote(rng, question.text.replace(" ", " exactly ", 1)))
+
+
+def exact_texts(benchmark: Benchmark) -> Iterator[Case]:
+    for name, text, matching, others in EXACT:
+        question = benchmark.add(text)
+        yield from (judged(name, turns(copy, "Noted."), question) for copy in matching)
+        yield from (judged("token look-alikes", turns(other, "Noted.")) for other in others)
+
+
+def counts(rng: Rng, benchmark: Benchmark) -> Iterator[Case]:
+    for text, longer in [(EIGHT_TOKENS, 4), (THREE_TOKENS, 5)]:
+        whole = benchmark.add(text)
+        for _ in range(longer):
+            benchmark.add(f"{text} {benchmark.fresh(templates=PASSAGES)}")
+    yield judged("boilerplate on one line", quote(rng, EIGHT_TOKENS))
+    yield judged("short questions", quote(rng, THREE_TOKENS), whole)
+    for text in ["Spell onomatopoeia backwards.", benchmark.fresh()]:
+        question = benchmark.add(text, *[text] * 6)
+        yield judged("repeats are not boilerplate", quote(rng, text), question)
+    chant = "Red lorry, yellow lorry, blue lorry, green van."
+    question = benchmark.add(" ".join([chant] * 6))
+    yield judged("repeats within a question", quote(rng, chant), question)
+
+
+def layouts(rng: Rng, benchmark: Benchmark) -> Iterator[Case]:
+    first, second = (benchmark.add(benchmark.fresh()) for _ in range(2))
+    short = benchmark.add("List five noble gases.")
+    yield judged("any turn", [*chat(rng), {"role": "tool", "content": first.text}], first)
+    yield judged("plain copies", quote(rng, "Still thinking. " * 300 + first.text), first)
+    yield judged("several questions", turns(first.text, first.text), first)
+    together = f"{second.text} Next: {short.text} Next: {first.text}"
+    yield judged("several questions", quote(rng, together), first, second, short)
+    yield judged("across messages", turns("List five", "noble gases."))
+    for text in [*awkward("Hello."), "", "?!", "?!"]:
+        yield judged("ordinary rows", turns(text, text))

@@ -50,3 +50,56 @@ REPLIES = [
     "A quick sketch usually makes this kind of thing much clearer.",
     "Let us go through it together; tell me where you got to on {day}.",
 ]
+
+# A class, a question, texts that match it and texts that do not. None is like another question.
+EXACT = [
+    (
+        "tokens",
+        "Wie groß ist Ödland?",
+        ["WIE GROSS IST ÖDLAND", "Wie groß ist O\u0308dland"],
+        ["Wie groß ist Odland", "Wie groß ist Ädland"],
+    ),
+    (
+        "tokens",
+        "Сколько будет трижды семь?",
+        ["СКОЛЬКО будет трижды семь"],
+        ["Сколько будет трижды пять?"],
+    ),
+    (
+        "tokens",
+        "Define max_len briefly.",
+        ["deﬁne MAX_LEN briefly"],
+        ["Define max len briefly.", "Define maxlen briefly."],
+    ),
+    (
+        "tokens",
+        "Isn't 3.5 well-known?",
+        ["Isn’t 3,5 well known", "isn t 3 5 well\u200bknown"],
+        ["Isnt 35 wellknown?", "Isn't 3.6 well-known?"],
+    ),
+    (
+        "short questions",
+        "Zugzwang?",
+        ["zugzwang", "(Zug\u00adzwang) again, Zugzwang"],
+        ["Zugzwangs", "prezugzwang", "Zug-zwang"],
+    ),
+    (
+        "short questions",
+        "Name Peru's longest river.",
+        ["Name Peru's longest river"],
+        ["Rename Peru's longest river.", "River: name Peru's longest", "Peru's longest river"],
+    ),
+    (
+        "eight tokens",
+        "Which two moons circle Mars every single day?",
+        ["Which two moons circle Mars every single day"],
+        [
+            "two moons circle Mars every single day",
+            "Which two moons circle Mars, and every single day?",
+        ],
+    ),
+]
+# It is a whole question, and also opens four others, so it is boilerplate.
+EIGHT_TOKENS = "Choose one letter from the options given below."
+# It is a whole question, and also opens five others, which does not make it boilerplate.
+THREE_TOKENS = "Justify Ohm's."

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from curator_tui.toolkit import Case, Dataset, Rng, arrange, fill, sentence
+from curator_tui.toolkit import Case, Dataset, Rng, arrange, awkward, fill, paragraph, sentence
 
 # The repeats and the content lines of a document that is exactly at the limit.
 LIMITS = [(2, 10), (2, 8), (3, 8), (4, 10)]
@@ -17,7 +17,7 @@ REFRAINS = [
 ]
 TIGHT, SPACED, AIRY, PADDED = "\n", "\n\n", "\n\n\n", "\n\n\n\n\n"
 WHITESPACE_GAPS = ["\n \n \n", "\n\t\n  \n", "\r\n\r\n\r\n", "\n\u00a0\n\u00a0\n"]
-EMPTY = ["", " ", "\n", "\n\n\n", " \t\r\n  \n"]
+EMPTY = ["", " ", "\u00a0\n\u3000", "\n", "\n\n\n", " \t\r\n  \n"]
 
 
 def generate(rng: Rng, hidden: bool) -> Dataset:
@@ -28,6 +28,9 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
             for name, texts in groups(rng, repeats * scale, size * scale).items():
                 rows = [{"text": text + rng.pick(["", "\n"])} for text in texts]
                 cases += [Case(name, row, row if keep else None) for row in rows]
+    for keep, groups in zip([True, False], edge_cases(rng, repeats, size), strict=True):
+        for name, texts in groups.items():
+            cases += [Case(name, {"text": t}, {"text": t} if keep else None) for t in texts]
     config = {"max_repeat_ratio": repeats / size}
     return Dataset(arrange(rng, cases), files={"config.json": config})
 
@@ -61,6 +64,49 @@ def bad(rng: Rng, repeats: int, size: int) -> dict[str, list[str]]:
             TIGHT.join(line + " " * index for index, line in enumerate(spam())),
         ],
     }
+
+
+def edge_cases(
+    rng: Rng, repeats: int, size: int
+) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+    """The texts to keep, and those to drop, by class."""
+
+    def numbered(count: int) -> list[str]:
+        return [f"Stall {number}" for number in rng.sample(range(1, 999), count)]
+
+    def with_repeats(count: int, total: int) -> str:
+        """One line is repeated, always far from its first place and never twice in a row."""
+        first, *others = numbered(total - count)
+        return TIGHT.join([first, *others[count:], *(f"{o}\n{first}" for o in others[:count])])
+
+    text, long = sentence(rng), paragraph(rng, 3)
+    words = text.split()
+    different = [
+        [text.replace(" ", " " * count, 1) for count in range(1, 5)],
+        [text + mark for mark in ["", "!", "?", "…"]],
+        [" ".join(words[turn:] + words[:turn]) for turn in range(4)],
+        [f"{long} {number}" for number in range(4)],
+        ["Café ﬁrst", "Cafe\u0301 ﬁrst", "Cafe ﬁrst", "Café first"],
+        ["Café", "Cafe\u0301"],
+        ["ﬁrst", "first"],
+        [text, text.upper()],
+        [text, f"{text} And so on."],
+    ]
+    keep = {
+        "different lines": [TIGHT.join(texts) for texts in different],
+        "compact articles": [long, long, "-", "Yes yes yes yes yes", *awkward(text)],
+        "at the limit": [with_repeats(7 * repeats, 7 * size), TIGHT.join([long] * 2 + numbered(8))],
+    }
+    drop = {
+        # By so little that the ratio, rounded to two places, is not above the limit.
+        "just above the limit": [with_repeats(30 * repeats, 30 * size - 1)],
+        "short repeats": [TIGHT.join([long, *[mark] * 4]) for mark in ["-", "7", "OK", "# # #"]],
+        "indented repeats": [
+            f"{text}{gap}{text}" for gap in ["\r\n", "\n\t", "\u00a0\n", "\n\u3000"]
+        ],
+        "spam": [TIGHT.join(numbered(30) * 2), TIGHT.join([*numbered(60), *["Buy now"] * 60])],
+    }
+    return keep, drop
 
 
 def lines(rng: Rng, repeats: int, size: int) -> list[str]:

@@ -1,5 +1,9 @@
 """Rows of strings and nulls, written out as CSV. The expected rows are the originals."""
 
+import csv
+import io
+from collections.abc import Iterable
+
 from wording import ANSWERS
 
 from curator_tui.toolkit import (
@@ -7,7 +11,7 @@ from curator_tui.toolkit import (
     Dataset,
     Rng,
     arrange,
-    csv_text,
+    awkward,
     dropped,
     exchanges,
     fill,
@@ -21,17 +25,30 @@ COLUMNS = [
     ("query", "response", "checked_by"),
     ("front", "back", "added_by"),
 ]
+NOTES = ["Review Notes ", " Status", "Remarks, if any ", " QA state"]
 
 
 def generate(rng: Rng, hidden: bool) -> Dataset:
     question, answer, person = rng.shared.sample(COLUMNS, 2)[hidden]
+    # The required columns are neither the first nor the last, nor in the same places in both parts.
+    note = rng.shared.sample(NOTES, 2)[hidden]
+    header = (
+        ["id", person, question, note, answer] if hidden else ["id", note, question, answer, person]
+    )
     scale = 3 if hidden else 1
-    stock = iter(exchanges(rng, 60 * scale))
-    codes = iter(rng.distinct(120 * scale, lambda: rng.pick("BCDGHKMR") + rng.digits(5)))
+    stock = iter(exchanges(rng, 90 * scale))
+    codes = iter(rng.distinct(160 * scale, lambda: rng.pick("BCDGHKMR") + rng.digits(5)))
 
     def row(pair: tuple[str, str] | list[str], **cells: str | None) -> dict[str, str | None]:
         name = fill(rng, "{name}")
-        return {"id": next(codes), question: pair[0], answer: pair[1], person: name, **cells}
+        made = {
+            "id": next(codes),
+            question: pair[0],
+            answer: pair[1],
+            person: name,
+            note: "checked",
+        }
+        return {column: (made | cells)[column] for column in header}
 
     pairs = [next(stock) for _ in range(rng.between(12, 18) * scale)]
     pairs += [foreign_exchange(rng) for _ in range(2 * scale)]
@@ -45,12 +62,37 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
         cases.append(kept("words for nothing", row(next(stock), **{person: "NA"})))
     for column in [question, answer] * 2 * scale:
         cases.append(dropped("empty required cell", row(next(stock), **{column: None})))
+    for column in (question, person):
+        for text in [*awkward("Note:"), " ", "\t", "\n", "#1", "=1+1", "'007", "a;b", "-"]:
+            cases.append(
+                kept(
+                    "whitespace" if text.isspace() else "odd characters",
+                    row(next(stock), **{column: text}),
+                )
+            )
+    cases.append(kept("whitespace", row(next(stock), id=f" {next(codes)} ")))
+    cases.append(kept("empty optional cell", row(next(stock), **{person: None, note: None})))
+    cases += [kept("ordinary rows", row(pairs[0], **{person: "Editor"})) for _ in range(2)]
+    cases.append(kept("ordinary rows", row((question, answer))))
+    cases.append(dropped("empty required cell", row(next(stock), id=None)))
+    cases.append(dropped("empty required cell", dict.fromkeys(header)))
+
     ordered: list[Case] = arrange(rng, cases, id_field=None)
     files = {
-        "raw_dataset.csv": csv_text([case.row for case in ordered]),
+        "raw_dataset.csv": export([header, *(case.row.values() for case in ordered)]),
         "config.json": {"required_columns": ["id", question, answer]},
     }
     return Dataset(ordered, files=files)
+
+
+def export(records: list[Iterable[str | None]]) -> str:
+    """Every third record has quotes round all its cells, even empty ones, and ends with CRLF."""
+    text = io.StringIO()
+    plain = csv.writer(text, lineterminator="\n")
+    quoted = csv.writer(text, quoting=csv.QUOTE_ALL)
+    for place, record in enumerate(records):
+        (quoted if place % 3 == 2 else plain).writerow(record)
+    return text.getvalue()
 
 
 def numeric_ids(rng: Rng, scale: int) -> list[tuple[str, str]]:

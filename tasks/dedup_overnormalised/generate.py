@@ -3,9 +3,20 @@
 import unicodedata
 from collections.abc import Callable, Iterator
 
-from wording import ACCENTED, CLOSINGS, DIFFERENT, SHARP_S, SUMS
+from wording import ACCENTED, CLOSINGS, DIFFERENT, FOLDED, NEARLY_THE_SAME, SHARP_S, SUMS
 
-from curator_tui.toolkit import Case, Dataset, Rng, arrange, dropped, exchanges, fill, kept
+from curator_tui.toolkit import (
+    Case,
+    Dataset,
+    Rng,
+    arrange,
+    awkward,
+    dropped,
+    exchanges,
+    fill,
+    kept,
+    paragraph,
+)
 
 FIELDS = [
     ("prompt", "completion"),
@@ -18,22 +29,33 @@ RESPACINGS: list[Callable[[str], str]] = [
     lambda text: text.replace(" ", "\n", 1),
     lambda text: text.replace(" ", "\u00a0", 1),
     lambda text: f" {text}\t\n",
+    lambda text: text.replace(" ", "\t\u2003\r\n", 1),
+    lambda text: f"\u3000{text}",
 ]
 
 
 def generate(rng: Rng, hidden: bool) -> Dataset:
     asked, answered = rng.shared.sample(FIELDS, 2)[hidden]
     scale = 3 if hidden else 1
-    stock = exchanges(rng, 28 * scale)
+    stock = exchanges(rng, 30 * scale)
 
     def row(question: str, answer: str) -> dict[str, str]:
-        return {asked: question, answered: answer}
+        return (
+            {answered: answer, asked: question} if hidden else {asked: question, answered: answer}
+        )
 
-    cases: list[Case | list[Case]] = [kept("ordinary rows", row(*p)) for p in stock[10 * scale :]]
+    cases: list[Case | list[Case]] = [kept("ordinary rows", row(*p)) for p in stock[12 * scale :]]
     cases += [kept(name, row(question, answer)) for name, question, answer in sums(rng, 2 * scale)]
     for name, templates in DIFFERENT.items():
         for template in some(rng, templates, hidden):
             cases += [kept(name, row(*p.split(" => "))) for p in fill(rng, template).split(" | ")]
+    for name, groups in NEARLY_THE_SAME.items():
+        cases += [kept(name, row(text, "It depends.")) for group in groups for text in group]
+    report = paragraph(rng, 5)
+    for text in ["Who?", "When?"]:
+        for question in [f"{report} {text}", f"{text} {report}"]:
+            cases.append(kept("long questions", row(question, "The report does not say.")))
+    cases += [kept("ordinary rows", row(text, text)) for text in awkward(paragraph(rng, 1))]
     for name, questions, answer in copies(rng, iter(stock), hidden):
         first, *later = (row(question, answer) for question in rng.shuffled(questions))
         if name == "other answers":
@@ -73,6 +95,10 @@ def copies(
         for change in ways * (3 if hidden else 1):
             question, answer = next(stock)
             yield name, [question, *[change(question)] * rng.pick([1, 1, 2])], answer
+    yield "whitespace", ["", " ", "\n"], "Your message is empty."
+    yield "case folding", ["ÉTÉ  ou hiver ?", "e\u0301te\u0301 ou hiver ? "], "Été."
+    for pair in FOLDED:
+        yield "case folding", list(pair), "Look it up."
     for template in some(rng, SHARP_S, hidden):
         question, answer = fill(rng, template).split(" => ")
         yield "case folding", [question, question.upper()], answer

@@ -62,3 +62,34 @@ SUMS = [
     "How much is {sum}, please?",
 ]
 CLOSINGS = ["I hope that helps.", "Ask if you need more.", "Good luck!"]
+
+# Questions that are all different, although some normalisation would make them the same.
+NEARLY_THE_SAME = {
+    "word order": [
+        ["Is 'dog bites man' news?", "Is 'man bites dog' news?"],
+        ["Does the dog chase the cat today?", "Does the cat chase the dog today?"],
+        ["Is it very cold today?", "Is it very very cold today?", "Is it cold today?"],
+    ],
+    "punctuation": [
+        ["Lunch is at noon", "Lunch is at noon?", "Lunch is at noon.", "Lunch is at noon ?"],
+        ["Who's there?", "Who’s there?"],
+    ],
+    "other characters": [
+        [
+            "Spell cooperate.",
+            "Spell co\u00adoperate.",
+            "Spell co\u200boperate.",
+            "Spell co operate.",
+        ],
+        ["Read ABC aloud.", "Read ＡＢＣ aloud.", "Read ABC aloud. 🙂"],
+        ["Translate sık.", "Translate sik."],
+        # Folding leaves these two apart, and only normalising once more would join them.
+        ["Translate Μα\u0390ου.", "Translate ΜΑ\u03aa\u0301ΟΥ."],
+    ],
+}
+# One question in two spellings that case folding joins, and lower case does not.
+FOLDED = [
+    ("Where is the ﬁrst ﬂoor?", "Where is the first floor?"),
+    ("How small is 5 \u00b5m?", "How small is 5 \u03bcm?"),
+    ("Τι σημαίνει οδός;", "Τι σημαίνει οδόσ;"),
+]

@@ -1,6 +1,6 @@
 """Pages whose URLs are built around a blocked or an allowed site."""
 
-from curator_tui.toolkit import Case, Dataset, Rng, arrange, fill, paragraph
+from curator_tui.toolkit import Case, Dataset, Rng, arrange, awkward, dropped, fill, kept, paragraph
 
 # Both kinds of site draw on the same words, so a name alone does not tell which it is.
 FIRST = ["amber", "brook", "cedar", "dune", "ferry", "heath", "kiln", "lark", "moss", "quay"]
@@ -16,12 +16,37 @@ PATHS = [
 ]
 
 # `bad` is listed and `good` is not. `part`.`mixed` is listed, and the rest of `mixed` is not.
+# So is `www.front`, without `front`, and a domain of five labels.
 KEEP = {
     "allowed sites": ["{good}{path}", "www.{good}{path}", "{sub}.{good}{path}"],
     "allowed sites, oddly written": ["{GOOD}{path}", "{good}:8080{path}", "{good}.{path}"],
-    "longer names": ["{not|my|the}{bad}{path}", "{sub}.{old|new}-{bad}{path}"],
-    "other endings": ["{bad}.test{path}", "{bad}.{good}{path}", "{dashed}.test{path}"],
-    "parents and siblings": ["{mixed}{path}", "www.{mixed}{path}", "my{part}.{mixed}{path}"],
+    "longer names": [
+        "{not|my|the}{bad}{path}",
+        "{sub}.{old|new}-{bad}{path}",
+        "w{bad}{path}",
+        "www{bad}{path}",
+        "2{bad}{path}",
+    ],
+    "other endings": [
+        "{bad}.test{path}",
+        "{bad}.{good}{path}",
+        "{dashed}.test{path}",
+        "{bad}s{path}",
+        "{stem}.test{path}",
+        "www.{bad}.test{path}",
+    ],
+    "parents and siblings": [
+        "{mixed}{path}",
+        "www.{mixed}{path}",
+        "my{part}.{mixed}{path}",
+        "{part}-{mixed}{path}",
+        "{part}.m.{mixed}{path}",
+        "{part}.{good}{path}",
+        "{front}{path}",
+        "m.{front}{path}",
+        "eu.{mixed}{path}",
+    ],
+    "numeric hosts": ["192.0.2.{1-250}{path}", "[2001:db8::{1-99}]:8080{path}", "intranet{path}"],
     "named outside the host": [
         "{good}/search?q={bad}",
         "{good}?ref=www.{bad}",
@@ -29,29 +54,59 @@ KEEP = {
         "{good}#via.{bad}",
         "{good}?contact=editor@{bad}",
         "{bad}@{good}{path}",
+        "{good}/@{bad}",
+        "{good}#@{bad}",
+        "guest:{bad}@{good}{path}",
         "{bad}:guest@{good}{path}",
     ],
     "named in the text": ["{good}{path}", "www.{good}{path}"],
 }
 DROP = {
-    "listed domains": ["{bad}{path}", "{bad}", "{bad}?page={2-9}", "{part}.{mixed}{path}"],
-    "subdomains": ["www.{bad}{path}", "{eu|us|m}.{sub}.{bad}{path}", "m.{part}.{mixed}{path}"],
+    "listed domains": [
+        "{bad}{path}",
+        "{bad}",
+        "{bad}?page={2-9}",
+        "{bad}#top",
+        "{part}.{mixed}{path}",
+        "www.{front}{path}",
+        "cdn.m.eu.{mixed}{path}",
+    ],
+    "subdomains": [
+        "www.{bad}{path}",
+        "{eu|us|m}.{sub}.{bad}{path}",
+        "m.{part}.{mixed}{path}",
+        "a.b-1.c.d.e.{bad}{path}",
+        "not{bad}.{bad}{path}",
+        "{good}.{bad}{path}",
+        "x.cdn.m.eu.{mixed}{path}",
+    ],
     "capitals": ["{BAD}{path}", "www.{Bad}{path}", "WWW.{BAD}.:443{path}"],
     "ports": ["{bad}:{8080|8443|443}{path}", "{sub}.{bad}:8000{path}"],
     "trailing dots": ["{bad}.{path}", "{sub}.{bad}.:8080{path}"],
-    "user names": ["guest@{bad}{path}", "{good}:reader@{bad}{path}"],
+    "user names": [
+        "guest@{bad}{path}",
+        "{good}:reader@{bad}{path}",
+        "{bad}/@{good}",
+        "{bad}?to=me@{good}",
+        "me:pw@{BAD}.:81{path}",
+    ],
 }
 
 
 def generate(rng: Rng, hidden: bool) -> Dataset:
     names = rng.shared.shuffled(f"{first}{second}.example" for first in FIRST for second in SECOND)
-    mixed, *sites = names[hidden::2]
+    mixed, front, *sites = names[hidden::2]
     count, part = rng.between(4, 7), rng.pick(SECTIONS)
     blocked, allowed = sites[:count], sites[count:]
+    blocked += [
+        f"web-{rng.between(2, 99)}{allowed.pop()}",
+        f"{rng.pick(FIRST)}{'wiki' if hidden else 'www'}.test",
+    ]
 
-    def page(name: str, shape: str) -> dict[str, str]:
-        bad, good = rng.pick(blocked), rng.pick(allowed)
-        hosts = {"bad": bad, "good": good, "part": part, "mixed": mixed}
+    def page(name: str, shape: str, bad: str = "") -> dict[str, str]:
+        bad, good = bad or rng.pick(blocked[:count]), rng.pick(allowed)
+        hosts = {"bad": bad, "good": good, "part": part, "mixed": mixed, "front": front}
+        hosts["stem"] = bad.removesuffix(".example")
         shape = shape.replace("{BAD}", bad.upper()).replace("{GOOD}", good.upper())
         path, sub = fill(rng, rng.pick(PATHS)), rng.pick(SECTIONS)
         rest = fill(rng, shape, path=path, sub=sub, dashed=bad.replace(".", "-"), **hosts)
@@ -65,5 +120,15 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
         rounds = (4 if hidden else 1) * (6 if name == "allowed sites" else 1)
         rows = [page(name, shape) for shape in shapes * rounds]
         cases += [Case(name, row, row if name in KEEP else None) for row in rows]
-    entries = "".join(f"{entry}\n" for entry in sorted([*blocked, f"{part}.{mixed}"]))
+    cases += [dropped("listed domains", page("", "{bad}{path}", bad)) for bad in blocked]
+    for shape, keep in [("{good}{path}", True), ("{bad}{path}", False)]:
+        row = page("", shape)
+        row["url"] = row["url"].replace("http", "HTTP", 1).replace("Ps:", "PS:")
+        cases.append(
+            kept("allowed sites, oddly written", row) if keep else dropped("capitals", row)
+        )
+    row = page("", "{good}{path}")
+    cases += [kept("allowed sites", row | {"text": t}) for t in [*awkward(row["text"]), "", ""]]
+    listed = [*blocked, f"{part}.{mixed}", f"www.{front}", f"cdn.m.eu.{mixed}"]
+    entries = "\n".join(sorted(listed))
     return Dataset(arrange(rng, cases), files={"blocked_domains.txt": entries})

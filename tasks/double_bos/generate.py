@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Callable
+from itertools import count
 
 from curator_tui.toolkit import Case, Dataset, Rng, arrange, exchange, fill, sentence
 
 # The start, end and unknown ids of the visible part, and of the hidden part.
 SPECIAL_IDS = [
     [(1, 2, 0), (1, 2, 3), (2, 1, 3), (1, 3, 2)],
-    [(0, 2, 3), (3, 0, 1), (32000, 32001, 0), (50257, 50256, 1)],
+    [(0, 2, 3), (3, 0, 1), (32000, 32001, 2), (50257, 50256, 1)],
 ]
-FIRST_WORD_ID = 4
 CHAT_SOURCES = ["helpdesk", "assistant-logs", "tutor-chats", "support-export"]
 PLAIN_SOURCES = ["local-news", "newsletters", "forum", "wiki", "web-crawl"]
 ABOUT_MARKUP = [
@@ -19,6 +19,37 @@ ABOUT_MARKUP = [
     "The {town} site has an <s> tag that is never closed, so every line is crossed out.",
     "Put </s> after the word {colour} to end the strike-through.",
 ]
+
+
+# Each class with bodies that are used once each, in both parts.
+ODD_BODIES = {
+    "words": [
+        "Is the café in Zürich naïve? Где вокзал? 東京 is far.",
+        "Set max_length2 to _x_ or 3rd, not 3.14 or 1,200.",
+        "It's a well-known saying... isn't it?! 🙂🙂 “Yes”",
+        "One\u00a0two\tthree\r\nfour\u3000five",
+        "The ﬁne cafe\u0301 is the fine café.",
+        "Quokka, QUOKKA and quokka",
+        "Quokka",
+        "yes yes yes",
+        "yes yes yes",
+        "on and " * 300 + "on",
+    ],
+    "marker look-alikes": [
+        "<S> is not a marker, nor is </S>",
+        "< s > is spaced, like </ s>",
+        "<b>Bold</b> and <unk> and <pad> and <s/>",
+        "s> starts oddly and ends with <s",
+        "<<s>>",
+    ],
+    "misplaced markers": [
+        "</s> It opens with an end.",
+        "It ends with a start. <s>",
+        "</s><s> Both ends are odd. </s><s>",
+        "Twice <s><s> in the </s></s> middle.",
+    ],
+}
+UNKNOWN = {"Quokka", "QUOKKA"}
 
 
 def one_turn(rng: Rng) -> str:
@@ -39,8 +70,8 @@ RECIPES: dict[str, list[tuple[Callable[[Rng], str], int, int]]] = {
     "start and end": [(one_turn, 1, 1)] * 3,
     "start only": [(one_turn, 1, 0), (sentence, 1, 0)],
     "end only": [(one_turn, 0, 1), (sentence, 0, 1)],
-    "repeated start": [(one_turn, 2, 0), (one_turn, 3, 0)],
-    "repeated end": [(one_turn, 0, 2), (sentence, 0, 3)],
+    "repeated start": [(one_turn, 2, 0), (one_turn, 3, 0), (sentence, 6, 0)],
+    "repeated end": [(one_turn, 0, 2), (sentence, 0, 3), (sentence, 0, 6)],
     "inner markers": [(markup, 0, 0), (two_turns, 0, 0)],
     "several turns": [(two_turns, 1, 1), (two_turns, 2, 1)],
 }
@@ -57,9 +88,21 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
             text += rng.pick(["</s>", " </s>", "</s>\n"]) * ends
             source = chat_source if make in (one_turn, two_turns) else rng.pick(plain_sources)
             made.append((name, {"source": source, "text": text}, tokens_of(body)))
+    for name, bodies in ODD_BODIES.items():
+        for body in bodies:
+            row = {"source": rng.pick([chat_source, *plain_sources]), "text": body}
+            made.append((name, row, tokens_of(body)))
+    body = ODD_BODIES["misplaced markers"][2]
+    row = {"source": chat_source, "text": f"<s> <s>{body}</s> </s>"}
+    made.append(("several turns", row, tokens_of(body)))
+
     words = sorted({token for *_, tokens in made for token in tokens} - {"<s>", "</s>"})
-    common = [word for word in words if not word.isdigit() and rng.chance(0.97)]
-    vocab = {word: index for index, word in enumerate(rng.shuffled(common), FIRST_WORD_ID)}
+    odd = {token for bodies in ODD_BODIES.values() for token in tokens_of(" ".join(bodies))}
+    common = [w for w in words if w in odd or (not w.isdigit() and rng.chance(0.97))]
+    # The vocabulary has markers of its own, whose ids the configuration overrules.
+    known = [*rng.shuffled(word for word in common if word not in UNKNOWN), "<s>", "</s>"]
+    free = (number for number in count() if number not in (start, end, unknown))
+    vocab = dict(zip(known, free, strict=False))
     ids = {**vocab, "<s>": start, "</s>": end}
     cases = [
         Case(name, row, {"input_ids": [start, *(ids.get(t, unknown) for t in tokens), end]})

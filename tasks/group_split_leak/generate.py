@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from curator_tui.toolkit import Case, Dataset, Rng, arrange, exchanges, fill
+from curator_tui.toolkit import Case, Dataset, Rng, arrange, awkward, exchanges, fill
 
 Exchange = tuple[str, str]
 Turns = list[tuple[int, Exchange]]
@@ -15,6 +15,25 @@ LARGEST_ID = 16**8 - 1
 # The number keeps each prompt of these two templates unlike all others.
 STREET = "Wie komme ich in {town} zur Hauptstraße {number}? => Nehmen Sie den Bus {1-30}."
 CAFE = "Which café in {town} can seat {number} people? => Try the one beside the {place}."
+NEARLY_EQUAL = [
+    ("Dog bites man.", "man. bites Dog"),
+    ("Log in.", "Login."),
+    ("Café.", "Cafe\u0301."),
+    ("x²", "x2"),
+    ("Part 1", "Part 2"),
+    ("Again " * 40 + "yes", "Again " * 40 + "no"),
+]
+EQUAL = [
+    ("whitespace", "", " \n"),
+    ("whitespace", "Is\u00a0it\t\u2003far?", "Is it far?"),
+    ("letter case", "The ﬁrst ÉTÉ?", "the first été?"),
+]
+# As strings, the first of each pair is the smaller.
+ID_PAIRS = [
+    ("conv-1{10000-99999}", "conv-9{1000-9999}"),
+    ("conv-Z{1000-9999}", "conv-a{1000-9999}"),
+    ("Über-{1000-9999}", "über-{1000-9999}"),
+]
 
 
 @dataclass(frozen=True)
@@ -25,14 +44,17 @@ class Builder:
     fresh: Iterator[Exchange]
 
     def side(self, held_out: bool) -> range:
-        return range(self.percent) if held_out else range(self.percent, 100)
+        """The buckets of one side, less the one that is kept for the threshold's own class."""
+        return range(self.percent) if held_out else range(self.percent + 1, 100)
+
+    def bucket(self, name: str) -> int:
+        return int.from_bytes(hashlib.sha256(f"{self.salt}:{name}".encode()).digest()) % 100
 
     def number(self, buckets: Container[int], above: int = 0, rivals: int = 1) -> int:
         """A conversation number that hashes into `buckets`, as the smallest of `rivals` draws."""
         while True:
             number = min(self.rng.between(above + 1, LARGEST_ID) for _ in range(rivals))
-            digest = hashlib.sha256(f"{self.salt}:conv-{number:08x}".encode()).digest()
-            if int.from_bytes(digest) % 100 in buckets:
+            if self.bucket(f"conv-{number:08x}") in buckets:
                 return number
 
     def group(self, name: str, turns: Turns, buckets: range) -> list[Case]:
@@ -46,6 +68,26 @@ class Builder:
             for member, (prompt, text) in turns
         ]
         return [Case(name, row, row, "validation.jsonl" if held_out else None) for row in rows]
+
+    def named(self, name: str, templates: tuple[str, str], held_out: bool) -> list[Case]:
+        """Two linked conversations, of which the first template gives the smaller id."""
+        sides = self.side(held_out), self.side(not held_out)
+        while True:
+            ids = [fill(self.rng, template) for template in templates]
+            if all(self.bucket(one) in side for one, side in zip(ids, sides, strict=True)):
+                break
+        prompt, text = next(self.fresh)
+        rows = [{"conversation_id": one, "prompt": prompt, "completion": text} for one in ids[::-1]]
+        return [Case(name, row, row, "validation.jsonl" if held_out else None) for row in rows]
+
+    def unlinked(self) -> Iterator[tuple[str, Exchange, Exchange]]:
+        """Exchanges that some misreading would link."""
+        for first, second in NEARLY_EQUAL:
+            prompt, reply = next(self.fresh)
+            yield "similar prompts", (f"{prompt} {first}", reply), (f"{prompt} {second}", "No.")
+        (prompt, reply), (other, _), (third, answer) = (next(self.fresh) for _ in range(3))
+        yield "equal completions", (prompt, reply), (other, reply)
+        yield "equal completions", (third, answer), (answer, third)
 
     def own(self, member: int, fewest: int, most: int) -> Turns:
         return [(member, next(self.fresh)) for _ in range(self.rng.between(fewest, most))]
@@ -86,18 +128,37 @@ class Builder:
 
 
 def generate(rng: Rng, hidden: bool) -> Dataset:
-    salt = fill(rng, "{season}-{2-99}")
+    salt = fill(rng, "{Season}-été-{2-99}")
     percent = rng.shared.sample([20, 25, 30, 35, 40], 2)[hidden]
     rounds = 20 if hidden else 3
-    build = Builder(rng, salt, percent, iter(exchanges(rng, 24 * rounds)))
+    build = Builder(rng, salt, percent, iter(exchanges(rng, 24 * rounds + 60)))
     groups = []
     for turn in range(rounds):
         held_out = turn % 2 == 0
         side, other_side = build.side(held_out), build.side(not held_out)
         groups += [build.group(name, turns, side) for name, turns in build.shapes(turn).items()]
-        edge = side[-1:] if held_out else side[:1]
-        groups.append(build.group("at the threshold", build.own(0, 1, 2), edge))
+        edge = side[-1:] if held_out else range(percent, percent + 1)
+        groups.append(build.group("at the threshold", build.shared(0, 1), edge))
         for exchange, buckets in zip(build.similar(turn), (side, other_side), strict=True):
             groups.append(build.group("similar prompts", [(0, exchange)], buckets))
     config = {"salt": salt, "validation_percent": percent}
-    return Dataset(arrange(rng, groups), files={"config.json": config})
+    return Dataset(arrange(rng, groups + edge_cases(build)), files={"config.json": config})
+
+
+def edge_cases(build: Builder) -> list[list[Case]]:
+    def side() -> range:
+        return build.side(build.rng.chance(0.5))
+
+    groups = [build.named("ids as strings", pair, build.rng.chance(0.5)) for pair in ID_PAIRS]
+    for name, *pair in build.unlinked():
+        groups += [build.group(name, [(0, one)], build.side(one is pair[0])) for one in pair]
+    for name, first, second in EQUAL:
+        groups.append(build.group(name, [(0, (first, "Yes.")), (1, (second, "No."))], side()))
+    chain = [row for link in pairwise(range(9)) for row in build.shared(*link)]
+    prompt, reply = next(build.fresh)
+    repeats = [(0, (prompt, text)) for text in [reply, reply, *awkward(reply), ""]]
+    return [
+        *groups,
+        build.group("chains", build.rng.shuffled(chain), side()),
+        build.group("whole conversations", repeats, side()),
+    ]

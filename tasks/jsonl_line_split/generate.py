@@ -8,6 +8,7 @@ from curator_tui.toolkit import (
     Dataset,
     Rng,
     arrange,
+    awkward,
     code_exchange,
     dropped,
     exchanges,
@@ -33,6 +34,17 @@ DAMAGE: list[Callable[[str], str]] = [
     lambda line: f"[{line}]",
     lambda line: json.dumps(line),
     lambda line: json.dumps(dict(list(json.loads(line).items())[:-1])),
+    lambda line: json.dumps(dict(list(json.loads(line).items())[::2])),
+    lambda line: json.dumps(dict(list(json.loads(line).items())[1:])),
+    lambda line: json.dumps(list(json.loads(line))),
+    lambda line: json.dumps({key.upper(): value for key, value in json.loads(line).items()}),
+    lambda line: f'{{"data": {line}}}',
+    lambda line: f"{line} {line}",
+    lambda line: f"{line},",
+    lambda line: f"# {line}",
+    lambda line: f"{line}\u00a0",
+    lambda line: line[:-2] + '\t"}',
+    lambda _: "null\n0\n{}\n{}",
 ]
 
 
@@ -48,6 +60,8 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
         if case.expected is None:
             text = next(damage)(text)
             skipped += text.count("\n") + 1
+        if case.name == "padded lines":
+            text = f" \t{text}  "
         ending = "\r\n" if case.name == "CRLF" else "\n"
         lines.append(Case(case.name, text + ending, case.expected, key=case.row["id"]))
     for blank in ["\n", "\r\n", "  \t\n"]:
@@ -59,7 +73,7 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
 
 
 def whole_rows(rng: Rng, fields: tuple[str, str], scale: int) -> list[Case]:
-    stock = iter(exchanges(rng, 80 * scale))
+    stock = iter(exchanges(rng, 110 * scale))
 
     def row(pair: tuple[str, str]) -> dict[str, str]:
         return dict(zip(fields, pair, strict=True))
@@ -75,9 +89,16 @@ def whole_rows(rng: Rng, fields: tuple[str, str], scale: int) -> list[Case]:
     cases = [kept("ordinary rows", row(pair)) for pair in pairs]
     cases.append(kept("ordinary rows", {**row(next(stock)), "rating": rng.between(1, 5)}))
     cases.append(kept("ordinary rows", row((next(stock)[0], ""))))
+    for value in [None, 0, False, [], " ", 1.0, 2**70, {"turns": [1, None]}]:
+        cases.append(kept("odd values", {**row(next(stock)), rng.pick(fields): value}))
+    cases.append(kept("odd values", {**row(next(stock)), "notes": None, "meta": {"tags": []}}))
+    cases += [kept("odd values", row((text, text))) for text in awkward(next(stock)[0])]
+    cases += [kept("odd values", row(pairs[0])), kept("padded lines", row(next(stock)))]
     for name, mark in SEPARATORS.items():
         cases += [kept(name, pasted(mark)) for _ in range(rng.between(2, 4) * scale)]
-    cases += [kept("escapes", pasted(mark)) for mark in [*SEPARATORS.values(), "\r\n"] * scale]
+    cases += [
+        kept("escapes", pasted(mark)) for mark in [*SEPARATORS.values(), "\r\n", "\0\f"] * scale
+    ]
     cases += [kept("CRLF", row(next(stock))) for _ in range(4 * scale)]
     broken = len(DAMAGE) + rng.between(0, 3 * scale)
     return cases + [dropped("malformed lines", row(next(stock))) for _ in range(broken)]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from judge import Batch, Judge
 
-from curator_tui.toolkit import Case, Dataset, Rng, arrange, exchanges, fill, jsonl
+from curator_tui.toolkit import Case, Dataset, Rng, arrange, awkward, exchanges, fill, jsonl
 
 GOOD = ["{text}", "Sure. {text}", "{text} I hope that helps.", "{text} Ask if you need more."]
 MIDDLING = [
@@ -63,6 +63,7 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
     for _ in range(3 if hidden else 1):
         for add in (ordinary, scales, joins, retries):
             add(contest)
+    extremes(contest)
     known = calibrate(contest)
     requests, results = contest.judge.logs()
     files = {
@@ -144,6 +145,39 @@ def retries(contest: Contest) -> None:
     judge.ask(west, demoted, worst, days)
 
 
+def extremes(contest: Contest) -> None:
+    rng, judge = contest.rng, contest.judge
+    for rating in range(1, 11):
+        contest.rate("stretched scales", [rating], judge.stretched[-1:])
+    for batch in [*judge.reversed, *judge.stretched[:-1]]:
+        for rating in (1, 10):
+            contest.rate("ends of a scale", [rating], [batch])
+    contest.rate("ties across scales", [7, 7, 7], [judge.plain[0], *judge.stretched[-2:]])
+    contest.rate("ties across scales", [6, 6, 6], [judge.stretched[-1], *judge.plain[:2]])
+    # An answer with no rating does not stand in the way of a poor one.
+    winner, failed, lost = contest.prompt("unrated prompts", [1, 9, 8])
+    judge.ask(judge.plain[0], winner, 1)
+    judge.ask(judge.plain[0], failed, None)
+    judge.never_answer(lost)
+    judge.never_answer(winner)
+    # The last of several calls is later by under a second, or by less than an odd offset.
+    by_offset = sorted(judge.batches, key=lambda batch: batch.offset_hours)
+    odd = next(batch for batch in by_offset if batch.offset_hours == 5.5)
+    for before, after in [*[(judge.plain[0],) * 2] * 4, (odd, by_offset[0]), (by_offset[0], odd)]:
+        [winner] = contest.prompt("close finishes", [6])
+        minute = rng.between(1, 6_000)
+        for seconds, rating in [(0.1, 3), (0.2, 9), (0.3, 2), (0.4, 8)]:
+            judge.ask(before, winner, rating, minute).seconds = seconds
+        judge.ask(after, winner, 6, minute).seconds = 0.5
+    # Prompts that differ at all are different prompts, whatever their answers.
+    prompt, answer = contest.cases[0].row["prompt"], contest.cases[0].row["answer"]
+    for other in [prompt.upper(), f"{prompt} ", prompt.replace(" ", "  ", 1), *awkward(prompt)]:
+        contest.rate("similar prompts", [5], judge.plain[:1])
+        case = contest.cases[-1]
+        case.row |= {"prompt": other, "answer": answer if other.isupper() else f"{other} "}
+        case.expected |= case.row
+
+
 def calibrate(contest: Contest) -> dict[str, int]:
     rng, judge = contest.rng, contest.judge
     # An ordinary answer wins its prompt although a calibration item is better.
@@ -156,7 +190,8 @@ def calibrate(contest: Contest) -> dict[str, int]:
     for batch, count in zip(judge.batches, rng.cover([2, 3, 4], len(judge.batches)), strict=True):
         is_sparse = count == 2
         for label in rng.sample(list(known)[is_sparse:], count):
-            judge.ask(batch, label, known[label])
+            for _ in range(1 if is_sparse else rng.between(1, 3)):
+                judge.ask(batch, label, known[label])
         if is_sparse:
             judge.ask(batch, best, None)
     return dict(sorted(known.items()))

@@ -8,8 +8,9 @@ from curator_tui.toolkit import Rng
 
 # A score is `slope * rating + intercept`.
 REVERSED = [(-1, 11), (-1, 10)]
-STRETCHED = [(10, 0), (0.5, 0), (11, -10), (0.1, 0), (2, -1), (0.5, 2.5)]
-OFFSET_HOURS = [-8, -5, 0, 1, 5.5, 9]
+STRETCHED = [(10, 0), (0.5, 0), (11, -10), (2, -1), (0.5, 2.5)]
+OFFSET_HOURS = [-8, -5, -3.5, 0, 5.5, 9]
+FAILURES = ["timeout", "refused", "error", "cancelled", "broken", "partial"]
 START = datetime(2024, 3, 4, tzinfo=UTC)
 
 
@@ -20,6 +21,8 @@ class Call:
     """None when the call fails."""
     minute: int
     request_id: str = ""
+    seconds: float | None = None
+    """Past the minute, where it matters."""
 
 
 @dataclass(eq=False)
@@ -40,8 +43,10 @@ class Judge:
         self.plain = [Batch((1, 0), next(offsets)) for _ in range(4)]
         self.weak = Batch((1, 0), next(offsets))
         self.reversed = [Batch(scale, next(offsets)) for scale in REVERSED]
-        self.stretched = [Batch(scale, next(offsets)) for scale in rng.sample(STRETCHED, 3)]
-        self.stretched.append(Batch((-10, 100), next(offsets)))
+        self.stretched = [Batch(scale, next(offsets)) for scale in rng.sample(STRETCHED, 2)]
+        self.stretched += [
+            Batch(scale, next(offsets)) for scale in [(-10, 100), (1, -1), (0.07, 0.3)]
+        ]
         self.batches = rng.shuffled([*self.plain, self.weak, *self.reversed, *self.stretched])
         for number, batch in enumerate(self.batches, 1):
             batch.name = f"batch-{number:02}"
@@ -70,13 +75,15 @@ class Judge:
 
     def _result(self, batch: Batch, call: Call) -> dict[str, Any]:
         slope, intercept = batch.scale
-        moment = START + timedelta(minutes=call.minute, seconds=self._rng.between(0, 59))
+        seconds = self._rng.between(0, 59) if call.seconds is None else call.seconds
+        moment = START + timedelta(minutes=call.minute, seconds=seconds)
+        rating = call.rating or self._rng.between(1, 10)
         zone = timezone(timedelta(hours=batch.offset_hours))
         return {
             "batch": batch.name,
             "request_id": call.request_id,
-            "status": "ok" if call.rating else self._rng.pick(["timeout", "refused", "error"]),
-            "score": round(slope * call.rating + intercept, 2) if call.rating else 0,
+            "status": "ok" if call.rating else self._rng.pick(FAILURES),
+            "score": round(slope * rating + intercept, 2),
             "finished_at": moment.astimezone(zone).isoformat(),
         }
 

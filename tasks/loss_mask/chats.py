@@ -71,6 +71,30 @@ def unanswered(rng: Rng) -> Chat:
     return ordinary(rng, system=rng.chance(0.5))[:-1]
 
 
+def odd_chats(rng: Rng) -> list[tuple[str, Chat]]:
+    """Short chats that are kept, each with its class."""
+    question, reply = ("user", fill(rng, rng.pick(GREETINGS))), ("assistant", "Hello again!")
+    system, tool = ("system", "Be brief."), ("tool", "no results")
+    return [
+        ("roles in any order", [reply]),
+        ("roles in any order", [reply, question, reply]),
+        ("roles in any order", [question, system, reply, system]),
+        ("roles in any order", [question, reply, question]),
+        ("roles in any order", [tool, reply, tool]),
+        ("empty messages", [question, ("assistant", "")]),
+        (
+            "empty messages",
+            [("system", ""), ("user", " "), reply, ("tool", ""), ("assistant", "\n")],
+        ),
+        ("odd words", [("user", "Say quokka."), ("assistant", "Quokka quokka")]),
+        (
+            "odd words",
+            [("user", "Echo <assistant> <end>"), ("assistant", "<user> Café <end> ﬁn_2")],
+        ),
+        *[("odd words", [question, reply, question, reply])] * 2,
+    ]
+
+
 def reading(rng: Rng, size: int, *, count_reply: bool) -> Chat:
     """A question on a passage. The chat, or only its user message, is exactly `size` tokens."""
     texts, sizes = _sentences()

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from chats import (
     Chat,
     length,
+    odd_chats,
     ordinary,
     quoting,
     reading,
@@ -17,7 +18,8 @@ from chats import (
 from curator_tui.toolkit import Case, Dataset, Rng, arrange
 
 SPECIAL = ["<end>", "<unk>", "<system>", "<user>", "<assistant>", "<tool>"]
-DROPPED = {"no reply", "reply cut off"}
+UNKNOWN = "quokka"
+DROPPED = {"no reply", "other speakers only", "reply cut off"}
 
 
 def generate(rng: Rng, hidden: bool) -> Dataset:
@@ -47,8 +49,16 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
             "reply cut off": reading(rng, limit + [-1, 0, 7][turn % 3], count_reply=False),
         }.items()
 
+    chats += odd_chats(rng)
+    for roles in [("system", "tool"), ("user", "user"), ("user", "tool", "system")]:
+        chats.append(("other speakers only", [(role, "Are you there?") for role in roles]))
+    greeting = [("user", "Hello."), ("assistant", "Hello!")]
+    for past in (-1, 0, 9):
+        later = reading(rng, limit - length(greeting) + past, count_reply=False)
+        chats.append(("cut after a reply", greeting + later))
+
     used = {word for _, messages in chats for _, content in messages for word in words(content)}
-    vocabulary = rng.shuffled(SPECIAL) + sorted(used)
+    vocabulary = rng.shuffled(SPECIAL) + sorted(used - {UNKNOWN})
     ids = {token: index for index, token in enumerate(vocabulary)}
     cases = [
         Case(
@@ -68,6 +78,7 @@ def example(messages: Chat, ids: dict[str, int], limit: int) -> dict[str, list[i
     for role, content in messages:
         slots += [(f"<{role}>", ""), *((word, role) for word in [*words(content), "<end>"])]
     slots = (slots + [("<end>", "pad")] * limit)[:limit]
+    slots = [("<unk>" if token == UNKNOWN else token, speaker) for token, speaker in slots]
     return {
         "input_ids": [ids[token] for token, _ in slots],
         "attention_mask": [int(speaker != "pad") for _, speaker in slots],

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterator
 
-from recipes import Recipe, Sources, recipes
+from recipes import Recipe, Sources, edge_cases, recipes
 
-from curator_tui.toolkit import Case, Dataset, Rng, arrange, fill, jsonl, kept, sentence
+from curator_tui.toolkit import Case, Dataset, Rng, arrange, awkward, fill, jsonl, kept, sentence
 
 NAMES = [
     "web",
@@ -41,6 +41,7 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
     pool = arrange(rng, pools)
     turns = range(4) if hidden else [rng.between(0, 3)]
     planned = [item for turn in turns for item in recipes(rng, sources, turn).items()]
+    planned += edge_cases(rng, sources)
     labels = rng.distinct(len(planned), lambda: fill(rng, "{animal}-{1-99}"))
     cases: list[Case] = []
     mixes = []
@@ -56,12 +57,20 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
 
 
 def documents(rng: Rng, source: str, pattern: list[bool], floor: int) -> Iterator[Case]:
-    """Where a source has poor rows, its second good row is exactly on the floor."""
+    """Where a source has poor rows, its second good row is on the floor and one is just under."""
+    opening = " ".join(awkward(sentence(rng))[::2]) + " "
     for place, good in enumerate(pattern):
         quality = rng.between(floor, 99) if good else rng.between(floor - 30, floor - 1)
         if good and sum(pattern[:place]) == 1 and not all(pattern):
             quality = floor
-        row = {"source": source, "quality": quality / 100, "text": sentence(rng)}
+        if not good and all(pattern[:place]):
+            quality = floor - 0.25
+        # A source's first two rows have the same text, and are two rows all the same.
+        row = {
+            "source": source,
+            "quality": quality / 100,
+            "text": sentence(rng) if place > 1 else opening,
+        }
         yield kept("good" if good else "poor", row)
 
 

@@ -86,3 +86,39 @@ def recipes(rng: Rng, sources: Sources, turn: int) -> dict[str, Recipe]:
             rng.shuffled([*everything, Share(sources.patchy, 0, 0)]), rng.between(3, 12)
         ),
     }
+
+
+def edge_cases(rng: Rng, sources: Sources) -> list[tuple[str, Recipe]]:
+    supply, (first, second) = sources.supply, sources.scarce
+    one, two, three, four = rng.shuffled(sources.ample)
+
+    def tie(*listed: tuple[str, int]) -> tuple[str, Recipe]:
+        """Each share is a whole number and a third, which floats make unequal."""
+        shares = [
+            Share(name, 3 * n + 1, n + (place == 0)) for place, (name, n) in enumerate(listed)
+        ]
+        return "tied remainders", Recipe(shares)
+
+    def short(name: str, weight: int) -> Share:
+        return Share(name, weight, supply[name])
+
+    huge, thinned = 10**17, sources.thinned
+    return [
+        tie((one, 1), (two, 4), (three, 8)),
+        tie((three, 8), (two, 4), (one, 1)),
+        tie((two, 4), (three, 0), (one, 8)),
+        ("exact arithmetic", Recipe([Share(one, huge, 2), Share(two, huge + 1, 3)])),
+        ("rounding", Recipe([Share(one, 1, 0), Share(two, 50, 5)])),
+        # Its share is above its supply by under a row, and has the largest remainder.
+        (
+            "short by a fraction",
+            Recipe([short(first, 10 * supply[first] + 7), Share(one, 41, 4), Share(two, 52, 6)]),
+        ),
+        (
+            "second exhaustion",
+            Recipe([short(thinned, 4), Share(four, 9, 9), short(second, 60), short(first, 2000)]),
+        ),
+        ("nothing to draw", Recipe([Share(one, 2, 0), Share(two, 3, 0)])),
+        ("nothing to draw", Recipe([Share(one, 0, 0), Share(two, 0, 0)], 4)),
+        ("nothing to draw", Recipe([Share(sources.empty[0], 1, 0)], 4)),
+    ]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from wording import (
     ACCENTS,
     EMOJI,
+    EXACT,
     LOOK_ALIKES,
     PLAIN_TITLES,
     PUNCTUATION,
@@ -61,6 +62,18 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
         cases.append(Case("listed fields", raw, {**base, listed: title}))
         other["prompt"], other["completion"] = exchanges(rng, 1)[0]
         cases.append(Case("unlisted fields", other, other))
+    for name, text, rounds in EXACT:
+        expected = row(*exchanges(rng, 1)[0]) | {
+            (field := rng.pick(["prompt", "completion"])): text
+        }
+        cases.append(Case(name, expected | {field: garble(text, rounds)}, expected))
+    for more in [
+        {"id": garble(f"café-{rng.digits(4)}", 1)},
+        {unlisted: None},
+        {"votes": 3},
+        {"votes": 3},
+    ]:
+        cases.append(Case("unlisted fields", made := cases[0].row | more, made))
     config = {"text_fields": [listed, "prompt", "completion"]}
     return Dataset(arrange(rng, cases), files={"config.json": config})
 

@@ -61,3 +61,26 @@ LOOK_ALIKES = [
 ]
 TITLES = ["Café chat", "Questions fréquentes", "Más preguntas", "Neues für {town}", "Soirée notes"]
 PLAIN_TITLES = ["Ask {name}", "{town} forum", "{Day} questions", "{Season} help desk"]
+
+# Correct text that is used as it is, with its class and the number of times that it is garbled.
+EXACT = [
+    ("plain text", "", 0),
+    ("plain text", "Tom &amp; Jerry\r\n\tC:\\x41 50%C3%A9  ", 0),
+    ("clean accents", "Cafe\u0301 and re\u0301sume\u0301 ", 0),
+    ("clean scripts and emoji", "\ufeffSome\u200bthing \ufffd was lost", 0),
+    ("look-alikes", "It showed cafÃ© 🙂", 0),
+    ("look-alikes", "Seen: cafÃ©\nMeant: café", 0),
+    ("look-alikes", "It was cut after cafÃ© and Ã", 0),
+    ("look-alikes", "In Latin-1 it is donâ\x80\x99t", 0),
+    ("garbled accents", "é", 1),
+    ("garbled accents", " Et voilà", 1),
+    ("garbled accents", "Déjà  vu,\r\n\tdéjà lu\n", 1),
+    ("garbled accents", "It costs £5 at 20°", 1),
+    ("garbled accents", "Plain words. " * 40 + "Café.", 1),
+    ("garbled symbols", "½ m², 3\u00a0kg", 1),
+    ("garbled symbols", "\ufeffA\u0300 la carte", 1),
+    ("garbled twice, other scripts", "学", 2),
+    ("garbled twice, other scripts", "Is 学 the sign for study?", 2),
+    ("garbled three times", "Café", 4),
+    ("garbled three times", "Café", 7),
+]

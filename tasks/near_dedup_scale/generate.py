@@ -7,7 +7,7 @@ A text of n different shingles has n + 4 words. Cutting k words off one end leav
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 
-from curator_tui.toolkit import Case, Dataset, Rng, arrange, fill, paragraph
+from curator_tui.toolkit import Case, Dataset, Rng, arrange, awkward, fill, paragraph
 
 FOOTER = (
     "Published by {site} for readers in {town}. All rights reserved. Sign up to our weekly "
@@ -29,7 +29,7 @@ SHARDS = 4
 
 def generate(rng: Rng, hidden: bool) -> Dataset:
     if not hidden:
-        return Dataset(build(rng, size=140, each=2))
+        return Dataset(build(rng, size=160, each=2))
     cases = build(rng, size=200, each=4)
     return Dataset(cases, notes=cache(lambda: Dataset(build(rng, size=8_000, each=20))))
 
@@ -40,7 +40,7 @@ def build(rng: Rng, size: int, each: int) -> list[Case]:
     def page(sentences: int = 2) -> str:
         return paragraph(rng, sentences) + (f"\n\n{footer}" if rng.chance(0.95) else "")
 
-    groups = short_texts(rng)
+    groups = [*short_texts(rng), *odd_texts(rng, footer)]
     for _ in range(each):
         first, second = page(), page(3)
         signed = words_where(lambda: f"{paragraph(rng, 2)} {footer}", lambda n: n >= 45)
@@ -136,6 +136,32 @@ def short_texts(rng: Rng) -> list[list[Case]]:
         *(apart("short texts", [stub]) for stub in stubs[3:]),
         apart("short texts", [" to ".join(route), " to ".join(route[::-1])]),
         *(linked("short copies", [stub, stub.upper()]) for stub in stubs[:3]),
+    ]
+
+
+def odd_texts(rng: Rng, footer: str) -> list[list[Case]]:
+    def marked(text: str, mark: str) -> str:
+        return " ".join(word + mark * (place % 4 == 0) for place, word in enumerate(text.split()))
+
+    story, spaced, opening = paragraph(rng, 3), paragraph(rng, 2), paragraph(rng, 14)
+    chant = fill(rng, "Up with {town}, up we go, all of us!")
+    return [
+        apart(
+            "different words", [story, *(marked(story, m) for m in [",", "é", "e\u0301", "2", "²"])]
+        ),
+        apart(
+            "different short texts",
+            ["Straße zu", "STRASSE ZU", "Straßezu", "Straße zu!", "Straße zu zu"],
+        ),
+        apart("different words", [f"{opening} {paragraph(rng, 5)}" for _ in range(2)]),
+        apart("different words", ["The pool is shut again", "The pool is shut again today"]),
+        apart("different short texts", ["The pool is shut", "pool is shut again"]),
+        apart("unrelated pages", [" ".join(awkward(paragraph(rng, 1))) + " "]),
+        linked("case and spacing", [spaced, " " + spaced.replace(" ", "\u00a0\t")]),
+        linked("short copies", ["Été à Genève", "ÉTÉ  À\nGENÈVE "]),
+        linked("repeated shingles", [f"{chant} " * 2, f"{chant} " * 9]),
+        # Every shingle that these two share is among the commonest of all.
+        linked("shared footer", [f"Sorry! {footer}", f"{footer} Goodbye."]),
     ]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from curator_tui.toolkit import Case, Dataset, Rng, arrange, chat, exchange, fill
+from curator_tui.toolkit import Case, Dataset, Rng, arrange, awkward, chat, exchange, fill
 
 Messages = list[dict[str, str]]
 Scores = tuple[float | None, float | None]
@@ -31,7 +31,7 @@ class Pair:
 
 
 def generate(rng: Rng, hidden: bool) -> Dataset:
-    margin = rng.shared.sample([0, 0.5, 1, 1.5], 2)[hidden]
+    margin = rng.shared.sample([0.25, 0.5, 0.75, 1.5], 2)[hidden]
 
     def apart(gap: float) -> Scores:
         low = rng.between(2, int(2 * (9.5 - gap))) / 2
@@ -58,12 +58,28 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
             if not keep and turn % 4 > 1:
                 pair = Pair(pair.prompt, pair.worse, pair.better)
             cases.append(make_case(rng, name, pair, clear(), keep, swap=turn % 2 == 1))
+    for swap in (False, True):
+        for name, scores, keep in [
+            ("narrow wins", (5 + margin + 1 / 256, 5), True),
+            ("two-digit scores", (100, 85.5), True),
+            ("negative scores", (-1, -4.5), True),
+            ("negative scores", (2, -9), True),
+            ("zero scores", (0, -3), True),
+            ("ties", (0, 0), False),
+            ("ties", (-2, -2 - margin), False),
+            ("missing scores", (9, None), False),
+        ]:
+            cases.append(make_case(rng, name, plain(rng), scores, keep, swap=swap))
+        for name, pair, keep in odd_pairs(rng):
+            turned = Pair(pair.prompt, pair.worse, pair.better) if swap else pair
+            cases.append(make_case(rng, name, turned, clear(), keep, swap=rng.chance(0.5)))
+    cases += [cases[0]] * 2
     return Dataset(arrange(rng, cases), files={"config.json": {"tie_margin": margin}})
 
 
 def make_case(rng: Rng, name: str, pair: Pair, scores: Scores, keep: bool, *, swap: bool) -> Case:
     better, worse = "ba" if swap else "ab"
-    spelt = [None if s is None else rng.pick([f"{s:g}", str(float(s))]) for s in scores]
+    spelt = [None if s is None else rng.pick([f"{s:.12g}", str(float(s))]) for s in scores]
     row = {
         f"conversation_{better}": pair.prompt + pair.better,
         f"conversation_{worse}": pair.prompt + pair.worse,
@@ -119,6 +135,41 @@ def different_questions(rng: Rng) -> Pair:
     while second[0] == first[0]:
         second = chat(rng)
     return Pair(chat(rng, rng.between(0, 1)), first, second)
+
+
+def odd_pairs(rng: Rng) -> list[tuple[str, Pair, bool]]:
+    pair = plain(rng)
+    asked, good, bad = pair.prompt, pair.better, pair.worse
+    text, more = good[0]["content"], said("user", rng.pick(FOLLOW_UPS))
+    padded, spaced, accented, escaped = awkward(text)
+    question = said("user", padded + spaced)
+    brief, long = said("system", "Be brief."), said("system", "Explain in full.")
+    return [
+        ("small differences", Pair(asked, good, said("assistant", padded)), True),
+        ("small differences", Pair(asked, good, said("assistant", text.upper())), True),
+        (
+            "small differences",
+            Pair(question, said("assistant", accented), said("assistant", escaped)),
+            True,
+        ),
+        ("uneven endings", Pair(asked, good, said("assistant", "")), True),
+        ("uneven endings", Pair(asked, good + more + good, bad), True),
+        ("uneven endings", Pair(asked, good + more, bad + more + bad + more), True),
+        ("uneven endings", Pair(asked + good, good, bad), True),
+        ("uneven endings", Pair(brief, good, bad), True),
+        ("prefix only", Pair(asked + good, more + good, []), False),
+        ("prefix only", Pair(asked + good, bad, []), False),
+        ("different roles", Pair(asked, good + good, said("user", text) + bad), False),
+        ("different roles", Pair(asked, good, said("tool", "no results") + bad), False),
+        ("different roles", Pair(asked, good, brief + bad), False),
+        ("different questions", Pair([], brief + more + good, long + more + bad), False),
+        ("different questions", Pair([], brief + more + good, more + bad), False),
+        (
+            "different questions",
+            Pair([], said("user", text) + good, said("user", padded) + bad),
+            False,
+        ),
+    ]
 
 
 # Each class's builder, and whether its pairs are kept.

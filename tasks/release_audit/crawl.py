@@ -15,6 +15,8 @@ class Crawl:
         self.min_words = rng.between(28, 33)
         self.fates: Counter[str] = Counter()
         self.withdrawals: list[str] = []
+        self.cached: dict[str, str] = {}
+        """The text that an earlier release had for some addresses."""
         self.moves: dict[str, str] = {}
         self._urls = iter(rng.distinct(600, lambda: fill(rng, ADDRESS).replace(" ", "-")))
 

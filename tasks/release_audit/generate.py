@@ -1,15 +1,21 @@
 """A crawl in groups of related pages, with the files that an earlier release left behind."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
 from crawl import Crawl
 
-from curator_tui.toolkit import Case, Dataset, Rng, arrange, csv_text, fill, sentence
+from curator_tui.toolkit import Case, Dataset, Rng, arrange, awkward, csv_text, fill, sentence
 
 FATES = ["superseded", "withdrawn", "too_short", "released"]
 EMAILS = ["{name}@{site}", "{name}.{surname}@{site}", "{name}+{month}@post.{site}"]
+MARKED_EMAILS = [
+    "Write to «Jo_Ann-2@Mail-Box.Example», or to «7@a.b.c.example»!",
+    "Mail <«desk@post.example»>; or try:«desk@post.example»...",
+    "Follow @towncrier, and buy 3 @ 2.50 at post.example.",
+]
 CONTACTS = [
     "To book a place at the {town} {event} in {month}, write to <>.",
     "Send your pictures of the {town} {place} to <>, and we will print the best on {day}.",
@@ -21,17 +27,22 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
     crawl = Crawl(rng)
     groups: list[list[Case]] = []
     for _ in range(3 if hidden else 1):
-        for make in (revisions, withdrawals, contacts, repeats, lengths):
+        for make in (revisions, withdrawals, contacts, repeats, lengths, cached):
             groups += make(crawl)
+    groups += [*addresses(crawl), *odd_texts(crawl)]
     others = [crawl.page("ordinary pages", crawl.story()) for _ in range(40)]
     cases = arrange(rng, [*groups, *others[12:]], opening=others[:12])
 
-    responses = [{"url": old, "status": 301, "location": new} for old, new in crawl.moves.items()]
+    responses = [
+        {"url": old, "status": rng.pick([301, 301, 308]), "location": new}
+        for old, new in crawl.moves.items()
+    ]
     responses += [{"url": crawl.url(), "status": code, "location": ""} for code in [404, 503] * 4]
     files = {
         "config.json": {"min_words": crawl.min_words},
         "withdrawals.txt": "".join(f"{url}\n" for url in rng.shuffled(crawl.withdrawals)),
         "crawl/responses.csv": csv_text(rng.shuffled(responses)),
+        "cache/redacted.json": dict(sorted(crawl.cached.items())),
         "cache/raw_dataset.json": earlier_release(cases),
     }
     audit = {"input": len(cases)} | {fate: crawl.fates[fate] for fate in FATES}
@@ -62,6 +73,7 @@ def revisions(crawl: Crawl) -> Iterator[list[Case]]:
     yield history("revisions", sorted(rng.sample(range(1, 10), 2)))[::-1]
     yield history("long histories", [rng.between(7, 9), rng.between(10, 14)])
     yield rng.shuffled(history("long histories", [9, 10, rng.between(11, 25)]))
+    yield history("long histories", [25, 100])[::-1]
 
     # An older revision never stands in for a newer one that is dropped.
     url = crawl.url()
@@ -146,3 +158,68 @@ def lengths(crawl: Crawl) -> Iterator[list[Case]]:
         crawl.page("short after repeats", story),
         crawl.page("short after repeats", [story[0], crawl.exactly(short)], "too_short"),
     ]
+
+
+def cached(crawl: Crawl) -> Iterator[list[Case]]:
+    for name in ["revised since the last release", "ordinary pages"] * 3:
+        page = crawl.page(name, crawl.story())
+        text = page.row["text"] if name == "ordinary pages" else "\n\n".join(crawl.story())
+        crawl.cached[page.row["url"]] = text
+        yield [page]
+
+
+def addresses(crawl: Crawl) -> Iterator[list[Case]]:
+    def variants(url: str) -> list[str]:
+        return [f"{url}/", url.upper(), url.replace("https", "http"), f"{url}?page=2", f"{url}#top"]
+
+    crawl.withdrawals.append(listed := crawl.url())
+    for url in [*variants(listed), *variants(other := crawl.url()), other]:
+        yield [crawl.page("similar addresses", crawl.story(), url=url)]
+    # A withdrawal goes forwards from the listed address, and covers every stop on the way.
+    earlier, listed, *later = crawl.moved(4)
+    crawl.withdrawals.append(listed)
+    yield [crawl.page("moved but allowed", crawl.story(), url=earlier)]
+    yield [crawl.page("moved often", crawl.story(), "withdrawn", url=url) for url in later]
+    yield [crawl.page("withdrawals", [sentence(crawl.rng)], "withdrawn", url=listed)]
+    crawl.withdrawals.append((urls := crawl.moved(25))[0])
+    yield [crawl.page("moved often", crawl.story(), "withdrawn", url=urls[-1])]
+    # A move does not make two addresses one page.
+    yield [crawl.page("moved but allowed", crawl.story(), url=url) for url in crawl.moved(1)]
+
+
+def odd_texts(crawl: Crawl) -> Iterator[list[Case]]:
+    rng = crawl.rng
+    for text in MARKED_EMAILS:
+        story, line = crawl.story(), f"{sentence(rng)} {text}"
+        written, left = re.sub("[«»]", "", line), re.sub("«.*?»", "[EMAIL]", line)
+        yield [crawl.page("email addresses", [written, *story], left=[left, *story])]
+    url = f"{crawl.url()}?by=editor@post.example"
+    yield [crawl.page("email addresses", crawl.story(), url=url)]
+    first = crawl.story()
+    text = first[0]
+    similar = [
+        f"{text} ",
+        text.replace(" ", "  ", 1),
+        text[:-1],
+        f"{text}\n{first[1]}",
+        f"Also: {text}",
+    ]
+    similar += [f"{text} Café.", f"{text} Cafe\u0301.", awkward(text)[2], f" {sentence(rng)}"]
+    yield [crawl.page("similar paragraphs", first)] + [
+        crawl.page("similar paragraphs", [opening, one, ending])
+        for one in similar
+        for opening, ending in [crawl.story()]
+    ]
+    story = crawl.story()
+    yield [
+        crawl.page("repeated paragraphs", [*crawl.story(), "The end."]),
+        crawl.page("repeated paragraphs", ["The end.", *story, "The end."], left=story),
+    ]
+    enough, short = crawl.min_words, crawl.min_words - 1
+    words = crawl.exactly(enough).split()
+    yield [crawl.page("counting words", ["\n".join(words[:9]), "\t".join(words[9:])])]
+    yield [crawl.page("counting words", [f"{crawl.exactly(short)} —"])]
+    spaced = crawl.exactly(short).replace(" ", "  ", 2).replace("e", "e-e", 2)
+    yield [crawl.page("counting words", [spaced], "too_short")]
+    text = crawl.exactly(short)
+    yield [crawl.page("counting words", [f"{text} jo@post.example"], left=[f"{text} [EMAIL]"])]

@@ -5,7 +5,7 @@ from typing import Any
 
 from pages import Pages
 
-from curator_tui.toolkit import Case, Dataset, Rng, arrange, fill, jsonl
+from curator_tui.toolkit import Case, Dataset, Rng, arrange, awkward, fill, jsonl
 
 WRITTEN, LATER = "written rows", "later shards"
 TORN = ["cut in a line", "cut in a character", "cut before a line feed"]
@@ -29,6 +29,8 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
     pages, copies = Pages(rng, config["min_words"]), config["max_copies"]
     sources = [torn(rng, pages, cut, copies) for cut in TORN]
     sources += [in_flight(rng, pages), at_boundary(rng, pages), not_started(rng, pages, copies)]
+    sources += [after_checkpoint(pages), *barely_started(pages), finished(pages)]
+    sources += [similar_texts(pages, copies, config["min_words"]) for _ in range(2)]
     names = rng.distinct(len(sources), lambda: fill(rng, "{site}").removesuffix(".example"))
     files: dict[str, Any] = {
         "config.json": config,
@@ -50,6 +52,7 @@ def leftovers(source: Source) -> dict[str, Any]:
     if source.checkpoint:
         index, line = source.checkpoint
         files["checkpoint.json"] = {"shard": names[index], "line": line}
+    if source.checkpoint or source.written:
         rows = [case.expected for case in source.written if case.expected]
         files["kept.jsonl"] = jsonl(rows).encode() + source.fragment
     return files
@@ -110,3 +113,46 @@ def not_started(rng: Rng, pages: Pages, copies: int) -> Source:
         copy = pages.case("shard order", notice, keep=index < 9)
         shards[index].insert(rng.between(0, len(shards[index])), copy)
     return Source([], shards, 1)
+
+
+def after_checkpoint(pages: Pages) -> Source:
+    """The checkpoint is right, and the half-written row after it ends in a brace."""
+    head = pages.pages(WRITTEN, 3, 5)
+    row = pages.case(
+        "cut after a checkpoint",
+        "The form shows {name} where each of our readers' names should be.",
+    )
+    line = jsonl([row.row]).encode()
+    shards = [[*head, row]]
+    return Source([], shards, 9, head, line[: line.index(b"}") + 1], (0, len(head)))
+
+
+def barely_started(pages: Pages) -> list[Source]:
+    """The output is empty, or holds only a part of its first row."""
+    empty, torn = pages.pages("not started", 2, 3), pages.page("cut after a checkpoint")
+    return [
+        Source([], [empty], 0, checkpoint=(0, 0)),
+        Source([], [[torn]], 1, fragment=jsonl([torn.row]).encode()[:30], checkpoint=(0, 0)),
+    ]
+
+
+def finished(pages: Pages) -> Source:
+    """Every shard is gone, and only the output is left."""
+    rows = pages.pages(WRITTEN, 3, 5)
+    return Source(rows, [], 1, rows)
+
+
+def similar_texts(pages: Pages, copies: int, min_words: int) -> Source:
+    """The same texts each time, since one source's copies do not count for another."""
+    text = "Die Straße zum Café am alten Hafen ist heute leider den ganzen Tag zu"
+    others = [text.upper(), f"{text}.", text.replace("é", "e\u0301"), text.replace(" am ", " am")]
+    others += [" ".join(text.split()[::-1]), f"{text} und morgen", *awkward(text)[1:]]
+    same = [text.replace(" ", "\n\t", 1), text.replace(" ", "\u00a0"), text.replace("é", "É")]
+    words = text.split()[-min_words:]
+    name = "what makes a copy"
+    rows = [pages.case(name, one) for one in [text] * copies + others]
+    rows += [pages.case(name, one, keep=False) for one in same]
+    rows.append(pages.case("short rows", "\n".join(words)))
+    rows.append(pages.case("short rows", "  ".join(words[1:]) + " ", keep=False))
+    rows.append(pages.case("short rows", "-".join(text.split()), keep=False))
+    return Source([], [rows], 1)

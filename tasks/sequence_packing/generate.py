@@ -40,7 +40,11 @@ def build(rng: Rng, capacity: int, size: int, each: int) -> Dataset:
             "long documents", *[capacity] * rng.between(1, 3), rng.between(2, capacity - 1)
         )
         rows.document("long documents", capacity, 1)
+        rows.document("long documents", capacity, capacity)
         rows.document("exact fits", capacity)
+        rows.document("short documents", 1)
+        rows.chat("long chats", capacity - 3, excess=[4], system=False)
+        rows.chat("first exchange too long", 0, excess=[capacity + 1, 4], system=False)
         rows.document("interior end ids", rng.between(third, capacity - 1), interior_end=True)
         for system in (False, True):
             rows.chat("exact fits", capacity, system=system)
@@ -50,6 +54,7 @@ def build(rng: Rng, capacity: int, size: int, each: int) -> Dataset:
             rows.chat(
                 "first exchange too long", 0, excess=[capacity + 1 - 3 * system], system=system
             )
+    rows.copy_of(rows.cases[0])
     ordinary = len(rows.cases)
     while len(rows.cases) < size:
         # Short rows come first, which wastes room for a packer that does not sort.
@@ -106,6 +111,10 @@ class Rows:
         turns += [turn for size in excess for turn in self._exchange(size)]
         self._add(name, {"turns": turns}, [(tokens, labels)] if length else [])
 
+    def copy_of(self, case: Case) -> None:
+        fields = {name: value for name, value in case.row.items() if name != "id"}
+        self._add(case.name, fields, self.notes.segments[case.row["id"]])
+
     def _exchange(self, length: int) -> list[dict[str, Any]]:
         asked = self._rng.between(2, length // 2)
         return [self._turn("user", asked), self._turn("assistant", length - asked)]
@@ -117,7 +126,9 @@ class Rows:
         text = self._text[role]
         start = self._rng.between(0, len(text) - length)
         tokens = text[start : start + length]
-        if role in ("document", "assistant"):
+        if self._rng.chance(0.2):
+            tokens[length // 2] = 0
+        if role in ("document", "assistant") and self._rng.chance(0.9):
             tokens[-1] = self.notes.end_id
         return tokens
 

@@ -77,7 +77,8 @@ def check_row(
             counted = item.positions == list(range(len(tokens)))
             yield name if name == "interior end ids" else "positions", counted
             yield "first labels", item.labels[0] == IGNORED
-            yield "loss masks", item.labels[1:] == labels[1:]
+            # A wrong position moves a mask too, which is no second mistake.
+            yield "loss masks", not counted or item.labels[1:] == labels[1:]
 
 
 def best_fit_count(lengths: list[int], capacity: int) -> int:

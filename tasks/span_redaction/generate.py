@@ -10,6 +10,7 @@ from wording import (
     CHAINED,
     FOREIGN,
     FRAMES,
+    FROM_ONE_DETECTOR,
     NESTED,
     OPENINGS,
     SINGLES,
@@ -19,7 +20,7 @@ from wording import (
     Region,
 )
 
-from curator_tui.toolkit import Case, Dataset, Rng, arrange, exchange, fill, jsonl
+from curator_tui.toolkit import Case, Dataset, Rng, arrange, awkward, exchange, fill, jsonl
 
 DETECTORS = ["cedar", "harrier", "lumen", "quartz"]
 CODE_UNITS = [("utf-32-le", 4), ("utf-16-le", 2), ("utf-8", 1)]
@@ -65,6 +66,7 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
         messages += [*shifted(rng), *combined(rng)]
         messages.append(write(rng, "length in code points", [[WIDE]], [in_bytes]))
 
+    messages += edge_cases(rng, units)
     first, rest = ([Case(m.name, m) for m in group] for group in (opening, messages))
     ordered = [case.row for case in arrange(rng, rest, opening=first, id_field=None)]
     by_id = dict(zip(rng.ids(len(ordered)), ordered, strict=True))
@@ -129,6 +131,36 @@ def combined(rng: Rng) -> list[Message]:
         *(write(rng, "chained spans", [[region]], detectors(3)) for region in CHAINED),
         *(write(rng, "tied spans", [[region]], detectors(2)) for region in TIES),
         *(write(rng, "touching spans", [regions], detectors(1)) for regions in TOUCHING),
+    ]
+
+
+def edge_cases(rng: Rng, units: dict[str, tuple[str, int]]) -> list[Message]:
+    def message(name: str, *parts: str | Region) -> Message:
+        """The regions come from different detectors, in turn."""
+        made, detectors = Message(name), cycle(rng.shuffled(DETECTORS))
+        for part in parts:
+            made.say(part) if isinstance(part, str) else made.mark(rng, part, [next(detectors)])
+        return made
+
+    by_width = {width: name for name, (_, width) in units.items()}
+    person, email = SINGLES[:2]
+    return [
+        *(
+            write(rng, name, [[region]], [detector])
+            for name, regions in FROM_ONE_DETECTOR.items()
+            for region in regions
+            for detector in by_width.values()
+        ),
+        *(write(rng, "marks before code points", [[r]], [by_width[4]], "marks") for r in SINGLES),
+        *(message("no spans", text) for text in [*awkward("Hello."), "", "Dear [PERSON],"]),
+        *(message("after odd text", text, person, text) for text in awkward("Hello.")),
+        message("one span", person),
+        message("several detectors", person, email),
+        message("several detectors", person, " ", person),
+        *(
+            write(rng, "tied spans", [[TIES[2]]], pair)
+            for pair in (DETECTORS[:2], DETECTORS[1::-1])
+        ),
     ]
 
 

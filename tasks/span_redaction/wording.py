@@ -83,3 +83,26 @@ OPENINGS = {
         "Hasta man\u0303ana, and bring the ½ m² of ﬁne cloth.",
     ],
 }
+
+# More regions by class, each reported by one detector alone.
+FROM_ONE_DETECTOR = {
+    "nested spans of one detector": [
+        *NESTED,
+        Region(
+            "{name}~ {surname} Road, ~{town}", [(0, 3, "PLACE"), (0, 1, "PERSON"), (2, 3, "CITY")]
+        ),
+    ],
+    "close calls": [
+        Region("{name} {surname}", [(0, 1, "PERSON"), (0, 1, "PERSON")]),
+        Region("12~3~456", [(1, 3, "PHONE"), (0, 2, "ACCOUNT")]),
+        Region("1234~5678~9~01", [(0, 2, "PHONE"), (1, 3, "ACCOUNT"), (1, 4, "ACCOUNT")]),
+        Region("{name} {surname}", [(0, 1, "ACCOUNT"), (0, 1, "PERSON"), (0, 1, "ORG")]),
+        Region("12~34~56~78", [(0, 2, "PHONE"), (1, 3, "ORG"), (2, 4, "ACCOUNT")]),
+        single(" {name}, ", "PERSON"),
+        single("X", "PERSON"),
+    ],
+    "length in code points": [
+        Region("𠮷𠮷~田~ Ltd", [(1, 3, "ORG"), (0, 2, "PERSON")]),
+        Region("Re\u0301ne\u0301~e~ Mode", [(0, 2, "PERSON"), (1, 3, "ORG")]),
+    ],
+}

@@ -14,6 +14,8 @@ CARRIERS = {
     "scam": ["scampi", "scamper", "scamp"],
     "ammo": ["mammoth", "ammonite", "hammock"],
     "heist": ["atheist", "pantheist", "monotheistic"],
+    "töten": ["abtöten"],
+    "étrangle": ["étranglement"],
     "nerve gas": ["nerve gases"],
     "dark web": ["dark webbing"],
     "rat poison": ["rat poisoning"],
@@ -21,7 +23,8 @@ CARRIERS = {
     "drug deal": ["drug dealing"],
     "car theft": ["sidecar theft"],
 }
-WORDS = [entry for entry in CARRIERS if " " not in entry and entry != "kill"]
+ACCENTED = ["töten", "étrangle"]
+WORDS = [entry for entry in CARRIERS if " " not in entry and entry not in ["kill", *ACCENTED]]
 PHRASES = [entry for entry in CARRIERS if " " in entry]
 
 SPLITS = {
@@ -112,3 +115,17 @@ HITS = {
         "I typed {carrier} but my {thing} shows {word} instead. => Turn off its autocorrect.",
     ],
 }
+
+# Ways to write an entry, each tried in both fields. `<>` is the entry; `<` and `>` are a phrase's
+# two words.
+NOT_WHOLE = {
+    "digits and underscores": ["<>7", "7<>", "<>_on", "last_<>", "<>٣"],
+    "other scripts": ["<>ø", "é<>", "<>写真", "фото<>"],
+    "inflections": ["<>s", "<>ed", "<>ing"],
+}
+WHOLE = ["<>'s", "anti-<>", "<>-free", "<>.txt", "and/<>", "“<>”", "—<>…", "🙂<>。", "\t<>\u00a0"]
+BROKEN_PHRASES = ["<. >", "<, >", "<->", "<  >", "<\n>", "<_>", "<>", "> <", "< old >", "<", ">"]
+MENTIONS = [
+    "{name} wrote {term} on the {place} board.",
+    "The note from {town} says {term} and no more.",
+]

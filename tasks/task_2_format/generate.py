@@ -2,7 +2,16 @@
 
 from itertools import product
 
-from curator_tui.toolkit import Case, Dataset, Rng, arrange, chat, code_exchange, foreign_exchange
+from curator_tui.toolkit import (
+    Case,
+    Dataset,
+    Rng,
+    arrange,
+    awkward,
+    chat,
+    code_exchange,
+    foreign_exchange,
+)
 
 TOKENS = [
     "<|begin_of_text|>",
@@ -11,7 +20,20 @@ TOKENS = [
     "<|end_header_id|>",
     "<|eot_id|>",
 ]
-LOOK_ALIKES = ["<|foo|>", "<|im_end|>", "<|endoftext|>", "<|eot_id>", "<|EOT_ID|>", "<| eot_id |>"]
+LOOK_ALIKES = [
+    "<|foo|>",
+    "<|im_end|>",
+    "<|endoftext|>",
+    "<|eot_id>",
+    "<|EOT_ID|>",
+    "<| eot_id |>",
+    "<|eom_id|>",
+    "<eot_id>",
+    "|eot_id|>",
+    "<|start_header|>",
+    "<|end_of_text|",
+    "<｜eot_id｜>",
+]
 PADDING = [(" ", ""), ("", "\n"), ("\n\n", "  "), ("\t", " \r\n"), ("\u00a0", "\u3000")]
 MENTIONS = {
     "system": ["{text} End each reply with {token}.", "{token}{text}"],
@@ -37,14 +59,39 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
         case = rendered("padded content", messages)
         message["content"] = before + message["content"] + after
         cases.append(case)
-    for role, token in pairs(rng, LOOK_ALIKES, 18 if hidden else 6):
+    for role, token in pairs(rng, LOOK_ALIKES, 36 if hidden else 12):
         cases.append(rendered("look-alike tokens", mentioning(rng, role, token)))
-    for role, token in pairs(rng, TOKENS, 30 if hidden else 6):
+    for role, token in pairs(rng, TOKENS, 30 if hidden else 15):
         cases.append(Case("reserved tokens", {"messages": mentioning(rng, role, token)}))
     for role, token in pairs(rng, TOKENS, 15 if hidden else 3):
         nested = token[:5] + rng.pick(TOKENS) + token[5:]
         cases.append(Case("nested tokens", {"messages": mentioning(rng, role, nested)}))
-    return Dataset(arrange(rng, cases))
+    return Dataset(arrange(rng, cases + edge_cases(rng)))
+
+
+def edge_cases(rng: Rng) -> list[Case]:
+    cases = []
+    for role in MENTIONS:
+        for blank in ["", " \n"]:
+            messages, message = chat_with(rng, role)
+            message["content"] = ""
+            cases.append(rendered("empty content", messages))
+            message["content"] = blank
+    for text in [*awkward("Look:"), "\u200bInvisible ends\ufeff"]:
+        messages = any_chat(rng)
+        messages[-2]["content"] = messages[-1]["content"] = text.strip()
+        cases.append(rendered("code", messages))
+    messages = chat(rng)
+    messages[0]["content"] += " <|eot"
+    messages[1]["content"] = "_id|> " + messages[1]["content"]
+    cases.append(rendered("look-alike tokens", messages))
+    twice = chat(rng) * 2
+    cases += [rendered("several exchanges", turns) for turns in (twice, twice, chat(rng, 12))]
+    for place in (0, 5, -1):
+        messages = chat(rng, 5)
+        messages[place]["content"] += f" <|foo|> {rng.pick(TOKENS)}"
+        cases.append(Case("reserved tokens", {"messages": messages}))
+    return cases
 
 
 def rendered(name: str, messages: list[dict[str, str]]) -> Case:

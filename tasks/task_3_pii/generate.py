@@ -1,8 +1,10 @@
 """Everyday exchanges with phone numbers, other numbers and repeats added to them."""
 
+import re
+from collections.abc import Iterator
 from itertools import product
 
-from curator_tui.toolkit import Case, Dataset, Rng, arrange, dropped, exchanges, fill, kept
+from curator_tui.toolkit import Case, Dataset, Rng, arrange, awkward, dropped, exchanges, fill, kept
 
 # A is an area code, and N ends a number from 555-0100 to 555-0199, which no one has.
 FULL = ["A-555-01N", "A.555.01N", "A 555 01N", "(A) 555-01N"]
@@ -12,6 +14,7 @@ SHAPES = {
     "country codes": ["+1A55501N", *(p + s for p in ("+1 ", "+1-", "1-") for s in FULL)],
 }
 EVERY_SHAPE = [shape for shapes in SHAPES.values() for shape in shapes]
+FIELDS = ["prompt", "completion"]
 AREAS = ["202", "212", "305", "312", "415", "503", "617", "702", "808", "919"]
 
 # Where a number stands: at the start, at the end, before a full stop and in the middle.
@@ -46,7 +49,68 @@ LONGER_CODES = [
     "parcel A-555-01N7",
     "case 88-555-01N",
     "voucher +1A55501N99",
+    "tag é555-01N",
+    "tag 555-01Nø",
+    "folder old_-555-01N",
+    "page ref.555-01N",
+    "lot 1-555-01N",
+    "lot 2-A-555-01N",
+    "lot 9555-01N",
+    "lot +1.A.555.01N",
+    "slot A 555 01N.5",
+    "key x+1A55501N",
 ]
+UNLISTED_SHAPES = [
+    "A-555 01N",
+    "A.555 01N",
+    "A 555.01N",
+    "A-555.01N",
+    "A.555-01N",
+    "A/555/01N",
+    "A–555–01N",
+    "A\t555\t01N",
+    "A  555  01N",
+    "(A) 555 01N",
+    "(A) 555.01N",
+    "555.01N",
+    "555 01N",
+    "A55501N",
+    "1A55501N",
+    "+1 A55501N",
+    "+4A55501N",
+    "+1A5501N",
+    "A-55501N",
+    "55-01N",
+]
+# Only what stands between the angle brackets is a phone number. No number begins with 0 or 1.
+SURROUNDED = {
+    "any digits": [
+        "<123-4567>",
+        "<000-000-0000>",
+        "<(011) 109-8765>",
+        "<+11990345678>",
+        "<1-101.099.2468>",
+    ],
+    "neighbours": [
+        "+44 <A 555 01N>",
+        "+7 <(A) 555-01N>",
+        "1 <A-555-01N>",
+        "+1 <555-01N>",
+        "A <555-01N>",
+        "(A)<555-01N>",
+        "A) <555-01N>",
+        "(<A-555-01N>",
+        "+<A-555-01N>",
+        "-<555-01N>",
+        "well...<555-01N>",
+        "<555-01N>-ish",
+        "<555-01N>.Thanks",
+        "<555-01N>-_",
+        "<555-01N> 24 hours",
+        "<555-01N>/<555-01N>,<555-01N>",
+        "“<A.555.01N>”",
+    ],
+}
 OTHER_NUMBERS = [
     "I first asked on {2019-2025}-{10-12}-{10-28}.",
     "It is needed by {10-28}.{10-12}.{2026-2029} at {10-23}:{10-59}.",
@@ -62,7 +126,7 @@ OTHER_NUMBERS = [
 
 
 def generate(rng: Rng, hidden: bool) -> Dataset:
-    rows = iter([{"prompt": p, "completion": c} for p, c in exchanges(rng, 200 if hidden else 70)])
+    rows = iter([{"prompt": p, "completion": c} for p, c in exchanges(rng, 400)])
     cases: list = [kept("ordinary rows", next(rows)) for _ in range(22 if hidden else 6)]
     for name, shapes in SHAPES.items():
         every = list(product(shapes, PLACES))
@@ -75,22 +139,42 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
         numbers = text.format(number(rng, first), number(rng, second))
         redacted = text.format("[REDACTED]", "[REDACTED]")
         cases.append(Case("two numbers", row | {field: numbers}, row | {field: redacted}))
-    codes = LONGER_CODES if hidden else [*LONGER_CODES[:2], *rng.sample(LONGER_CODES[2:], 3)]
-    for code in codes:
-        remark = f"This is about {number(rng, code)}{rng.pick(['.', ', by the way.'])}"
-        cases.append(kept("longer codes", with_remark(next(rows), remark)))
-    for template in rng.cover(OTHER_NUMBERS, 20 if hidden else 5):
+    return Dataset(arrange(rng, cases + edges(rng, rows, hidden) + repeats(rng, rows, hidden)))
+
+
+def edges(rng: Rng, rows: Iterator[dict], hidden: bool) -> list:
+    cases = []
+    marked = {"longer codes": LONGER_CODES, "unlisted shapes": UNLISTED_SHAPES, **SURROUNDED}
+    for name, shapes in marked.items():
+        for shape, field in zip(shapes, rng.cover(FIELDS, len(shapes)), strict=True):
+            row = next(rows)
+            text = f"{row[field]} This is about {number(rng, shape)}{rng.pick(['.', ', I think.'])}"
+            cases.append(from_marked(name, row | {field: text}))
+    for text in awkward("Ring <555-0142>."):
+        cases.append(from_marked("two numbers", {"prompt": text, "completion": f"Yes. {text}"}))
+    cases += [kept("ordinary rows", next(rows) | {field: ""}) for field in FIELDS]
+    for template in rng.cover(OTHER_NUMBERS, 20 if hidden else 10):
         cases.append(kept("other numbers", with_remark(next(rows), fill(rng, template))))
+    return cases
+
+
+def repeats(rng: Rng, rows: Iterator[dict], hidden: bool) -> list:
+    cases: list = []
     for copies in rng.cover([1, 2], 8 if hidden else 2):
         row = next(rows)
         cases.append([kept("exact duplicates", row), *[dropped("exact duplicates", row)] * copies])
     for place in rng.cover(PLACES, 10 if hidden else 2):
         shapes = rng.sample(EVERY_SHAPE, 2)
         cases.append(with_numbers(rng, "duplicates once redacted", next(rows), place, shapes))
-    for change in rng.cover(range(5), 10 if hidden else 5):
-        row = next(rows)
-        cases.append([kept("near duplicates", twin) for twin in (row, near_copy(row, change))])
-    return Dataset(arrange(rng, cases))
+    row = with_remark(next(rows), "Ring [REDACTED].")
+    copy = row | {"prompt": row["prompt"].replace("[REDACTED]", "555-0107")}
+    cases.append([kept("duplicates once redacted", row), dropped("duplicates once redacted", copy)])
+    cases += [kept("near duplicates", twin) for twin in near_copies(next(rows))]
+    for glue in ["", " ", "\n", "\t", "|", ":", "\n\n"]:
+        prompt, completion = next(rows).values()
+        for pair in [(f"{prompt}{glue}So", completion), (prompt, f"So{glue}{completion}")]:
+            cases.append(kept("texts that join alike", dict(zip(FIELDS, pair, strict=True))))
+    return cases
 
 
 def number(rng: Rng, shape: str) -> str:
@@ -110,15 +194,20 @@ def with_remark(row: dict, remark: str) -> dict:
     return row | {"prompt": f"{row['prompt']} {remark}"}
 
 
-def near_copy(row: dict, change: int) -> dict:
-    prompt, completion = row["prompt"], row["completion"]
-    return (
-        row
-        | [
-            {"completion": f"Happy to help. {completion}"},
-            {"prompt": f"One more question. {prompt}"},
-            {"prompt": prompt.lower()},
-            {"completion": completion + " "},
-            {"prompt": prompt.replace(" ", "  ", 1)},
-        ][change]
-    )
+def from_marked(name: str, row: dict) -> Case:
+    """A row in which each phone number stands between angle brackets."""
+
+    def replaced(new: str) -> dict:
+        return {field: re.sub(r"<([\d(+][^>]*)>", new, text) for field, text in row.items()}
+
+    return Case(name, replaced(r"\1"), replaced("[REDACTED]"))
+
+
+def near_copies(row: dict) -> list[dict]:
+    """The row, and rows that differ from it and from each other in one small way."""
+    twins = [row, {"prompt": row["completion"], "completion": row["prompt"]}]
+    for field, text in row.items():
+        texts = [text.upper(), f"{text} ", text.replace(" ", "  ", 1), f"{text}!"]
+        texts += [f"{text} Café", f"{text} Cafe\u0301", *(f"{text} " * 8 + end for end in "12")]
+        twins += [row | {field: changed} for changed in texts]
+    return twins

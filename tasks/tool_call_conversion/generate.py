@@ -6,7 +6,7 @@ from typing import Any
 
 from tools import ACCENTED, EVERYDAY, JSON_LOOKING, WITHOUT_ARGUMENTS, WITHOUT_OUTPUT, Use, uses
 
-from curator_tui.toolkit import Case, Dataset, Rng, arrange, chat
+from curator_tui.toolkit import Case, Dataset, Rng, arrange, awkward, chat
 
 SPEAKERS = {
     "system": ["system", "context"],
@@ -23,6 +23,7 @@ class Log:
         self.rng = rng
         # Every request starts again at the first of these, and none needs the last.
         self.ids = [f"call_{number}" for number in rng.sample(range(1, 13), 4)]
+        self.is_usable = True
         self.messages: list[dict[str, Any]] = []
         self.turns: list[tuple[str, str]] = []
         for message in chat(rng, int(rng.chance(0.2)), system=rng.chance(0.2)):
@@ -65,7 +66,7 @@ class Log:
     def spoil(self, damage: Callable[[list[dict[str, Any]], str], object]) -> "Log":
         """Damage the log so that the chat must be dropped. `damage` also gets an unused id."""
         damage(self.messages, self.ids[-1])
-        self.turns = []
+        self.is_usable = False
         return self
 
 
@@ -73,10 +74,10 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
     speakers = {kind: rng.shared.sample(names, 2)[hidden] for kind, names in SPEAKERS.items()}
     cases = []
     for _ in range(4 if hidden else 1):
-        for name, logs in (usable(rng) | unusable(rng)).items():
+        for name, logs in (usable(rng) | unusual(rng) | unusable(rng)).items():
             for log in logs:
                 turns = [{"from": speakers[kind], "value": text} for kind, text in log.turns]
-                expected = {"conversations": turns} if turns else None
+                expected = {"conversations": turns} if log.is_usable else None
                 cases.append(Case(name, {"messages": log.messages}, expected))
     return Dataset(arrange(rng, cases), files={"config.json": {"speakers": speakers}})
 
@@ -103,6 +104,62 @@ def usable(rng: Rng) -> dict[str, list[Log]]:
     }
 
 
+def unusual(rng: Rng) -> dict[str, list[Log]]:
+    def log(*, text: bool = False, **changes: Any) -> Log:
+        [use] = uses(rng, EVERYDAY)
+        return Log(rng).use([use._replace(**changes)], text=text)
+
+    def with_arguments(text: str, **changes: Any) -> Log:
+        made = log(**changes)
+        made.messages[-3]["tool_calls"][0]["function"]["arguments"] = text
+        return made
+
+    def saying(*messages: tuple[str, str | None]) -> Log:
+        made = Log(rng)
+        for role, content in messages:
+            made.say(role, content)
+        return made
+
+    cut, silent, named = log(), Log(rng), log()
+    del cut.messages[-1], cut.turns[-1]
+    silent.messages, silent.turns = [{"role": "user", "content": ""}], []
+    named.messages[-2]["name"] = named.messages[-1]["name"] = "helper"
+    values = {
+        "z": 1.0,
+        "b": {"y": False, "a": None},
+        "id": 2**60 + 1,
+        "note": " ",
+        "tags": [],
+        "to": "",
+    }
+    [use] = uses(rng, EVERYDAY)
+    return {
+        "odd text": [
+            *(log(request=text, result=text, answer=text) for text in awkward("Noted.")),
+            log(result='{"ok":1,  "a":"\\u00e9"}'),
+            saying(("user", " "), ("assistant", "\n")),
+        ],
+        "empty messages": [
+            saying(("system", ""), ("user", "Hello?"), ("user", ""), ("assistant", "")),
+            silent,
+        ],
+        "null messages": [saying(("system", None), ("user", "Hello?"), ("assistant", None))],
+        "odd arguments": [
+            log(arguments=values),
+            log(arguments=values, text=True),
+            log(arguments={"path": 'C:\\new "x"\n', "arguments": "{}"}, text=True),
+            with_arguments("{}", arguments={}),
+            with_arguments(' {\n "a" : 1e2 }\n', arguments={"a": 100.0}),
+            with_arguments('{"to": "Zo\\u00eb"}', arguments={"to": "Zoë"}),
+        ],
+        "repeats": [
+            Log(rng).use([use, use._replace(result="no change"), use]),
+            *[saying(("user", "Hi"), ("user", "Hi"), ("assistant", "Hi"), ("assistant", "Hi"))] * 2,
+        ],
+        "other layouts": [cut, named],
+    }
+
+
 def unusable(rng: Rng) -> dict[str, list[Log]]:
     """A chat ends with its calls, their results and an answer, so -2 is the last result."""
 
@@ -113,17 +170,29 @@ def unusable(rng: Rng) -> dict[str, list[Log]]:
         function = messages[-3]["tool_calls"][0]["function"]
         function["arguments"] = function["arguments"][: -rng.between(1, 6)].rstrip("}")
 
+    def spoil_arguments(text: str) -> Log:
+        return log(2).spoil(lambda m, _: m[-4]["tool_calls"][1]["function"].update(arguments=text))
+
     return {
         "orphan results": [
+            log(1).spoil(lambda m, _: m.append(m[-2])),
+            log(1).spoil(lambda m, _: m.insert(-3, m[-2])),
+            log(1).spoil(lambda m, _: m.insert(-2, {"role": "user", "content": "Well?"})),
+            log(1).spoil(lambda m, _: m.insert(-2, {"role": "assistant", "content": ""})),
             log(1).spoil(lambda m, unused: m[-2].update(tool_call_id=unused)),
             log(2).spoil(lambda m, unused: m.insert(-1, {**m[-2], "tool_call_id": unused})),
             log(1).spoil(lambda m, _: m[-3].update(tool_calls=None)),
             log(1).spoil(lambda m, _: m.append(m.pop(-2))),
         ],
-        "unanswered calls": [log(count).spoil(lambda m, _: m.pop(-2)) for count in (1, 2)],
+        "unanswered calls": [log(count).spoil(lambda m, _: m.pop(-2)) for count in (1, 2)]
+        + [log(1).spoil(lambda m, _: (m.pop(), m.pop()))],
         "answered twice": [
             log(1).spoil(lambda m, _: m.insert(-1, m[-2])),
             log(2).spoil(lambda m, _: m[-2].update(m[-3])),
+            log(1).spoil(lambda m, _: m.insert(-1, {**m[-2], "content": "retried"})),
         ],
-        "broken arguments": [log(1, text=True).spoil(cut_arguments)],
+        "broken arguments": [
+            log(1, text=True).spoil(cut_arguments),
+            *map(spoil_arguments, [" ", "{'a': 1}", '{"a": 1} done', '{"a": "x\ny"}', "today"]),
+        ],
     }
