@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from curator_tui.base.display import counted
 from curator_tui.base.errors import InputError, UnknownTaskError
 from curator_tui.cli import task_export, task_import
 from curator_tui.cli.catalogs import warn_of_versions
@@ -142,6 +143,44 @@ def _print_survivors(task: CurationTask, seeds: Sequence[int], workers: int) -> 
         say(f"  code/{mutant.file}:{mutant.line}: {mutant.mistake}: {mutant.change}")
 
 
+def multiply(
+    name: Annotated[str, typer.Argument(metavar="TASK", help="A task id, or a task folder.")],
+    task_id: Annotated[str, typer.Option("--name", metavar="ID", help="The new task's id.")],
+    into: Into = Path(),
+    seed: Annotated[int, typer.Option(min=0, help="The seed of TASK whose data to use.")] = 0,
+    mutants: Annotated[int, typer.Option(min=1, help="The most mistakes to try.")] = 400,
+    workers: Workers = _CORES,
+    tasks: TaskPaths = None,
+) -> None:
+    """Make a task whose seeds plant common mistakes in another task's correct code."""
+    from curator_tui.curation.multiplying import multiplier
+
+    chosen, unloadable = _choose(Catalog(map(or_bundled, tasks or ())), [name])
+    if unloadable:
+        raise unloadable[0]
+    if len(chosen) > 1:
+        raise InputError(f"is a family; name one of its tasks, such as {chosen[-1].info.id}", name)
+    made = multiplier.multiply(
+        chosen[0],
+        task_id,
+        into,
+        seed=seed,
+        most_mutants=mutants,
+        workers=workers,
+        progress=progress_bar,
+    )
+    for noun, tally in (("mistake", made.mistakes), ("combination", made.sets)):
+        dropped = tally.dropped.total()
+        say(f"Tried {counted(tally.tried, noun)}: kept {tally.kept}, dropped {dropped}.")
+        for reason, count in tally.dropped.most_common():
+            say(f"{count:6}  {reason}")
+    if made.untried:
+        say(f"Not tried: {counted(made.untried, 'mistake')}. Raise --mutants to try them.")
+    programs = made.mistakes.kept + made.sets.kept
+    say(f"Made {made.folder}: {counted(programs, 'program')}, on seeds 0-{programs - 1}.")
+    say_next_steps(made.folder)
+
+
 def release_(
     names: Annotated[list[str], typer.Argument(metavar="TASK...", help="Task ids, or folders.")],
     tasks: TaskPaths = None,
@@ -182,6 +221,7 @@ command.command()(new)
 command.command("import")(task_import.import_)
 command.command()(task_import.add)
 command.command()(check)
+command.command()(multiply)
 command.command("release")(release_)
 command.command()(debug)
 command.command()(task_export.pack)

@@ -31,6 +31,7 @@ Grader = Callable[[Trial], Mapping[str, bool]]
 Mark = str | tuple[str, int]
 """Something that can be right or wrong: a case class, or one case of it by its place."""
 _MAX_PARTIAL_SCORE = 0.9
+RUINOUS_SHARE = 0.75
 
 
 def run_code(part: Part, code: Code, sandbox: Sandbox, *, collect_all: bool = False) -> RunResult:
@@ -152,8 +153,8 @@ def judge(
         # `grade.py` usually raises because the output is odd, so the attempt fails.
         return Judgement(trial, everything, "The output does not have the right shape.", str(error))
     worthless = _why_worthless(trial, visible) if failed else ""
-    if failed and not worthless and grader is None and _is_no_better_than_a_copy(part, failed):
-        worthless = "The output gets nothing right that a copy of the input would not."
+    if failed and not worthless and grader is None:
+        worthless = _why_like_a_copy(trial)
     return Judgement(trial, frozenset(failed), worthless)
 
 
@@ -190,10 +191,22 @@ def _why_worthless(trial: CodeTrial, visible: Part) -> str:
     return ""
 
 
-def _is_no_better_than_a_copy(part: Part, failed: set[str]) -> bool:
-    """Whether it passes no class that a copy of the input fails, as a copy less one row does."""
-    needing_work = compare_copy(part).failed.difference(BUILT_IN_CLASSES)
-    return bool(needing_work) and needing_work <= failed
+def _why_like_a_copy(trial: CodeTrial) -> str:
+    """Output that passes no class that a copy of the input fails, as a copy less one row does."""
+    copy = compare_copy(trial.part)
+    needing_work = copy.failed.difference(BUILT_IN_CLASSES)
+    if not needing_work or not needing_work <= trial.comparison.failed:
+        return ""
+    if all(fault.breaks for fault in trial.part.spec.faults):
+        return "The output gets nothing right that a copy of the input would not."
+    # Such a task has few, broad classes, and one wrong row in each is no sign of a copy.
+    copied, ours = (
+        {id(found.case) for found in one.differences if found.name in needing_work}
+        for one in (copy, trial.comparison)
+    )
+    if len(copied & ours) > RUINOUS_SHARE * len(copied):
+        return "The output gets little right that a copy of the input would not."
+    return ""
 
 
 def _same(rows: list[object], others: list[object]) -> bool:

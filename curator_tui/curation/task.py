@@ -42,6 +42,7 @@ from curator_tui.toolkit.cases import Trial
 from curator_tui.toolkit.rng import Rng
 
 _PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}")
+_COMPLAINT = re.compile(r"\A.*\{\{symptoms\}\}\s*(?=## Contract)|\{\{symptoms\}\}", re.DOTALL)
 
 
 class FaultWords(NamedTuple):
@@ -71,6 +72,11 @@ class Definition:
     @cached_property
     def objective(self) -> str:
         return read_text(self.folder / "objective.md")
+
+    @property
+    def contract(self) -> str:
+        """The objective, without its account of what is wrong."""
+        return _COMPLAINT.sub("", self.objective)
 
     @cached_property
     def is_generated(self) -> bool:

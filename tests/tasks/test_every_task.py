@@ -7,6 +7,7 @@ from curator_tui.curation.authoring.check_runner import CHECKS, check_tasks
 FOLDERS = sorted(path.parent for path in bundled("tasks").glob("*/task.toml"))
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
 def test_a_bundled_task_passes_every_check(folder):
     task = load_task(folder)

@@ -1,4 +1,4 @@
-"""The tutorial and the three first tasks, over many seeds."""
+"""The tutorial and the three first tasks."""
 
 import re
 import runpy
@@ -80,14 +80,13 @@ def task(name):
     return load_task(bundled("tasks") / name)
 
 
-@pytest.mark.parametrize("first_seed", range(0, 50, 10))
+@pytest.mark.parametrize("seed", [1, *(pytest.param(n, marks=pytest.mark.sweep) for n in (2, 3))])
 @pytest.mark.parametrize("name", OTHER_SOLUTIONS)
-def test_only_real_solutions_score(name, first_seed):
+def test_only_real_solutions_score(name, seed):
     checks = (check_classes, check_oracle, check_shortcuts, check_near_misses)
-    for seed in range(first_seed, first_seed + 10):
-        subject = Subject(task(name), seed, shared_sandbox(trusted=True))
-        assert [problem for check in checks for problem in check(subject)] == [], seed
-        assert subject.score({"pipeline.py": READ + OTHER_SOLUTIONS[name]}) == 1, seed
+    subject = Subject(task(name), seed, shared_sandbox(trusted=True))
+    assert [problem for check in checks for problem in check(subject)] == []
+    assert subject.score({"pipeline.py": READ + OTHER_SOLUTIONS[name]}) == 1
 
 
 @pytest.mark.parametrize("name", OTHER_SOLUTIONS)

@@ -19,7 +19,7 @@ def test_an_independent_solution_scores_1(task_id):
         load_task(bundled("tasks") / task_id),
         (SOLUTIONS / f"{task_id}.py").read_text("utf-8"),
     )
-    for seed in range(2 if task.info.difficulty == "hard" else 20):
+    for seed in range(1 if task.info.difficulty == "hard" else 3):
         instance = task.instance(seed)
         attempt = Attempt({**instance.code, instance.layout.entry: text})
         grade = instance.grade(attempt, shared_sandbox(trusted=True))

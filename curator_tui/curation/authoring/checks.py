@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tokenize
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import cached_property
 from itertools import combinations, groupby, islice
@@ -364,6 +364,11 @@ def check_progress(subject: Subject) -> Findings:
         left: subject.score(subject.definition.code_with(left))
         for left in islice(sets, _MAX_FAULT_SETS)
     }
+    yield from progress_problems(planted, scores)
+
+
+def progress_problems(planted: Sequence[str], scores: Mapping[tuple[str, ...], float]) -> Findings:
+    """`scores` has the score for each set of faults that may be left."""
     advice = "give each fault rows that it breaks and no other does"
     for left, score in scores.items():
         for fewer in combinations(left, len(left) - 1) if left else ():

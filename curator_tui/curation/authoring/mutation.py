@@ -7,6 +7,7 @@ from pathlib import Path
 
 from curator_tui.curation import CurationTask
 from curator_tui.curation.authoring.check_runner import loaded_task
+from curator_tui.curation.grading import Judgement
 from curator_tui.curation.mistakes import Mutant, mutants_of
 from curator_tui.curation.task import CurationInstance
 from curator_tui.runner.pool import run_jobs
@@ -29,7 +30,7 @@ def try_mutants(
     reference = task.instance(seeds[0]).judge(
         task.definition.correct_code, shared_sandbox(trusted=True)
     )
-    seconds = 1 + 5 * max(result.seconds for result in reference.trial.runner.results)
+    seconds = _time_limit(reference)
     survives = partial(_survives, task.address, task.content_hash, tuple(seeds), seconds)
     return run_jobs(survives, mutants, workers=min(workers, len(mutants)))
 
@@ -41,6 +42,14 @@ def _survives(
     code = {**task.definition.correct_code, mutant.file: mutant.text}
     sandbox = _Hurried(shared_sandbox(trusted=True), seconds)
     return not any(_instance(task, seed).judge(code, sandbox).failed for seed in seeds)
+
+
+def hurried(sandbox: Sandbox, reference: Judgement) -> Sandbox:
+    return _Hurried(sandbox, _time_limit(reference))
+
+
+def _time_limit(reference: Judgement) -> float:
+    return 1 + 5 * max(result.seconds for result in reference.trial.runner.results)
 
 
 @dataclass(frozen=True)

@@ -162,6 +162,10 @@ class Composition(Definition):
         self.objective = self._objective(rng)
         self.spec = self.spec.model_copy(update={"hints": self._hints()})
 
+    @property
+    def contract(self) -> str:
+        return f"{self._contract()}\n\nYour code is graded on another batch from the same sources."
+
     def _contract(self) -> str:
         plan = self.plan
         sources = ", ".join(f"`{n}`" for n in sorted([*plan.sources, *plan.odd_sources.values()]))

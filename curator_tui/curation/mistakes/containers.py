@@ -124,18 +124,6 @@ class OffByOne(Mistake):
             yield cst.Integer(str(node.evaluated_value + 1))
 
 
-class SomeItemsOnly(Mistake):
-    name = "some items only"
-    hint = "A loop does not see every item."
-
-    def changes(self, site: Site) -> Iterator[tuple[cst.CSTNode, cst.CSTNode]]:
-        node, parent = site
-        if isinstance(parent, cst.For | cst.CompFor) and parent.iter is node:
-            is_list = isinstance(node, cst.Name | cst.Subscript)
-            for template in ("X[:1]", "X[1:]", "X[:-1]"):
-                yield node, build(template if is_list else template.replace("X", "list(X)"), X=node)
-
-
 class Overwritten(Mistake):
     name = "overwritten, not added to"
     hint = "Something that should grow is replaced."

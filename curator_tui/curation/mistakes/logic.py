@@ -189,6 +189,18 @@ class StepsSwapped(Mistake):
                 yield block, block.with_changes(body=[*before, after[0], first, *after[1:]])
 
 
+class SomeItemsOnly(Mistake):
+    name = "some items only"
+    hint = "A loop does not see every item."
+
+    def changes(self, site: Site) -> Iterator[tuple[cst.CSTNode, cst.CSTNode]]:
+        node, parent = site
+        if isinstance(parent, cst.For | cst.CompFor) and parent.iter is node:
+            is_list = isinstance(node, cst.Name | cst.Subscript)
+            for template in ("X[:1]", "X[1:]", "X[:-1]"):
+                yield node, build(template if is_list else template.replace("X", "list(X)"), X=node)
+
+
 def _swapped_methods(outer: cst.Call) -> Iterator[cst.Call]:
     match outer.func:
         case cst.Attribute(value=cst.Call(func=cst.Attribute() as inner_method) as inner):
