@@ -155,7 +155,8 @@ def short_questions(rng: Rng, benchmark: Benchmark) -> Iterator[Case]:
 def exact_texts(benchmark: Benchmark) -> Iterator[Case]:
     for name, text, matching, others in EXACT:
         question = benchmark.add(text)
-        yield from (judged(name, turns(copy, "Noted."), question) for copy in matching)
+        yield from (judged(name, turns(f"{one} Thanks.", "Noted."), question) for one in matching)
+        yield judged("last run", turns("Set me a question.", text), question)
         yield from (judged("token look-alikes", turns(other, "Noted.")) for other in others)
 
 
@@ -170,7 +171,7 @@ def counts(rng: Rng, benchmark: Benchmark) -> Iterator[Case]:
         question = benchmark.add(text, *[text] * 6)
         yield judged("repeats are not boilerplate", quote(rng, text), question)
     chant = "Red lorry, yellow lorry, blue lorry, green van."
-    question = benchmark.add(" ".join([chant] * 6))
+    question = benchmark.add(" ".join([chant] * 8))
     yield judged("repeats within a question", quote(rng, chant), question)
 
 
