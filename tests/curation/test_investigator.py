@@ -47,7 +47,8 @@ def unbacked(session):
             )
             - SQL_WORDS
         )
-        yield from (text for text in used if text not in seen)
+        numbers = set(re.findall(r"\b\d+\b", seen))
+        yield from (text for text in used if text not in (numbers if text.isdigit() else seen))
         seen += "\n".join(message["content"] for message in turn.heard)
 
 

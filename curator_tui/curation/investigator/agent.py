@@ -173,6 +173,8 @@ class Investigator:
         self._notes.say_first(*observations(witness, lead.field_of_interest(witness)))
         if lead.rule:
             self._say(f"The contract says: “{lead.rule}”", f"The rule for this is: “{lead.rule}”")
+        elif step := lead.step_number:
+            self._say(f"That goes against step {step}.", f"Step {step} is the one that covers it.")
 
     def _find_the_code(self, lead: Lead) -> _Steps:
         say, code = self._say, self._recording.code_at()
@@ -236,6 +238,12 @@ class Investigator:
         ):
             return
         by, table = name_in_sql(group), name_in_sql(table_name(self._layout.input))
+        if any(isinstance(row[field], list | dict) for field in named):
+            test = f"row[{_quoted(group)}] == {_quoted(row[group])}"
+            yield from self._ask(
+                f"[row for row in rows({_quoted(self._layout.input)}) if {test}][:4]"
+            )
+            return
         ends = ", ".join(
             f"substr({end}({one}), 1, 30)" for one in columns for end in ("min", "max")
         )

@@ -10,7 +10,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import reduce
 from itertools import chain
+from operator import getitem
 from random import Random
 from typing import Any, Literal, NamedTuple
 
@@ -19,6 +21,8 @@ from curator_tui.core.python_step.script import load_table, table_name
 from curator_tui.data.content import Content
 
 Row = dict[str, Any]
+Path = tuple[str | int, ...]
+"""Keys and indexes that lead into a nested value."""
 Tables = Mapping[str, Sequence[Row]]
 """The rows of each data file, by its path."""
 
@@ -106,6 +110,27 @@ def find_witnesses(
     return []
 
 
+def first_difference(value: Any, other: Any) -> tuple[Path, Any, Any]:
+    """The way to the innermost place where two values differ, and what each has there."""
+    keys: Iterable[str | int] = ()
+    if isinstance(value, dict) and isinstance(other, dict) and value.keys() == other.keys():
+        keys = value
+    elif isinstance(value, list) and isinstance(other, list) and len(value) == len(other):
+        keys = range(len(value))
+    for key in keys:
+        if repr(value[key]) != repr(other[key]):
+            path, *ends = first_difference(value[key], other[key])
+            return (key, *path), *ends
+    return (), value, other
+
+
+def value_at(value: Any, path: Path) -> Any:
+    try:
+        return reduce(getitem, path, value)
+    except (LookupError, TypeError):
+        return None
+
+
 def _by_key(rows: Iterable[Row], key: str) -> defaultdict[Any, list[Row]]:
     grouped = defaultdict(list)
     for row in rows:
@@ -163,9 +188,7 @@ def _questions(witness: Witness, scene: Scene) -> Iterator[tuple[str, str]]:
         noun, table, row, tests = f"rows of `{witness.file}`", output, witness.now[0], []
 
     def select(field: str, *more: str, order: str = "", page: str = limit) -> str:
-        column = name_in_sql(field)
-        is_long = len(str(row[field])) > _CELL_CHARS
-        shown = f"substr({column}, 1, {_CELL_CHARS}) as {column}" if is_long else column
+        shown = _column(field, row[field], witness, scene)
         where = " and ".join([*tests, *more])
         clauses = (f"select {key}, {shown} from {table}", where and f"where {where}", order, page)
         return " ".join(filter(None, clauses))
@@ -179,6 +202,23 @@ def _questions(witness: Witness, scene: Scene) -> Iterator[tuple[str, str]]:
             yield purpose.format(noun), select(field, *filter(None, [test]), order=order)
     for offset in range(0, max(map(len, scene.tables.values())), _SHOWN_ROWS) if fields else ():
         yield f"some of the {noun}", select(fields[0], page=f"{limit} offset {offset}")
+
+
+def _column(field: str, value: object, witness: Witness, scene: Scene) -> str:
+    """The part of a field in which the fault shows: an inner value, or one end of a long text."""
+    name = column = name_in_sql(field)
+    start = 1
+    if field in witness.wrong_fields:
+        path, inner, right = first_difference(value, witness.repaired[0].get(field))
+        keys = [key for key in path if isinstance(key, str)]
+        if all(key.isidentifier() and scene.is_known(key) for key in keys):
+            steps = "".join(f".{key}" if key in keys else f"[{key}]" for key in path)
+            column, value = f"{name} ->> '${steps}'" if path else name, inner
+            if str(inner)[:_CELL_CHARS] == str(right)[:_CELL_CHARS]:
+                start = -_CELL_CHARS
+    if len(str(value)) > _CELL_CHARS:
+        column = f"substr({column}, {start}, {_CELL_CHARS})"
+    return column if column == name else f"{column} as {name}"
 
 
 def _ways_to_look(

@@ -184,6 +184,13 @@ class Lead:
         about = f"{words.subject} {words.hint}"
         return closest_rule(contract, about, is_its_own=bool(words.rule)) if words.subject else ""
 
+    @property
+    def step_number(self) -> str:
+        """Where the rule is one of a numbered list."""
+        texts = "\n".join([self.leads.instance.objective, *self.before.code.values()])
+        found = re.search(rf"^(\d+)\. {re.escape(self.words.rule)}", texts, re.MULTILINE)
+        return found[1] if found and self.words.rule else ""
+
     @cached_property
     def _context(self) -> str:
         return "\n".join([self.rule, self.words.rule, self.words.hint, *self._block, self.added])

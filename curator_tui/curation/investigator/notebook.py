@@ -8,7 +8,7 @@ from random import Random
 
 from curator_tui.core.chat import observation_text, opening_text
 from curator_tui.core.recording import Recording
-from curator_tui.curation.investigator.evidence import Witness
+from curator_tui.curation.investigator.evidence import Witness, first_difference, value_at
 
 # What a note asserts: names in backticks, quoted text, file names, code points and numbers.
 _CLAIM = re.compile(
@@ -21,7 +21,7 @@ _COMMON = re.compile(
     "the|and|that|with|are|not|for|its|has|any|each|all|rows?|one|but|this|from|which|when|than"
     "|then|must|was|were|have|into|their|also|only|some|them|does|out"
 )
-_LEAST_MATCH, _LEAD_OVER_NEXT = 6.0, 1.25
+_LEAST_MATCH, _LEAD_OVER_NEXT = 6.0, 1.5
 _SNIPPET_CHARS = 60
 
 
@@ -42,8 +42,12 @@ class Notebook:
         return self._chat
 
     def backs(self, sentence: str) -> bool:
-        chat = self.chat
-        return all("".join(claim) in chat for claim in _CLAIM.findall(sentence))
+        chat, claims = self.chat, map("".join, _CLAIM.findall(sentence))
+        # The digits of a count also occur inside ids and dates.
+        return all(
+            re.search(rf"(?<![\w-]){claim}(?![\w-])", chat) if claim.isdigit() else claim in chat
+            for claim in claims
+        )
 
     def say(self, *wordings: str) -> bool:
         """Add one of these, by lot. False if the chat backs none."""
@@ -77,13 +81,18 @@ def observations(witness: Witness, field: str) -> Iterator[str]:
     if field not in now:
         yield f"In {file}, row {name} lacks `{field}`."
     else:
-        seen = _excerpt(now[field], wanted.get(field))
-        if field in source and _excerpt(now[field], source[field]) == seen:
-            given = f"has {_excerpt(source[field], now[field])} in the input"
-            if source[field] != now[field]:
-                yield f"The `{field}` of row {name} {given}, but {seen} in {file}, which is wrong."
-        unchanged = "still " * (source.get(field) == now[field])
-        yield f"In {file}, the `{field}` of row {name} {unchanged}has {seen}, which is wrong."
+        path, value, right = first_difference(now[field], wanted.get(field))
+        given = value_at(source.get(field), path)
+        inner = "".join(f"the `{key}` in " for key in reversed(path) if isinstance(key, str))
+        place, seen = f"{inner}the `{field}` of row {name}", _excerpt(value, right)
+        if isinstance(value, list) and isinstance(right, list):
+            amount = "many" if len(value) > len(right) else "few"
+            yield f"In {file}, {place} has too {amount} entries, which is wrong."
+        if given is not None and given != value and _excerpt(value, given) == seen:
+            was = _excerpt(given, value)
+            yield f"In the input, {place} has {was}, but {file} has {seen}, which is wrong."
+        unchanged = "still " * (given is not None and given == value)
+        yield f"In {file}, {place} {unchanged}has {seen}, which is wrong."
     yield f"The `{field}` of row {name} is wrong in {file}."
     yield f"Row {name} comes out wrong."
 
@@ -95,6 +104,8 @@ def _spelled(value: object) -> str:
 
 def _excerpt(value: object, other: object) -> str:
     """The words of a value around the place where it first differs from another."""
+    if value is None:
+        return "no value"
     text = _spelled(value)
     if text.strip() and len(text) <= 2 * _SNIPPET_CHARS:
         return f"“{text}”"
@@ -111,7 +122,7 @@ def _excerpt(value: object, other: object) -> str:
 def closest_rule(contract: str, about: str, *, is_its_own: bool) -> str:
     """The sentence that shares the rarest words with `about`. Empty when none is a clear match.
 
-    `is_its_own` says that the text is the very paragraph of the rule, so any match will do.
+    `is_its_own` says that the text is the very paragraph of the rule, so a weaker match will do.
     """
     sentences = [_MARKUP.sub("", part.strip()) for part in _SENTENCE_END.split(contract)]
     sentences = [one for one in sentences if one.endswith(".") and 20 < len(one) < 300]
@@ -123,7 +134,7 @@ def closest_rule(contract: str, about: str, *, is_its_own: bool) -> str:
         return sum(min(wanted[s], 3) * math.log(1 + len(sentences) / spread[s]) for s in stems)
 
     best, second, *_ = *sorted(sentences, key=match, reverse=True), "", ""
-    least = 0 if is_its_own else max(_LEAST_MATCH, _LEAD_OVER_NEXT * match(second))
+    least = max(_LEAST_MATCH / (1 + is_its_own), _LEAD_OVER_NEXT * match(second))
     return best if match(best) > least else ""
 
 
