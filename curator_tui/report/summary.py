@@ -96,7 +96,10 @@ def build_report(
         players=figures.task_rows(counted, names, names.player),
         answers=list(_answers(participants, counted, names)),
         notes=[
-            PlayerNote(names.player(e), names.task(e), text) for e in counted for text in e.notes
+            PlayerNote(names.player(e), names.task(e), text)
+            for e in counted
+            if e.actor != "script"  # Those come from templates, and would bury the rest.
+            for text in e.notes
         ],
         exclusions=_exclusions(found, selection, names),
         pass_at=list(diagnosis.pass_rates(selection.attempts, names, pass_at)),
