@@ -209,7 +209,7 @@ def _plus(row: _Row) -> str:
         return ""
     if _language(row) != "python" or not row.get("canonical_solution"):
         raise InputError("plus_input: needs a canonical_solution in Python to give its results")
-    plus = {"atol": row.get("atol") or 0}
+    plus: _Row = {"atol": row.get("atol") or 0}
     if type(plus["atol"]) not in (int, float):
         raise InputError("atol: must be a number")
     for name in ("base_input", "plus_input"):

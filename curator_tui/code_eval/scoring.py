@@ -176,7 +176,7 @@ class Mark(NamedTuple):
             return {"passed": None, "result": f"not graded: {self.detail}"}
         result = f"{self.reason}: {self.detail}" if self.detail else self.reason
         repairs = {"repairs": self.repairs} if self.repairs else {}
-        note = {self.note: True} if self.note else {}
+        note: dict[str, bool] = {self.note: True} if self.note else {}
         return {"passed": self.reason == "passed", "result": result, **repairs, **note}
 
 

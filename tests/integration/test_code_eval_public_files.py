@@ -9,6 +9,13 @@ import pytest
 
 HUMAN_EVAL = "human-eval/HumanEval.jsonl.gz"
 GPT_4 = "model-samples/gpt-4-0613_vanilla.jsonl"
+GPT_35 = "model-samples/gpt-3.5-turbo-0613_vanilla.jsonl"
+# The problems of HumanEval+ in which evalplus 0.3.1 fails those samples.
+EVALPLUS_FAILS = (
+    "1 6 10 11 22 25 26 32 33 36 38 39 41 43 44 54 55 56 61 64 73 75 76 77 82 83 84 87 88 89 90 91 "
+    "93 94 97 98 99 100 102 103 104 106 108 110 111 113 114 115 119 120 124 125 126 127 129 130 "
+    "131 132 134 137 138 139 140 141 144 145 146 154 158 163"
+)
 
 
 def verdicts(path):
@@ -53,3 +60,11 @@ def test_strict_verdicts_are_human_evals(score, public_file, tmp_path):
     theirs = verdicts(tmp_path / "samples.jsonl_results.jsonl")
     assert score(problems, samples, "--strict") == theirs
     assert sum(score(problems, samples, "--field", "raw_completion")) >= sum(theirs)
+
+
+def test_strict_verdicts_are_evalpluss(cli, public_file, tmp_path):
+    files = public_file("evalplus/HumanEvalPlus.jsonl.gz"), public_file(GPT_35)
+    cli("code-eval", "score", *files, "--strict", "--timeout", 4, "--results", "ours.jsonl")
+    rows = map(json.loads, (tmp_path / "ours.jsonl").read_text().splitlines())
+    failed = {row["task_id"].removeprefix("HumanEval/") for row in rows if not row["passed"]}
+    assert failed == set(EVALPLUS_FAILS.split())

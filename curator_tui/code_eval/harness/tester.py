@@ -98,7 +98,7 @@ def _failure(error: BaseException, program: Candidate | _LocalProgram, test: str
         place, given, got, wanted = error.args[0], *map(_SHORT.repr, error.args[1:])
         detail = f"got {got:.200}, expected {wanted:.200} for {place}, {given:.200}"
         return {"reason": "wrong answer", "detail": detail}
-    parts = [f"got {_SHORT.repr(value)}" for value in program.last]
+    parts = [f"got {_SHORT.repr(value):.200}" for value in program.last]
     if TEST_FILE in lines:
         line = test.split("\n")[lines[TEST_FILE] - 1].strip()
         parts.append(f"at `{line:.200}`")
