@@ -107,7 +107,7 @@ def _run(trial: Trial, folder: Path) -> Results:
         apply_theme(app, "dark")
         async with app.run_test(size=(100, 40)) as pilot:
             gaps = [0.0]
-            heart = asyncio.create_task(_beat(gaps))
+            heart = asyncio.create_task(beat(gaps))
             await asyncio.sleep(0.05)
             results = await trial(pilot, folder)
             await asyncio.sleep(0.2)
@@ -117,7 +117,7 @@ def _run(trial: Trial, folder: Path) -> Results:
     return asyncio.run(watched())
 
 
-async def _beat(longest: list[float]) -> None:
+async def beat(longest: list[float]) -> None:
     """Keeps the longest time for which the event loop could not have answered a key."""
     while True:
         started = time.perf_counter()
