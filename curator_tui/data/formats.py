@@ -6,6 +6,7 @@ format is a module that yields such lines, with its first bytes in `_DECODERS`.
 
 import codecs
 import io
+import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -16,6 +17,7 @@ from curator_tui.data import binary, parquet
 from curator_tui.data.compression import compress, compression_of, decompress, split_compression
 from curator_tui.data.content import Content
 from curator_tui.data.shards import Shards
+from curator_tui.data.table_header import find_header
 
 MAX_UNPACKED_BYTES = 1 << 30
 TABLE_SUFFIXES = (".csv", ".tsv")
@@ -82,6 +84,21 @@ def as_stream(chunks: Iterator[bytes]) -> io.BufferedReader:
     return io.BufferedReader(_Chunks(chunks), _CHUNK_BYTES)
 
 
+def is_plain_utf8(head: bytes) -> bool:
+    """Whether a text that starts so is UTF-8 whose lines end in line feeds."""
+    bare_returns = head[:-1].count(b"\r") - head.count(b"\r\n")
+    return json.detect_encoding(head).startswith("utf-8") and bare_returns <= head.count(b"\n")
+
+
+def as_utf8(stream: io.BufferedReader) -> Iterator[bytes]:
+    encoding = json.detect_encoding(stream.peek(4)[:4])
+    errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), True)
+    while chunk := stream.read1():
+        yield decoder.decode(chunk).encode(errors="surrogateescape")
+    yield decoder.decode(b"", True).encode(errors="surrogateescape")
+
+
 class _Chunks(io.RawIOBase):
     def __init__(self, chunks: Iterator[bytes]) -> None:
         self._chunks, self._rest = filter(None, chunks), memoryview(b"")
@@ -143,16 +160,20 @@ def _unpack_file(content: Content) -> Iterator[bytes]:
 
 
 def _joined(shards: Shards) -> Iterator[bytes]:
-    """Each shard ends with a line feed, and a table's header is given once."""
+    """Each shard is UTF-8 and ends with a line feed, and a table's header is given once."""
     header = b""
     for name, content in shards.files:
         try:
             stream = as_stream(_unpack_file(content))
-            chunk = stream.readline(_CHUNK_BYTES << 4).removeprefix(codecs.BOM_UTF8)
-            if suffix_of(name) in TABLE_SUFFIXES and chunk:
-                if header and chunk.rstrip() != header:
+            if not is_plain_utf8(stream.peek()):
+                stream = as_stream(as_utf8(stream))
+            chunk = stream.read(_CHUNK_BYTES).removeprefix(codecs.BOM_UTF8)
+            if suffix_of(name) in TABLE_SUFFIXES and chunk.strip():
+                chunk += stream.readline(_CHUNK_BYTES << 4)
+                own, _, rows = chunk[find_header(chunk)[0] :].partition(b"\n")
+                if header and own.rstrip() != header:
                     raise InputError("its columns differ from those of the first shard")
-                header, chunk = chunk.rstrip(), b"" if header else chunk
+                header, chunk = own.rstrip(), rows if header else chunk
             yield chunk
             for chunk in iter(stream.read1, b""):
                 yield chunk

@@ -11,7 +11,7 @@ from pydantic_core import from_json
 
 from curator_tui.base.errors import InputError
 from curator_tui.data.json_files import MAX_DEPTH, parse_json
-from curator_tui.data.tables import MAX_TITLE_ROWS, SEPARATORS, has_spaced_separators, title_rows
+from curator_tui.data.table_header import SEPARATORS, find_header, has_spaced_separators
 from curator_tui.data.text import MAX_LINE_CHARS
 from curator_tui.data.values import ABSENT
 
@@ -20,7 +20,6 @@ _MAX_COLUMNS = 10_000
 
 _MOST_PARTS_AT_A_GLANCE = 20_000
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
-_TABLE_START = re.compile(rb"(?:[ \t\r]*\n)*(?:sep=([!-~\t])\r?\n)?", re.IGNORECASE)
 _BLANK_LINE = re.compile(rb"\n[ \t\r]*+(?=\n)")
 
 
@@ -183,14 +182,10 @@ def detect_form(suffix: str, head: bytes) -> tuple[TextForm, int]:
 
 def _detect_table(head: bytes) -> tuple[TextForm, int]:
     csv.field_size_limit(MAX_LINE_CHARS)
-    start = _TABLE_START.match(head)
-    assert start  # All of the pattern is optional.
-    top = head[start.end() :].split(b"\n", MAX_TITLE_ROWS)[:MAX_TITLE_ROWS]
-    titles = title_rows([line.decode(errors="replace") for line in top])
-    offset = start.end() + sum(len(line) + 1 for line in top[:titles])
+    offset, hinted = find_header(head)
     rest = head[offset:]
     unquoted = re.sub(rb'"[^"]*"', b"x", rest).partition(b"\n")[0].decode(errors="replace")
-    separator = (start[1] or b"").decode().strip('"') or max(SEPARATORS, key=unquoted.count)
+    separator = hinted or max(SEPARATORS, key=unquoted.count)
     form = TableForm(separator=separator, spaced=has_spaced_separators(unquoted, separator))
     record = form.split(rest)[0]
     try:

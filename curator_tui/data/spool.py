@@ -1,8 +1,6 @@
 """A plain UTF-8 copy of a file that cannot be indexed as it lies on disk."""
 
-import codecs
 import io
-import json
 import tempfile
 import threading
 import weakref
@@ -12,7 +10,7 @@ from typing import Any, BinaryIO
 
 from curator_tui.base.errors import CuratorError, InputError
 from curator_tui.data.content import Content
-from curator_tui.data.formats import as_stream, is_packed, suffix_of, unpack
+from curator_tui.data.formats import as_stream, as_utf8, is_packed, is_plain_utf8, suffix_of, unpack
 from curator_tui.data.json_files import parse_json
 from curator_tui.data.shards import Shards
 from curator_tui.data.text import join_lines, read_lines
@@ -89,10 +87,8 @@ class _Reader(io.RawIOBase):
 
 def converted(content: Content) -> Iterator[bytes] | None:
     """The text as UTF-8 with line feeds, or None when the file is that already."""
-    head = content.read(_HEAD_BYTES)
-    bare_returns = head[:-1].count(b"\r") - head.count(b"\r\n") > head.count(b"\n")
-    if bare_returns or not json.detect_encoding(head).startswith("utf-8") or is_packed(content):
-        return _as_utf8(as_stream(unpack(content)))
+    if is_packed(content) or not is_plain_utf8(content.read(_HEAD_BYTES)):
+        return as_utf8(as_stream(unpack(content)))
     return None
 
 
@@ -112,12 +108,3 @@ def listed_rows(name: str, content: Content) -> Iterator[bytes] | None:
     if not rows or not all(isinstance(row, dict) for row in rows):
         return None
     return (f"{one_line(row)}\n".encode(errors="backslashreplace") for row in rows)
-
-
-def _as_utf8(stream: io.BufferedReader) -> Iterator[bytes]:
-    encoding = json.detect_encoding(stream.peek(4)[:4])
-    errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), True)
-    while chunk := stream.read1():
-        yield decoder.decode(chunk).encode(errors="surrogateescape")
-    yield decoder.decode(b"", True).encode(errors="surrogateescape")

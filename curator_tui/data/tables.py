@@ -4,20 +4,24 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, islice, pairwise
+from itertools import chain, islice
 from pathlib import Path
 
 from curator_tui.base.errors import InputError
 from curator_tui.data.content import Content
+from curator_tui.data.table_header import (
+    MAX_TITLE_ROWS,
+    QUOTED,
+    SEPARATORS,
+    has_spaced_separators,
+    title_rows,
+)
 from curator_tui.data.text import MAX_BLANK_LINES, MAX_LINE_CHARS, read_lines
 
 _MAX_COLUMNS = 20_000
 _MAX_ROW_SEPARATORS = 1_000_000
 
-SEPARATORS = ",\t;|"
 _EXCEL_HINT = re.compile(r"sep=(.)\n?", re.IGNORECASE)
-MAX_TITLE_ROWS = 20
-_QUOTED = re.compile(r'"[^"]*"')
 
 
 def read_table(
@@ -25,9 +29,8 @@ def read_table(
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """Stream each row, keyed by the header, with the line that it starts on.
 
-    Given the name of a `column`, title rows above the header that holds it are passed over.
-    With `skip_spaces`, so are the spaces after a separator, as in a table that was typed.
     Title rows above the header are passed over. The name of a `column` helps to find the header.
+    With `skip_spaces`, spaces after a separator are passed over too, as in a table that was typed.
     """
     rows = _read_cells(path, _from_header(read_lines(path, content), column), skip_spaces)
     header_line, header = next(rows, (1, []))
@@ -42,28 +45,6 @@ def read_table(
             raise InputError(f"{cause} {len(names)}", path, line)
         padded = cells + [""] * (len(names) - len(cells))
         yield line, {name: cell for name, cell in zip(names, padded, strict=False) if name}
-
-
-def title_rows(top: list[str]) -> int:
-    """How many of a file's first lines stand above its header, as a spreadsheet's title does.
-
-    Each fills at most its first cell. The header fills every cell, and the next row has as many.
-    """
-    lines = [_QUOTED.sub("x", line[: 1 << 20]).rstrip("\r\n") for line in top]
-    for number, (line, below) in enumerate(pairwise(lines)):
-        separator = max(SEPARATORS, key=line.count)
-        cells = [cell.strip() for cell in line.split(separator)]
-        if any(cells[1:]):
-            # Otherwise `text`, then `a, b` and `c, d`, would be a title over a header.
-            is_set_off = any(re.search(f"^$|[ {SEPARATORS}]", title) for title in lines[:number])
-            is_header = all(cells[1:]) and below.count(separator) == len(cells) - 1
-            return number if is_set_off and is_header else 0
-    return 0
-
-
-def has_spaced_separators(header: str, separator: str) -> bool:
-    """Whether a table is written `a, b`, so that the spaces are no part of its cells."""
-    return header.count(separator) == header.count(f"{separator} ") > 0
 
 
 def _from_header(lines: Iterator[tuple[int, str]], column: str) -> Iterator[tuple[int, str]]:
@@ -91,8 +72,8 @@ def _read_cells(
     if hint := _EXCEL_HINT.fullmatch(first):
         separator, first = hint[1], "\n"
     else:
-        separator = max(SEPARATORS, key=_QUOTED.sub("", first[: 1 << 20]).count)
-    spaced = skip_spaces or has_spaced_separators(_QUOTED.sub("x", first[: 1 << 20]), separator)
+        separator = max(SEPARATORS, key=QUOTED.sub("", first[: 1 << 20]).count)
+    spaced = skip_spaces or has_spaced_separators(QUOTED.sub("x", first[: 1 << 20]), separator)
     csv.field_size_limit(MAX_LINE_CHARS)
     line, last_filled = first_number, first_number
     chars = separators = 0

@@ -12,6 +12,7 @@ from curator_tui.data import read_rows, row_index
 from curator_tui.data.content import Content, no_tick
 from curator_tui.data.records import MAX_ROW_BYTES
 from curator_tui.data.row_index import RowIndex
+from curator_tui.data.shards import Shards
 from curator_tui.data.values import ABSENT
 from curator_tui.tui.preview.selection import Query
 
@@ -120,6 +121,14 @@ def test_a_table_reads_the_same_however_it_was_saved(text, monkeypatch):
     assert (values(dataset), dataset.row_count) == (wanted, 2)
     assert [v for block in dataset.scan(no_tick) for v in block.values if v is not ABSENT] == wanted
     assert list(read_rows(Path("t.csv"), Content.of(text))) == wanted
+    shards = [
+        ("0.csv.gz", Content(gzip.compress(text.encode()))),
+        ("1.csv", Content(text.encode("utf-16"))),
+        ("2.csv", Content(text.encode("utf-8-sig"))),
+    ]
+    joined = RowIndex("t/", Shards(files=tuple(shards)))
+    joined.build()
+    assert values(joined) == wanted * 3
 
 
 def test_one_column_with_stray_commas_is_no_title_over_a_header():
