@@ -98,7 +98,7 @@ def build_report(
         notes=[
             PlayerNote(names.player(e), names.task(e), text)
             for e in counted
-            if e.actor != "script"  # Those come from templates, and would bury the rest.
+            if e.who.actor != "script"  # Those come from templates, and would bury the rest.
             for text in e.notes
         ],
         exclusions=_exclusions(found, selection, names),
