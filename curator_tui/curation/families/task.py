@@ -77,7 +77,7 @@ def load_family(folder: Path) -> list[FamilyTask]:
     spec, name = family.spec, family.folder.name
     tasks = []
     for size_name, steps in spec.steps.items():
-        for split, suffix, remark in (("train", "", ""), ("test", "_test", ", held out")):
+        for suffix, remark in (("", ""), ("_test", ", held out")):
             info = TaskInfo(
                 id=f"{name}_{size_name}{suffix}",
                 kind="curation",
@@ -86,7 +86,7 @@ def load_family(folder: Path) -> list[FamilyTask]:
                 version=spec.version,
                 step_budget=steps,
                 family=name,
-                split=split,
+                split="test" if suffix else "train",
                 packages=spec.packages,
             )
             make = partial(compose, info, family, SIZES[size_name])
