@@ -25,6 +25,7 @@ from curator_tui.curation.importing.splitting import Split, split
 from curator_tui.curation.importing.watching import LIMITS, with_values
 from curator_tui.curation.spec import FORMAT, RunLimits, Spec
 from curator_tui.curation.versions import installed_versions
+from curator_tui.data.binary import describes_bytes
 from curator_tui.data.content import Content
 from curator_tui.sandbox import shared_sandbox
 
@@ -170,6 +171,12 @@ def _warnings(pipelines: Pipelines, whole: Outcome, parts: Split) -> Iterator[st
         yield f"{warning} The task and its recordings will hold it."
     if whole.expected[whole.spec.files.output] == [record.row for record in whole.records]:
         yield "the fix leaves every row as it is, so copying the input will solve this task."
+    for name, rows in whole.expected.items():
+        if rows and describes_bytes(rows[0]):
+            yield (
+                f"{name} is compared by its bytes, so a right solution that writes it in another "
+                "way will fail. To leave it out, name the other outputs with --output."
+            )
     if parts.shared_fields is not None:
         lines = ", ".join(map(data.place, parts.shared[:5]))
         fields = ", ".join(map(repr, parts.shared_fields)) or "nothing"

@@ -39,6 +39,8 @@ _REPAIRS_TRIED = 6
 _SIDE_FILES_TRIED = 12
 _PATH = re.compile(r"[\w.*/-]+")
 _NOT_A_PIPELINE = re.compile(r"(^|/)(tests?/|test_|conftest\.py|setup\.py|__init__\.py)|_test\.py$")
+_RUNNER = re.compile(r"\b(uv|poetry|pipenv|pdm|hatch) run (?!-)")
+"""These choose an environment, and a run has the one that curator-tui is installed in."""
 _SERIAL = re.compile(r"[0-9a-f]{8}[0-9a-f-]*|\d+")
 _NOT_AN_OUTPUT = re.compile(r"(^|/)(logs?/|[._])|\.(log|lock|crc|pyc)$")
 
@@ -236,10 +238,8 @@ class Watcher:
 
     def find(self, output: str | None = None) -> Watched:
         """Give the input each likely name in turn, until a run reads it. It need not succeed."""
-        entry, command = self._entry(), self.usage.command
+        entry, command = self._entry(), _RUNNER.sub("", self.usage.command or "") or None
         output = output or next(iter(self.usage.outputs), None)
-        if command and entry.startswith("src/") and re.match(r"python\S* -m ", command):
-            command = f"PYTHONPATH=src {command}"
         tries: list[Watched] = []
         names = self._input_names()
         while names and len(tries) < _NAMES_TRIED:
@@ -322,6 +322,8 @@ def _repair(failed: Watched, tree: Tree) -> tuple[Spec, Collection[str]] | None:
         return None
     spec, given = failed.spec, failed.files.keys()
     error = _last_words(failed.result)
+    if command := _with_own_package(spec, error, tree):
+        return with_values(spec, "run", command=command), given
     paths = paths_in(error)
     names = {n for n in tree.keys() - given if any(f"/{p}".endswith(f"/{n}") for p in paths)}
     folders = {path.rpartition("/")[0] for path in paths}
@@ -332,6 +334,17 @@ def _repair(failed: Watched, tree: Tree) -> tuple[Spec, Collection[str]] | None:
     # A left-over output may be all that makes its folder exist.
     folders |= {*spec.run.folders, *filter(None, (name.rpartition("/")[0] for name in names))}
     return with_values(spec, "run", folders=tuple(sorted(folders))), given | names
+
+
+def _with_own_package(spec: Spec, error: str, tree: Tree) -> str | None:
+    """The command for a project that expects to be installed, as by `pip install -e .`."""
+    command = spec.run.command or f"python {shlex.quote(spec.files.entry)}"
+    if "PYTHONPATH=" not in command and (missing := re.search(r"No module named '?(\w+)", error)):
+        for top, folder in (("src/", "src"), ("", ".")):
+            starts = (f"{top}{missing[1]}/", f"{top}{missing[1]}.py")
+            if any(name.startswith(starts) and name.endswith(".py") for name in tree):
+                return f"PYTHONPATH={folder} {command}"
+    return None
 
 
 def _made_by(watched: Watched, tree: Tree, run: Callable[[Iterable[str]], Watched]) -> set[str]:

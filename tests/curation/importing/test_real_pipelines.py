@@ -89,8 +89,8 @@ def test_a_key_in_a_needed_file_is_warned_of(ask):
         ("pkg/go.py", "python -m pkg.go in/data.jsonl out/x.jsonl", None),
         (
             "src/pkg/__main__.py",
-            "python -m pkg {input} x.jsonl",
-            "PYTHONPATH=src python -m pkg data.jsonl x.jsonl",
+            "LEVEL=1 uv run python -m pkg {input} x.jsonl",
+            "PYTHONPATH=src LEVEL=1 python -m pkg data.jsonl x.jsonl",
         ),
         pytest.param(
             "go.py",
@@ -140,6 +140,23 @@ def test_an_intermediate_file_is_not_the_main_output(ask):
         sound(import_task(ask(step, STRIP + step, template=template))).spec.files.output
         == "clean.jsonl"
     )
+
+
+@pytest.mark.parametrize("top", ["src", "."])
+def test_a_script_that_imports_its_projects_package(ask, top):
+    script = {"scripts/go.py": PIPELINE % "from etl import tidy; rows = tidy(rows)"}
+    own = {
+        f"{side}_files": {f"{top}/etl/__init__.py": f"def tidy(rows):\n {step}\n return rows"}
+        for side, step in (("broken", ""), ("fixed", STRIP))
+    }
+    task = sound(import_task(ask(entry="scripts/go.py", files=script, **own)))
+    assert task.spec.run.command == f"PYTHONPATH={top} python scripts/go.py"
+
+
+def test_an_output_that_only_the_same_bytes_can_match_is_warned_of(ask):
+    step = "\nimport pickle; open('rows.pkl', 'wb').write(pickle.dumps(rows))"
+    (warning,) = import_task(ask(step, STRIP + step)).warnings
+    assert warning.startswith("rows.pkl is compared by its bytes")
 
 
 def test_several_inputs_and_every_steady_output(ask, tmp_path):
