@@ -9,7 +9,7 @@ import io
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any, BinaryIO
 
 from curator_tui.base.errors import CuratorError, InputError
@@ -17,7 +17,8 @@ from curator_tui.data import binary, parquet
 from curator_tui.data.compression import compress, compression_of, decompress, split_compression
 from curator_tui.data.content import Content
 from curator_tui.data.shards import Shards
-from curator_tui.data.table_header import find_header
+from curator_tui.data.tables import find_header, table_rows
+from curator_tui.data.values import one_line
 
 MAX_UNPACKED_BYTES = 1 << 30
 TABLE_SUFFIXES = (".csv", ".tsv")
@@ -33,7 +34,9 @@ _CHUNK_BYTES = 64 << 10
 def suffix_of(name: str, content: Content | None = None) -> str:
     """The suffix that says how to divide the text into rows: `.csv` for `Rows.CSV.gz`."""
     if isinstance(content, Shards):
-        name = content.files[0][0]
+        suffixes = {suffix_of(shard) for shard, _ in content.files}
+        is_mixed = len(suffixes) > 1 and not suffixes.isdisjoint(TABLE_SUFFIXES)
+        name = "rows.jsonl" if is_mixed else content.files[0][0]
     suffix = PurePosixPath(split_compression(name.lower())[0]).suffix
     return ".jsonl" if suffix in (".parquet", ".npy") else suffix
 
@@ -160,15 +163,20 @@ def _unpack_file(content: Content) -> Iterator[bytes]:
 
 
 def _joined(shards: Shards) -> Iterator[bytes]:
-    """Each shard is UTF-8 and ends with a line feed, and a table's header is given once."""
-    header = b""
+    """Each shard is UTF-8 and ends with a line feed, and a table's header is given once.
+
+    Tables among shards of another format are given as JSON Lines.
+    """
+    header, is_table = b"", suffix_of("", shards) in TABLE_SUFFIXES
     for name, content in shards.files:
         try:
             stream = as_stream(_unpack_file(content))
             if not is_plain_utf8(stream.peek()):
                 stream = as_stream(as_utf8(stream))
+            if not is_table and suffix_of(name) in TABLE_SUFFIXES:
+                stream = as_stream(_table_as_json_lines(stream, name))
             chunk = stream.read(_CHUNK_BYTES).removeprefix(codecs.BOM_UTF8)
-            if suffix_of(name) in TABLE_SUFFIXES and chunk.strip():
+            if is_table and chunk.strip():
                 chunk += stream.readline(_CHUNK_BYTES << 4)
                 own, _, rows = chunk[find_header(chunk)[0] :].partition(b"\n")
                 if header and own.rstrip() != header:
@@ -179,4 +187,11 @@ def _joined(shards: Shards) -> Iterator[bytes]:
                 yield chunk
             yield b"\n" if chunk and not chunk.endswith(b"\n") else b""
         except InputError as error:
-            raise InputError(f"{name}: {error.cause}") from None
+            place = f"{name}:{error.line}" if error.line else name
+            raise InputError(f"{place}: {error.cause}") from None
+
+
+def _table_as_json_lines(stream: BinaryIO, name: str) -> Iterator[bytes]:
+    lines = io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape")
+    for _, row in table_rows(enumerate(lines, 1), Path(name)):
+        yield f"{one_line(row)}\n".encode(errors="surrogateescape")

@@ -11,8 +11,8 @@ from pydantic_core import from_json
 
 from curator_tui.base.errors import InputError
 from curator_tui.data.json_files import MAX_DEPTH, parse_json
-from curator_tui.data.table_header import SEPARATORS, find_header, has_spaced_separators
-from curator_tui.data.text import MAX_LINE_CHARS
+from curator_tui.data.size_limits import MAX_LINE_CHARS
+from curator_tui.data.tables import SEPARATORS, find_header, has_spaced_separators
 from curator_tui.data.values import ABSENT
 
 MAX_ROW_BYTES = 2 << 20

@@ -8,7 +8,7 @@ from curator_tui.data.content import Content
 from curator_tui.data.formats import TABLE_SUFFIXES, suffix_of
 from curator_tui.data.json_files import read_records
 from curator_tui.data.shards import Shards, content_at
-from curator_tui.data.tables import read_table
+from curator_tui.data.tables import table_rows
 from curator_tui.data.text import read_lines
 
 
@@ -27,6 +27,17 @@ def read_rows(path: Path, content: Content | None = None) -> Iterator[Any]:
         return (line.removesuffix("\n") for _, line in read_lines(path, content))
     read = read_table if suffix in TABLE_SUFFIXES else read_records
     return (row for _, row in read(path, content=content))
+
+
+def read_table(
+    path: Path, column: str = "", content: Content | None = None, *, skip_spaces: bool = False
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """Stream each row, keyed by the header, with the line that it starts on.
+
+    Title rows above the header are passed over. The name of a `column` helps to find the header.
+    With `skip_spaces`, spaces after a separator are passed over too, as in a table that was typed.
+    """
+    return table_rows(read_lines(path, content), path, column, skip_spaces=skip_spaces)
 
 
 def _place(name: str, content: Content) -> Path:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path, PurePosixPath
 
 from curator_tui.base.errors import InputError
@@ -23,6 +23,9 @@ _ROW_SUFFIXES = (
     (".txt",),
 )
 """A folder's shards are its files of the first kind here that it has, or else all of them."""
+_MIXING_KINDS = 4
+"""So many of the first kinds join those shards if they are numbered in the same way."""
+_NUMBER = re.compile(r"\d+")
 
 
 @dataclass(frozen=True)
@@ -77,10 +80,22 @@ def _shard_names(names: Iterable[str], start: int) -> list[str]:
         if not re.search(r"(?:^|/)(?:\.|_(?![^/]*=))", name[start:]):
             suffix = PurePosixPath(split_compression(name.lower())[0]).suffix
             by_suffix.setdefault(suffix, []).append(name)
-    kinds = ([n for suffix in kind for n in by_suffix.get(suffix, ())] for kind in _ROW_SUFFIXES)
-    return next(filter(None, kinds), [name for names in by_suffix.values() for name in names])
+    kinds = [[n for suffix in kind for n in by_suffix.get(suffix, ())] for kind in _ROW_SUFFIXES]
+    found = next(filter(None, kinds), [name for names in by_suffix.values() for name in names])
+    # `part-2.csv` goes on from `part-1.parquet`, but `part-1.csv` would be a copy of it.
+    stems = set(map(_stem, found))
+    shapes = {_NUMBER.sub("0", stem) for stem in stems}
+    for name in chain(*kinds[:_MIXING_KINDS]):
+        if _stem(name) not in stems and _NUMBER.sub("0", _stem(name)) in shapes:
+            found.append(name)
+            stems.add(_stem(name))
+    return found
+
+
+def _stem(name: str) -> str:
+    return split_compression(name)[0].rpartition(".")[0]
 
 
 def _natural_order(name: str) -> tuple[str, str]:
     """`part-2` comes before `part-10`."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(24), name), name
+    return _NUMBER.sub(lambda digits: digits[0].zfill(24), name), name

@@ -4,6 +4,8 @@ from pathlib import Path
 
 from curator_tui.base.errors import InputError
 
+MAX_LINE_CHARS = 32 << 20
+MAX_BLANK_LINES = 100_000
 MAX_HELD_CHARS = 256 << 20
 MAX_MARKS = 5_000_000
 

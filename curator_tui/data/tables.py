@@ -4,35 +4,27 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
 
 from curator_tui.base.errors import InputError
-from curator_tui.data.content import Content
-from curator_tui.data.table_header import (
-    MAX_TITLE_ROWS,
-    QUOTED,
-    SEPARATORS,
-    has_spaced_separators,
-    title_rows,
-)
-from curator_tui.data.text import MAX_BLANK_LINES, MAX_LINE_CHARS, read_lines
+from curator_tui.data.size_limits import MAX_BLANK_LINES, MAX_LINE_CHARS
 
+SEPARATORS = ",\t;|"
+MAX_TITLE_ROWS = 20
 _MAX_COLUMNS = 20_000
 _MAX_ROW_SEPARATORS = 1_000_000
 
+_QUOTED = re.compile(r'"[^"]*"')
+_TABLE_START = re.compile(rb"(?:[ \t\r]*\n)*(?:sep=([!-~\t])\r?\n)?", re.IGNORECASE)
 _EXCEL_HINT = re.compile(r"sep=(.)\n?", re.IGNORECASE)
 
 
-def read_table(
-    path: Path, column: str = "", content: Content | None = None, *, skip_spaces: bool = False
+def table_rows(
+    lines: Iterator[tuple[int, str]], path: Path, column: str = "", *, skip_spaces: bool = False
 ) -> Iterator[tuple[int, dict[str, str]]]:
-    """Stream each row, keyed by the header, with the line that it starts on.
-
-    Title rows above the header are passed over. The name of a `column` helps to find the header.
-    With `skip_spaces`, spaces after a separator are passed over too, as in a table that was typed.
-    """
-    rows = _read_cells(path, _from_header(read_lines(path, content), column), skip_spaces)
+    """As `read_table`, from numbered lines."""
+    rows = _read_cells(path, _from_header(lines, column), skip_spaces)
     header_line, header = next(rows, (1, []))
     if len(header) > _MAX_COLUMNS:
         raise InputError(f"is over the limit of {_MAX_COLUMNS:,} columns", path, header_line)
@@ -45,6 +37,38 @@ def read_table(
             raise InputError(f"{cause} {len(names)}", path, line)
         padded = cells + [""] * (len(names) - len(cells))
         yield line, {name: cell for name, cell in zip(names, padded, strict=False) if name}
+
+
+def find_header(head: bytes) -> tuple[int, str]:
+    """The header's offset, and the separator that Excel's `sep=` line names, if there is one."""
+    start = _TABLE_START.match(head)
+    assert start  # All of the pattern is optional.
+    top = head[start.end() :].split(b"\n", MAX_TITLE_ROWS)[:MAX_TITLE_ROWS]
+    titles = title_rows([line.decode(errors="replace") for line in top])
+    offset = start.end() + sum(len(line) + 1 for line in top[:titles])
+    return offset, (start[1] or b"").decode().strip('"')
+
+
+def title_rows(top: list[str]) -> int:
+    """How many of a file's first lines stand above its header, as a spreadsheet's title does.
+
+    Each fills at most its first cell. The header fills every cell, and the next row has as many.
+    """
+    lines = [_QUOTED.sub("x", line[: 1 << 20]).rstrip("\r\n") for line in top]
+    for number, (line, below) in enumerate(pairwise(lines)):
+        separator = max(SEPARATORS, key=line.count)
+        cells = [cell.strip() for cell in line.split(separator)]
+        if any(cells[1:]):
+            # Otherwise `text`, then `a, b` and `c, d`, would be a title over a header.
+            is_set_off = any(re.search(f"^$|[ {SEPARATORS}]", title) for title in lines[:number])
+            is_header = all(cells[1:]) and below.count(separator) == len(cells) - 1
+            return number if is_set_off and is_header else 0
+    return 0
+
+
+def has_spaced_separators(header: str, separator: str) -> bool:
+    """Whether a table is written `a, b`, so that the spaces are no part of its cells."""
+    return header.count(separator) == header.count(f"{separator} ") > 0
 
 
 def _from_header(lines: Iterator[tuple[int, str]], column: str) -> Iterator[tuple[int, str]]:
@@ -72,8 +96,8 @@ def _read_cells(
     if hint := _EXCEL_HINT.fullmatch(first):
         separator, first = hint[1], "\n"
     else:
-        separator = max(SEPARATORS, key=QUOTED.sub("", first[: 1 << 20]).count)
-    spaced = skip_spaces or has_spaced_separators(QUOTED.sub("x", first[: 1 << 20]), separator)
+        separator = max(SEPARATORS, key=_QUOTED.sub("", first[: 1 << 20]).count)
+    spaced = skip_spaces or has_spaced_separators(_QUOTED.sub("x", first[: 1 << 20]), separator)
     csv.field_size_limit(MAX_LINE_CHARS)
     line, last_filled = first_number, first_number
     chars = separators = 0

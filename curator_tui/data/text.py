@@ -12,11 +12,10 @@ from pathlib import Path
 from curator_tui.base.errors import InputError
 from curator_tui.data.content import Content
 from curator_tui.data.formats import as_stream, unpack, unpack_stream
+from curator_tui.data.size_limits import MAX_BLANK_LINES, MAX_LINE_CHARS
 
-MAX_LINE_CHARS = 32 << 20
 _MAX_DOCUMENT_CHARS = 64 << 20
 _MAX_DOCUMENT_LINES = 5_000_000
-MAX_BLANK_LINES = 100_000
 PIPE_SECONDS = 3
 
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")

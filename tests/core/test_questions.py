@@ -98,6 +98,11 @@ def test_rows_and_sql_read_every_format(name):
     assert shown("sql('select sum(json_array_length(tags)) n from a')", **files) == "n\n3\n(1 row)"
 
 
+def test_a_folder_gives_the_shards_that_the_data_pane_lists():
+    files = {"a/p10.csv": "id\n3\n", "a/p2.jsonl": '{"id": 2}\n', "a/names.csv": "id\n9\n"}
+    assert shown("rows('a')", **files) == "[{'id': 2}, {'id': '3'}]"
+
+
 def test_a_table_as_a_spreadsheet_saves_it_has_the_same_rows():
     saved = {"a.csv": "\ufeffid;name\r\n1;é\r\n\r\n"}
     assert shown("rows('a.csv')", **saved) == "[{'id': '1', 'name': 'é'}]"

@@ -82,6 +82,22 @@ def test_shards_are_found_by_folder_or_pattern():
     assert find_data(files, "out") is find_data(files, "in/") is None
 
 
+@pytest.mark.parametrize("first", ["csv", "parquet"])
+def test_shards_in_several_formats_are_all_read_and_copies_are_not(tmp_path, first):
+    kinds = [first, "csv.gz", "jsonl", "parquet", "tsv"]
+    for number, kind in enumerate(kinds):
+        rows = ROWS[number * 60 :][:60]
+        table = csv_text(rows).replace(",", "\t" if kind == "tsv" else ",")
+        text = jsonl(rows) if kind == "jsonl" else table
+        name = f"part-{number * 5}.{kind}"
+        (tmp_path / name).write_bytes(pack(name, text.encode(), rows))
+    for other in ("part-15.csv", "speakers.csv"):
+        (tmp_path / other).write_text("id\nother\n")
+    content = content_at(tmp_path)
+    assert values(indexed("folder", content)) == list(read_rows(tmp_path)) == ROWS
+    assert readable(content).count_lines() == len(ROWS)
+
+
 def test_tables_with_other_columns_are_not_joined(tmp_path):
     (tmp_path / "1.csv").write_text("a,b\n1,2\n")
     (tmp_path / "2.csv").write_text("b,a\n1,2\n")

@@ -17,6 +17,7 @@ from curator_tui.core.workspace import Workspace
 from curator_tui.data import parse_json, validated
 from curator_tui.data.content import Content, no_tick
 from curator_tui.data.row_index import RowIndex
+from curator_tui.data.shards import data_names
 from curator_tui.sandbox.job import Job, RunResult
 
 # Hidden names, which stay out of a player's `glob("*")`. script.py spells them too.
@@ -31,7 +32,7 @@ def python_job(code: str, workspace: Workspace, like: Job) -> Job:
     """A job that runs `code` with the limits and packages of the task's own job, `like`."""
     data = {**workspace.data, **workspace.outputs}
     given = {path: Content.of(text) for path, text in workspace.code.items()} | data
-    sources = {}
+    sources, folders = {}, {}
     if _ASKS_FOR_ROWS.search(code):
         for number, (path, content) in enumerate(data.items()):
             if PurePosixPath(path).suffix.lower() in _PLAIN:
@@ -39,7 +40,10 @@ def python_job(code: str, workspace: Workspace, like: Job) -> Job:
             elif converted := _as_json_lines(path, content):
                 sources[path] = f".rows{number}"
                 given[sources[path]] = converted
-    given[_QUESTION] = Content.of(json.dumps({"code": code, "sources": sources}))
+        for folder in {str(above) for path in sources for above in PurePosixPath(path).parents}:
+            folders[folder] = [name for name in data_names(data, f"{folder}/") if name in sources]
+    question = {"code": code, "sources": sources, "folders": folders}
+    given[_QUESTION] = Content.of(json.dumps(question))
     given[_SCRIPT] = _script()
     collect = (_TABLE, WHOLE_TABLE)
     return replace(

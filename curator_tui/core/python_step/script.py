@@ -16,6 +16,8 @@ _FILE_NAME = "<code>"
 _folder = os.getcwd()
 _sources: dict[str, str] = {}
 """For each data file, the JSON Lines file that holds its rows."""
+_shards: dict[str, list[str]] = {}
+"""For each folder, the data files that make it one data set, in order."""
 
 
 class Table(list[dict[str, Any]]):
@@ -31,10 +33,9 @@ class Table(list[dict[str, Any]]):
 
 
 def rows(path: str | os.PathLike[str]) -> list[dict[str, Any]]:
-    """A data file's rows, or those of all the data files in a folder."""
+    """A data file's rows, or those of the shards in a folder."""
     name = os.path.relpath(path)
-    shards = sorted(file for file in _sources if file.startswith(f"{name}/"))
-    if shards:
+    if shards := _shards.get(name):
         return [row for shard in shards for row in rows(shard)]
     if name not in _sources and not (name.endswith(".jsonl") and os.path.isfile(name)):
         raise FileNotFoundError(f"{name} is not a data file. These are: {', '.join(_sources)}")
@@ -192,6 +193,7 @@ def _main() -> None:
     with open(".question.json") as file:
         question = json.load(file)
     _sources.update(question["sources"])
+    _shards.update(question["folders"])
     names = {"__name__": "__main__", "__show__": _show, "rows": rows, "sql": sql}
     try:
         exec(_compile(question["code"]), names)

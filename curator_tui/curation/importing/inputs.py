@@ -19,7 +19,7 @@ from curator_tui.data.compression import split_compression
 from curator_tui.data.content import Content
 from curator_tui.data.formats import TABLE_SUFFIXES, pack, suffix_of, unpack
 from curator_tui.data.shards import Shards, content_at
-from curator_tui.data.table_header import MAX_TITLE_ROWS, SEPARATORS, title_rows
+from curator_tui.data.tables import MAX_TITLE_ROWS, SEPARATORS, title_rows
 from curator_tui.data.values import one_line
 
 _MAX_ROWS = 1_000_000
