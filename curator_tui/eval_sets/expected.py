@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection
 from typing import Any, cast
 
 from curator_tui.base.errors import InputError
-from curator_tui.core.actions import BASIC, DataCuratorAction
+from curator_tui.core.actions import NEWEST, DataCuratorAction
 from curator_tui.data import parse_json
 
 MATCHERS = ("exact", "one_of", "contains", "pattern", "optional")
@@ -247,8 +247,9 @@ def split_results(text: str) -> list[str]:
 def _command(given: _Fields, place: str) -> _Fields:
     if "command" not in given:
         raise InputError(f"{place}: needs a command or a type")
-    if given["command"] not in BASIC.actions:
-        cause = f"unknown command {brief(given['command'])}; use one of {', '.join(BASIC.actions)}"
+    if str(given["command"]) not in NEWEST.actions:
+        known = ", ".join(NEWEST.actions)
+        cause = f"unknown command {brief(given['command'])}; use one of {known}"
         raise InputError(f"{place}.command: {cause}")
     _refuse_unknown(given, DataCuratorAction.model_fields, place)
     fields = {name: value for name, value in given.items() if value is not None}

@@ -12,7 +12,7 @@ from typing import Any, Literal, Self
 
 from curator_tui.base.errors import InputError
 from curator_tui.base.paths import require_existing
-from curator_tui.core.actions import BASIC
+from curator_tui.core.actions import NEWEST
 from curator_tui.core.controls import call_in, read_arguments
 from curator_tui.core.moves import as_move
 from curator_tui.core.recording import Recording
@@ -60,7 +60,7 @@ def from_actions(actions: Sequence[Mapping[str, Any]]) -> list[Taken]:
         taken += from_text(step, action.get("answer"), is_answer=True)
         if call := call_in(action):
             made = list(from_call(step, *call))
-            if action.get("command") in BASIC.actions:
+            if str(action.get("command")) in NEWEST.actions:
                 made[0].invalid = as_move(action).action is None
             taken += made
     return taken
@@ -226,7 +226,7 @@ def _is_of_a_plain_task(transcript: Transcript) -> bool:
 
 def _fits_any_task(entry: Entry) -> bool:
     return entry.task_id is None and all(
-        one.function in BASIC.actions for one in entry.expected_actions
+        one.function in NEWEST.actions for one in entry.expected_actions
     )
 
 

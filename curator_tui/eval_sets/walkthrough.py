@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from curator_tui.base.errors import AgentError, InputError
-from curator_tui.core.actions import BASIC
+from curator_tui.core.actions import NEWEST
 from curator_tui.core.moves import as_move, edit_between
 from curator_tui.core.task import Instance
 from curator_tui.eval_sets.comparing import Comparer
@@ -24,7 +24,11 @@ from curator_tui.sandbox.job import Sandbox
 
 Action = dict[str, Any]
 
-_NEEDED = {"read_file": ("filepath",), "search_and_replace": ("filepath", "old_text", "new_text")}
+_NEEDED = {
+    "read_file": ("filepath",),
+    "search_and_replace": ("filepath", "old_text", "new_text"),
+    "run_python": ("code",),
+}
 _MAKE_OBJECT = """\
 def make(name, fields):
     made = type(name, (), {})()
@@ -39,6 +43,8 @@ def script_of(entry: Entry) -> list[Action]:
     for index, expected in enumerate(entry.expected_actions):
         wanted = expected.wanted
         needed = _NEEDED.get(expected["command"], ()) if expected.kind == "command" else ()
+        if expected.function == "read_file" and "contains" in wanted:
+            needed = ()  # It searches every file.
         loose = [name for name in wanted if matcher_of(wanted[name])[0] not in ("exact", "nested")]
         if unclear := [*loose, *(name for name in needed if name not in wanted)]:
             place = f"expected_actions[{index}].{unclear[0]}"
@@ -103,7 +109,7 @@ def _example(expected: ExpectedAction) -> Action:
         return {"answer": f"```python\n{_code_for(expected)}\n```"}
     arguments = {name: example_of(wanted) for name, wanted in expected.wanted.items()}
     if (
-        expected.function in BASIC.actions
+        expected.function in NEWEST.actions
         and as_move(action := {**arguments, "command": expected.function}).fields == action
     ):
         return action

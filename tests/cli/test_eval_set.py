@@ -171,6 +171,18 @@ def test_a_recording_becomes_a_regression_test(cli):
     assert 0 < score < 0.5
 
 
+def test_a_python_step_and_a_search_can_be_expected(cli, tmp_path):
+    steps = [{"command": "run_python", "code": "6 * 7"}, {"command": "read_file", "contains": "a"}]
+    script = write(tmp_path / "steps.jsonl", *steps)
+    cli("run", "task_1_bias", "--agent", f"script:{script}", "--out", "good")
+    cli("eval-set", "from", "good", "-o", "set.json")
+    [entry] = json.loads((tmp_path / "set.json").read_text())
+    assert entry["expected_actions"][:2] == steps
+    cli("eval-set", "run", "set.json", "--agent", "script:set.json", "--strict")
+    bare = write(tmp_path / "bare.jsonl", {"instructions": "Go.", "expected_actions": steps[:1]})
+    cli("eval-set", "run", bare, "--agent", "oracle", "--strict")
+
+
 def test_entries_that_name_no_task_apply_to_any_recording(cli, tmp_path):
     habits = [
         {"instructions": f"Always {command}.", "expected_actions": [{"command": command}]}

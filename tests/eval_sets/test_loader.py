@@ -148,6 +148,7 @@ def test_twins_get_ids_of_their_own(tmp_path):
         (["Go."], "task 1: must be an object"),
         (expecting("submit"), r"expected_actions\[0\]: must be an object"),
         (expecting({"type": "Dance"}), r'\[0\].type: unknown action type "Dance"'),
+        (expecting({"command": ["submit"]}), "command: unknown command"),
         (expecting({"command": "dance"}), r'\[0\].command: unknown command "dance"'),
         (expecting({"command": "read_file", "path": "a"}), r"\[0\].path: unknown key"),
         (expecting({"command": "read_file", "filepath": {"regex": "a"}}), "filepath: must be text"),
