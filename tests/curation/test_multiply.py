@@ -149,6 +149,13 @@ def test_a_symptom_is_short_and_exact(tmp_path, note, edit, wanted):
     assert len(text.encode()) < 1600
 
 
+def test_without_expected_rows_the_symptom_is_the_broken_rules():
+    task = Catalog().find("sequence_packing")
+    instance = task.instance(0, [task.spec.faults[0].name])
+    text = describe(instance.judge(instance.code, shared_sandbox(trusted=True), hidden=False)).text
+    assert task.spec.classes[task.spec.faults[0].breaks[0]] in text
+
+
 def test_nothing_is_written_when_nothing_can_be_made(tmp_path):
     wrong = small_task(tmp_path / "wrong", CODE.replace(">= 1", "> 1"))
     with pytest.raises(InputError, match="correct code fails"):
@@ -179,7 +186,7 @@ def test_tool_call_conversion_gives_at_least_15_programs(tmp_path):
 
 
 @pytest.mark.sweep
-@pytest.mark.parametrize("task_id", ["web_corpus_small", "sequence_packing"])
+@pytest.mark.parametrize("task_id", ["web_corpus_small", "resume_exactly_once"])
 def test_a_family_or_a_task_with_a_grader_can_be_multiplied(tmp_path, task_id):
     task = load_task(multiplied(Catalog().find(task_id), tmp_path, most=15).folder)
     assert problems(task, [1]) == []

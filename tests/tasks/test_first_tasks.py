@@ -51,7 +51,10 @@ for row in rows:
 """,
     "task_3_pii": """
 FULL = ["000-000-0000", "000.000.0000", "000 000 0000", "(000) 000-0000"]
-SHAPES = [p + s for p in ("+0 ", "+0-", "0-", "") for s in FULL] + ["+00000000000", "000-0000"]
+SHAPES = [p + s for p in ("+1 ", "+1-", "1-", "") for s in FULL] + ["+10000000000", "000-0000"]
+def fits(shape, text):
+    pairs = zip(shape, text.ljust(len(shape)))
+    return all(c.isdigit() if s == "0" else c == s for s, c in pairs)
 def redact(text):
     mask = "  " + "".join("0" if c.isdigit() else c for c in text) + "  "
     done, at = "", 2
@@ -59,7 +62,7 @@ def redact(text):
         free = not wordy(mask[at - 1]) and not (mask[at - 1] in "-." and wordy(mask[at - 2]))
         for shape in SHAPES if free and mask[at] in "+(0" else ():
             after = mask[at + len(shape) :][:2]
-            if mask.startswith(shape, at) and not wordy(after[0]) and after not in ("-0", ".0"):
+            if fits(shape, text[at - 2 :]) and not wordy(after[0]) and after not in ("-0", ".0"):
                 done, at = done + "[REDACTED]", at + len(shape)
                 break
         else:
@@ -92,8 +95,8 @@ def test_only_real_solutions_score(name, seed):
 @pytest.mark.parametrize("name", OTHER_SOLUTIONS)
 def test_size_hints_and_budget(name):
     instance = task(name).instance(0)
-    assert 45 <= len(instance.visible.dataset.cases) <= 65
-    assert 180 <= len(instance.hidden.dataset.cases) <= 230
+    assert 80 <= len(instance.visible.dataset.cases) <= 160
+    assert 230 <= len(instance.hidden.dataset.cases) <= 300
     assert (len(instance.hints), task(name).info.step_budget) == (3, 15)
 
 
@@ -111,9 +114,11 @@ def test_the_blocklists_differ_and_no_ordinary_row_holds_an_entry():
 def test_every_phone_number_is_fictional():
     for seed in range(10):
         for case in task("task_3_pii").instance(seed).hidden.dataset.cases:
-            if case.expected and "[REDACTED]" in str(case.expected):
-                found = re.findall(r"555[-. ]?01\d\d", case.row["prompt"] + case.row["completion"])
-                assert len(found) == str(case.expected).count("[REDACTED]")
+            text = f"{case.row['prompt']} {case.row['completion']}"
+            if case.name == "any digits":  # No real number begins with 0 or 1.
+                assert re.search(r"about (\+1|1-|\()?[01]", text)
+            elif redacted := str(case.expected).count("[REDACTED]"):
+                assert len(re.findall(r"555[-. ]?01\d\d|\[REDACTED]", text)) == redacted
 
 
 def test_the_tutorial_is_solved_by_its_last_hint():

@@ -11,9 +11,13 @@ from curator_tui.sandbox import shared_sandbox
 
 SOLUTIONS = Path(__file__).parents[1] / "fixtures" / "second_solutions"
 TASKS = sorted({path.parent.name for path in bundled("tasks").glob("*/task.toml")} - {"tutorial"})
+AT_SCALE = {"benchmark_decontamination", "near_dedup_scale", "sequence_packing"}
 
 
-@pytest.mark.parametrize("task_id", TASKS)
+@pytest.mark.parametrize(
+    "task_id",
+    [pytest.param(name, marks=[pytest.mark.sweep] * (name in AT_SCALE)) for name in TASKS],
+)
 def test_an_independent_solution_scores_1(task_id):
     task, text = (
         load_task(bundled("tasks") / task_id),
