@@ -279,7 +279,7 @@ class CommandScreen(Screen[Result]):
         for key, meaning in self.OTHER_KEYS:
             table.add_row(Text(key), Text(meaning))
         remap = 'To remap a key, put its id under [keys] in config.toml, as in run = "ctrl+d".'
-        footing = ["", Text(remap, styles.muted)] if self.app.policy.host_access else []
+        footing = [Text(), Text(remap, styles.muted)] if self.app.policy.host_access else []
         return Group(Text(self.ABOUT), "", table, *footing)
 
     def spawn(

@@ -4,7 +4,6 @@ These end up in training rows, so the code is as short and plain as the data all
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 from unicodedata import normalize
@@ -101,8 +100,8 @@ def _changed(changes: ChangeListing, kinds: list[str]) -> list[str]:
     diff = changes.diff
     lines = [f"before, after = rows({diff.before.name!r}), rows({diff.after.name!r})"]
     hidden = diff.only_shared if diff.folded else 0
-    listed = diff.counts - Counter(altered=hidden)
-    wanted = kinds or list(listed) or ["dropped"]
+    listed = [kind for kind, count in diff.counts.items() if count > hidden * (kind == "altered")]
+    wanted = kinds or [*listed] or ["dropped"]
     if diff.guessed:
         gone, come = (
             "[r for r in before if r not in after]",
