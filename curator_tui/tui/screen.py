@@ -12,7 +12,7 @@ from rich.table import Table
 from rich.text import Text
 from textual.app import App, SystemCommand
 from textual.binding import BindingType
-from textual.events import Event, Key
+from textual.events import Event, Key, ScreenResume
 from textual.message import Message
 from textual.notifications import SeverityLevel
 from textual.screen import ModalScreen, Screen
@@ -240,6 +240,10 @@ class CommandScreen(Screen[Result]):
         for length, breakpoints in zip(app.size, axes, strict=True):
             _, name = max(point for point in breakpoints if point[0] <= length)
             self.add_class(name)
+
+    def on_screen_resume(self, event: ScreenResume) -> None:
+        if not self.stack_updates:  # Its widgets are new, so they have only just been styled.
+            event.refresh_styles = False
 
     def parts(self) -> Sequence[Widget]:
         """The widgets whose commands work wherever the focus is."""

@@ -8,7 +8,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, Vertical, VerticalScroll
-from textual.events import Click, ScreenResume
+from textual.events import Click
 from textual.message import Message
 from textual.widgets import Input, OptionList, Static
 from textual.widgets.option_list import Option
@@ -249,10 +249,6 @@ class Browser(CommandScreen[None], Generic[Item]):
             yield self.rows
             yield VerticalScroll(self.details, id="details", classes="pane")
         yield KeyBar()
-
-    def on_screen_resume(self, event: ScreenResume) -> None:
-        if not self.stack_updates:  # Its widgets are new, so they have only just been styled.
-            event.refresh_styles = False
 
     def action_filter(self) -> None:
         self.rows.start_filtering()

@@ -16,7 +16,7 @@ from curator_tui.tui.app import EpisodeApp
 from curator_tui.tui.episode.play import PlayScreen
 from tests.tui.resting import drawn, rest
 
-WIDE, SMALL = (160, 48), (80, 24)
+WIDE, SMALL = (120, 36), (80, 24)
 
 
 def _name_of(character):

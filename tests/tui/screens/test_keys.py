@@ -45,8 +45,5 @@ def test_commands_of_different_screens_may_share_a_key():
 
 def test_the_manual_lists_every_command():
     docs = Path(__file__).parents[3] / "docs"
-    manual = "".join(
-        (docs / page).read_text("utf-8")
-        for page in ("playing.md", "review.md", "task-checks.md", "importing.md")
-    )
+    manual = "".join(page.read_text("utf-8") for page in docs.glob("*.md"))
     assert set(COMMANDS) <= set(re.findall(r"`(\w+)`", manual))
