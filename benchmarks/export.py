@@ -1,12 +1,10 @@
 """An export of ten times as many episodes should take ten times as long, in the same memory."""
 
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 from benchmarks import workload
-from benchmarks.figures import Figure
+from benchmarks.figures import Figure, command_cost
 from curator_tui import DataCuratorEnvironment
 from curator_tui.core.recording import Recording, Step
 from curator_tui.core.recording_files import encode, read_recording
@@ -14,13 +12,6 @@ from curator_tui.core.recording_files import encode, read_recording
 EPISODES = 1_000
 FORMATS = ("messages", "steps", "dpo")
 MOST_TIME, MOST_MEMORY = 12, 1.25
-# A child inherits its parent's peak memory, so a bare interpreter starts the one that is measured.
-_METER = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, capture_output=True)
-used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(used.ru_utime + used.ru_stime, used.ru_maxrss)
-"""
 
 
 def measure() -> list[Figure]:
@@ -79,10 +70,5 @@ def _compare(name: str, small: Path, large: Path) -> list[Figure]:
 
 
 def _export(name: str, recordings: Path) -> tuple[float, float]:
-    """CPU seconds and peak megabytes of the whole command."""
     with tempfile.TemporaryDirectory() as out:
-        command = [sys.executable, "-m", "curator_tui", "export", str(recordings)]
-        command += ["--format", name, "-o", f"{out}/rows.jsonl"]
-        used = subprocess.check_output([sys.executable, "-c", _METER, *command], text=True)
-    seconds, peak = map(float, used.split())
-    return seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6
+        return command_cost("export", str(recordings), "--format", name, "-o", f"{out}/rows.jsonl")

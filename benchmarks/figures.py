@@ -1,9 +1,19 @@
 """What a benchmark reports, and how it takes its timings."""
 
 import statistics
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+
+# A child inherits its parent's peak memory, so a bare interpreter starts the one that is measured.
+_METER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss)
+"""
 
 
 @dataclass(frozen=True)
@@ -30,6 +40,13 @@ def speed_up(work: str, ours: float, peer: str, theirs: float, target: float = 0
         f"at least {target}" if target else "",
         ratio >= target,
     )
+
+
+def command_cost(*arguments: str) -> tuple[float, float]:
+    """CPU seconds and peak megabytes of a whole `curator-tui` command."""
+    metered = [sys.executable, "-c", _METER, sys.executable, "-m", "curator_tui", *arguments]
+    seconds, peak = map(float, subprocess.check_output(metered, text=True).split())
+    return seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 
 def interleaved_medians(

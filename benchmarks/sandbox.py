@@ -88,7 +88,7 @@ def _step_figure(folder: Path) -> Figure:
     def step(number: int) -> None:
         code = _QUESTION.format(number=number, rows=f"rows({name!r})")
         taken = sessions[number // in_a_row].step({"command": "run_python", "code": code})
-        if not taken.succeeded:
+        if taken.observation.last_command_status != "Success":
             raise RuntimeError(taken.observation.terminal_output)
 
     def peer(number: int) -> None:
