@@ -14,15 +14,18 @@ def main() -> int:
     if unknown := set(names) - set(known):
         tell(f"No benchmark is called {unknown.pop()}. They are: {', '.join(known)}")
         return 2
-    figures = []
+    missed = []
     for name in names:
-        tell(f"Measuring {name}…")
-        figures += import_module(f"benchmarks.{name}").measure()
-    print_table(
-        ["Work", "Ours", "Peer", "Result", "Target", ""],
-        [[f.work, f.ours, f.peer, f.result, f.target, "" if f.met else "MISSED"] for f in figures],
-    )
-    return 0 if all(figure.met for figure in figures) else 1
+        tell(f"\nMeasuring {name}…")
+        figures = import_module(f"benchmarks.{name}").measure()
+        rows = [
+            [f.work, f.ours, f.peer, f.result, f.target, "MISSED" * (not f.met)] for f in figures
+        ]
+        print_table(["Work", "Ours", "Peer", "Result", "Target", ""], rows)
+        missed += [figure.work for figure in figures if not figure.met]
+    if missed:
+        tell(f"\nMissed: {'; '.join(missed)}")
+    return 1 if missed else 0
 
 
 if __name__ == "__main__":

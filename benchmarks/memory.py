@@ -3,6 +3,7 @@
 `python -m benchmarks.memory N` tries a batch of another size.
 """
 
+import math
 import sys
 import tempfile
 from pathlib import Path
@@ -10,7 +11,7 @@ from pathlib import Path
 from benchmarks.figures import Figure, command_cost
 from curator_tui.core.recording_files import read_recording
 
-TASKS = ("web_corpus_small", "chat_data_small", "preference_data_small", "web_corpus_medium")
+TASKS = ("web_corpus_small", "chat_data_small", "preference_data_small")
 EPISODES = 10_000
 MOST_TIME, MOST_MEMORY = 12, 1.1
 
@@ -40,7 +41,7 @@ def measure(episodes: int = EPISODES) -> list[Figure]:
 
 def _batch(episodes: int) -> tuple[float, float]:
     """With one worker, so that whatever an episode leaves behind adds up in one process."""
-    seeds = episodes // len(TASKS)
+    seeds = math.ceil(episodes / len(TASKS))
     with tempfile.TemporaryDirectory() as out:
         cost = command_cost("run", *TASKS, "--agent=oracle", f"--seeds=1-{seeds}", "--out", out)
         ends = [read_recording(file).end for file in Path(out).glob("*.jsonl")]

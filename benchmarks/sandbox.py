@@ -36,7 +36,7 @@ import json, multiprocessing
 with multiprocessing.get_context("fork").Pool(2) as pool:
     print(len(pool.map(json.loads, open("in.jsonl"))))
 """
-_QUESTION = "print(sum(len(row['text']) > {number} for row in {rows}))"
+_QUESTION = "print(sum(len(row['prompt']) > {number} for row in {rows}))"
 
 
 def measure() -> list[Figure]:
