@@ -77,8 +77,8 @@ def _mounts(folder: bytes, environment: packages.Environment) -> Iterator[_Word]
     for path in (interpreter.INSIDE, *environment.paths):
         yield from ("--ro-bind-try", path, path)
     yield from ("--ro-bind", environment.folder, _PYTHON, "--chdir", _WORKSPACE)
-    for target in (*hidden, "/proc", "/dev", "/"):
-        yield from ("--remount-ro", target)
+    for path in (*hidden, *map(Path, ("/proc", "/dev", "/"))):
+        yield from ("--remount-ro", path)
 
 
 @cache

@@ -125,7 +125,7 @@ def _exact_grants(job: Job, packages: Environment | None, folders: list[bytes]) 
     if job.profile == "python":
         grants.append((os.fsencode(STANDARD_LIBRARY), LIST))
     if packages:
-        readable = (packages.site_packages, *packages.paths, *_hardware_facts())
+        readable: list[bytes | Path] = [packages.site_packages, *packages.paths, *_hardware_facts()]
         grants += [(os.fsencode(path), READ) for path in readable if os.path.exists(path)]
     return grants
 

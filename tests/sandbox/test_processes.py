@@ -183,6 +183,7 @@ def test_a_run_whose_bubblewrap_is_killed_is_run_again(bubblewrap, job, eventual
             with suppress(OSError):
                 if Path(f"/proc/{pid}/comm").read_text().strip() == name:
                     return pid
+        return None
 
     with ThreadPoolExecutor() as pool:
         result = pool.submit(bubblewrap.run, job(script, processes=True))

@@ -10,7 +10,7 @@ from typing import Any, cast
 
 _SHOWN_ROWS, _SHOWN_CELL_CHARS, _SHOWN_VALUE_CHARS = 40, 200, 8_000
 _KEPT_COLUMNS, _KEPT_CELL_CHARS, _KEPT_BYTES = 30, 300, 8 << 20
-_SUFFIXES = re.compile(r"(\.\w+)?(\.(gz|zst|zstd))?$", re.IGNORECASE)
+_SUFFIXES = r"(?i)(\.\w+)?(\.(gz|zst|zstd))?$"  # Not compiled here, where every step would pay.
 _FILE_NAME = "<code>"
 
 _folder = os.getcwd()
@@ -79,7 +79,7 @@ def sql(query: str) -> Table:
 
 
 def table_name(path: str) -> str:
-    return _SUFFIXES.sub("", os.path.basename(path.rstrip("/")), count=1).lower()
+    return re.sub(_SUFFIXES, "", os.path.basename(path.rstrip("/")), count=1).lower()
 
 
 def load_table(database: Any, name: str, found: list[dict[str, Any]]) -> None:

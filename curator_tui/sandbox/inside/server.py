@@ -307,7 +307,7 @@ def _is_own(path: str) -> bool:
 def _use_private_semaphores() -> None:
     """Let `multiprocessing`'s locks and thread pools work without the machine's /dev/shm."""
     try:
-        import _multiprocessing
+        import _multiprocessing  # type: ignore[import-not-found, unused-ignore]
     except ImportError:
         return
     shared: Any = _multiprocessing.SemLock
