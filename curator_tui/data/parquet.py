@@ -170,10 +170,11 @@ def write_parquet(rows: Sequence[Any]) -> bytes:
 def _as_rows(batch: Any) -> list[dict[str, Any]]:
     with _explained():
         columns = [_values(column) for column in batch.columns]
-    names = batch.schema.names
-    if not names:
-        return [{} for _ in range(batch.num_rows)]
-    return [dict(zip(names, values, strict=False)) for values in zip(*columns, strict=True)]
+    rows: list[dict[str, Any]] = [{} for _ in range(batch.num_rows)]
+    for name, values in zip(batch.schema.names, columns, strict=True):
+        for row, value in zip(rows, values, strict=True):
+            row[name] = value
+    return rows
 
 
 def _values(column: Any) -> list[Any]:
