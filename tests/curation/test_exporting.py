@@ -93,7 +93,7 @@ def test_a_link_to_the_answer_is_not_followed(grade, tmp_path):
 
 def test_the_wrong_folder_gets_no_score(grade, tmp_path):
     shutil.rmtree(tmp_path / "work")
-    with pytest.raises(InputError, match="holds neither OBJECTIVE.md nor any code"):
+    with pytest.raises(InputError, match=r"holds neither OBJECTIVE\.md nor any code"):
         grade({"other.py": ""})
 
 

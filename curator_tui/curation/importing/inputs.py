@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -24,6 +24,7 @@ from curator_tui.data.values import one_line
 
 _MAX_ROWS = 1_000_000
 _MAX_VALUES = 10_000_000
+_DOCUMENT_SUFFIXES = (".md", ".rst", ".tex", ".html", ".htm", ".xml", ".py")
 _USUAL_SEPARATORS = {".csv": ",", ".tsv": "\t"}
 _SEPARATOR_ARGUMENT = re.compile(r"""\b(?:delim|delimiter|sep|separator) ?= ?["'](\\t|.)["']""")
 _EMPTY_LAST_ROWS = re.compile(rf"(?<=\n)[\s{SEPARATORS}]+\Z")
@@ -40,6 +41,10 @@ class Record(NamedTuple):
     """For a row made of two: the fields that came from the other, each with that row's line."""
 
 
+_Row = tuple[int, Any, str]
+"""A record's line, row and text."""
+
+
 class _Header(NamedTuple):
     line: int
     separator: str
@@ -52,14 +57,33 @@ class Shard:
     def __init__(self, path: Path, name: str, number: int, tally: SizeTally) -> None:
         self.path, self.name, self.suffix = path, name, suffix_of(path.name)
         self.is_parquet = Content(path).read(len(parquet.MAGIC)) == parquet.MAGIC
+        self.is_document = split_compression(name.lower())[0].endswith(_DOCUMENT_SUFFIXES)
+        """In a folder of pages or source files, each file is one row."""
+        self.wrapper: tuple[dict[str, Any], str] | None = None
+        """The object around the rows, and their field, in a file such as `{"data": [...]}`."""
         self.records: list[Record] = []
-        for line, row, text in islice(self._read(), _MAX_ROWS + 1):
+        for line, row, text in islice(self._unwrapped(self._read()), _MAX_ROWS + 1):
             if not isinstance(row, dict):
                 raise InputError("a row must be a JSON object", path, line)
             tally.add(text, row)
             self.records.append(Record(line, row, text, number))
 
-    def _read(self) -> Iterator[tuple[int, Any, str]]:
+    def _unwrapped(self, rows: Iterator[_Row]) -> Iterator[_Row]:
+        first = list(islice(rows, 2))
+        only = first[0][1] if len(first) == 1 and self.suffix == ".json" and not self.name else None
+        fields = only.items() if isinstance(only, dict) and not self._is_list else ()
+        lists = {name: one for name, one in fields if isinstance(one, list) and one}
+        lists = {name: one for name, one in lists.items() if isinstance(one[0], dict)}
+        if not lists:
+            return chain(first, rows)
+        field = max(lists, key=lambda name: len(lists[name]))
+        self.wrapper = first[0][1], field
+        return ((number, row, one_line(row)) for number, row in enumerate(lists[field], 1))
+
+    def _read(self) -> Iterator[_Row]:
+        if self.is_document:
+            row = {"text": b"".join(unpack(Content(self.path))).decode(errors="replace")}
+            return iter([(1, row, one_line(row))])
         if self.suffix == ".txt":
             texts = ((line, text.removesuffix("\n")) for line, text in read_lines(self.path))
             return ((line, {"text": text}, one_line({"text": text})) for line, text in texts)
@@ -76,6 +100,10 @@ class Shard:
     def is_json_lines(self) -> bool:
         _, first = next(_filled_lines(self.path), (1, "{}"))
         return first.startswith("{") and first.endswith("}")
+
+    @cached_property
+    def _is_list(self) -> bool:
+        return next(_filled_lines(self.path), (1, ""))[1].startswith("[")
 
     @cached_property
     def header(self) -> _Header:
@@ -118,12 +146,20 @@ class Shard:
     def render(self, name: str, records: Sequence[Record], code: str | None) -> bytes:
         """A file of this name: tidied for the `code` that reads it, or with None as saved."""
         suffix = suffix_of(name)
+        if self.is_document:
+            if len(records) > 1:
+                raise InputError("is one document, so rows cannot be added to it", name)
+            is_own = records[0].borrowed is None
+            return self.path.read_bytes() if is_own else pack(name, records[0].row["text"].encode())
         if split_compression(name.lower())[0].endswith(".parquet"):
             return self._parquet(name, records)
         is_as_saved = code is None and suffix == self.suffix and not self.is_parquet
         if suffix in TABLE_SUFFIXES:
             text = self._table(suffix, records, None if is_as_saved else code or "")
-        elif suffix == ".json" and not (self.suffix == ".json" and self.is_json_lines):
+        elif suffix == ".json" and self.wrapper:
+            around, field = self.wrapper
+            text = json.dumps(around | {field: [record.row for record in records]}, indent=1) + "\n"
+        elif suffix == ".json" and (self.suffix != ".json" or self._is_list):
             text = "[\n" + ",\n".join(record.text for record in records) + "\n]\n"
         else:
             is_text = suffix == self.suffix == ".txt"

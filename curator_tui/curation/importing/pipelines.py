@@ -150,7 +150,7 @@ def _ways_to_grade(
     for number, (outputs, tolerance) in enumerate(product(groupings, tolerances)):
         spec = with_values(whole.spec, "rows", tolerance=tolerance)
         try:
-            yield _with_outputs(request, spec, outputs, first.result, whole.fixed)
+            yield _with_outputs(request, spec, outputs, first.result, whole)
         except InputError:
             if number == 0:
                 raise
@@ -160,9 +160,10 @@ def _chosen_outputs(request: Request, first: Watched) -> list[str]:
     if not request.usage.outputs:
         if names := likely_outputs(first.written):
             return names
-        raise InputError(
-            "the fix writes no new file; name its output with --output", request.fixed.place
-        )
+        advice = "name its output with --output"
+        if first.result.stdout and not first.written:
+            advice = "if it prints its rows, end --run with `> {output}`"
+        raise InputError(f"the fix writes no new file; {advice}", request.fixed.place)
     names = []
     for pattern in request.usage.outputs:
         folder = f"{pattern.rstrip('/')}/"
@@ -181,20 +182,31 @@ def _has_floats(result: RunResult, name: str) -> bool:
     return any(isinstance(v, float) or (in_cells and _FLOAT.fullmatch(str(v))) for v in values)
 
 
+def _with_todays_date(request: Request, names: Sequence[str], whole: Outcome) -> set[str]:
+    """Outputs on which two runs agree today, but which nobody could match tomorrow."""
+    code = "\n".join(sources_of(request.fixed.tree).values())
+    days = "|".join(
+        time.strftime("%Y[-_/]?%m[-_/]?%d", day()) for day in (time.gmtime, time.localtime)
+    )
+    today = re.compile(rf"(?<!\d)({days})").search
+    if not _USES_CLOCK.search(code) or today(code) or any(today(one.text) for one in whole.records):
+        return set()
+    return {name for name in names if today(f"{name} {rows_of(whole.fixed, name)[:10]}")}
+
+
 def _with_outputs(
-    request: Request, spec: Spec, names: Sequence[str], first: RunResult, second: RunResult
+    request: Request, spec: Spec, names: Sequence[str], first: RunResult, whole: Outcome
 ) -> tuple[Spec, list[str]]:
     """Grade the outputs that two runs of the fix agree on."""
-    place, notes = request.fixed.place, []
+    place, second, notes = request.fixed.place, whole.fixed, []
     if len(names) > _MAX_OUTPUTS:
         raise InputError(f"the fix writes over {_MAX_OUTPUTS} files; choose with --output", place)
     any_order = with_values(spec, "rows", ordered=False)
-    shuffled = [name for name in names if not same_output(spec, name, first, second)]
-    varying = [name for name in shuffled if not same_output(any_order, name, first, second)]
+    dated = _with_todays_date(request, names, whole)
+    shuffled = [n for n in names if n in dated or not same_output(spec, n, first, second)]
+    varying = [n for n in shuffled if n in dated or not same_output(any_order, n, first, second)]
     if varying and (request.usage.outputs or len(varying) == len(names)):
-        cause = (
-            f"the fix is not deterministic: two runs on the same data wrote different {varying[0]}"
-        )
+        cause = f"the fix is not deterministic: {varying[0]} differs from one run or day to another"
         raise InputError(f"{cause}; seed its random numbers and leave the time out", place)
     if varying:
         notes.append(

@@ -31,7 +31,8 @@ Tree = Mapping[str, Content]
 """Files by their path in a workspace."""
 
 LIMITS = {"seconds": 120, "memory_mb": 4096, "disk_mb": 1024}
-SOURCE_SUFFIXES = (".py", ".sh", ".sql", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".j2", ".jinja")
+SOURCE_SUFFIXES: tuple[str, ...] = (".py", ".sh", ".sql", ".yaml", ".yml", ".toml", ".ini", ".cfg")
+SOURCE_SUFFIXES += (".j2", ".jinja", "Makefile")
 
 _SMALL_FILE_BYTES = 1 << 20
 _NAMES_TRIED = 6
@@ -129,7 +130,8 @@ def script_in(command: str, tree: Collection[str]) -> str | None:
 def find_entry(tree: Tree, data: Path, command: str | None) -> str | None:
     """The script to run, where only one can be meant."""
     if command:
-        return script_in(command, tree)
+        recipes = sources_of(tree).get("Makefile", "") if command.startswith("make") else ""
+        return script_in(f"{command}\n{recipes}", tree)
     code = {name: text for name, text in sources_of(tree).items() if name.endswith(".py")}
     if Files().entry in code:
         return Files().entry

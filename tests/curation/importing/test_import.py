@@ -175,6 +175,8 @@ def test_comments_that_look_like_clues_are_taken_out(ask):
         ({"rows": make_rows(padded=[])}, "the fix changes nothing"),
         ({"fixed": "import random; rows[0]['x'] = random.random()"}, "not deterministic"),
         ({"fixed": "import time; rows[0]['at'] = time.ctime()"}, "not deterministic"),
+        ({"fixed": "import time; rows[0]['on'] = time.strftime('%F')"}, "not deterministic"),
+        ({"template": PIPELINE.split("with open")[0] + "print(rows)"}, "if it prints its rows"),
         ({"fixed": "rows[0]['absent']"}, r'(?s)fails:\nTraceback.*pipeline.py", line 5.*KeyError'),
         ({"fixed": "import not_installed"}, "ModuleNotFoundError"),
         ({"fixed": "rows = []"}, "writes no rows"),

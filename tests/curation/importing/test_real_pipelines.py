@@ -19,6 +19,7 @@ from curator_tui.sandbox import why_no_processes
 from curator_tui.toolkit import jsonl
 from tests.curation.importing.examples import (
     PIPELINE,
+    READ,
     STRIP,
     make_rows,
     rows_of,
@@ -157,6 +158,33 @@ def test_an_output_that_only_the_same_bytes_can_match_is_warned_of(ask):
     step = "\nimport pickle; open('rows.pkl', 'wb').write(pickle.dumps(rows))"
     (warning,) = import_task(ask(step, STRIP + step)).warnings
     assert warning.startswith("rows.pkl is compared by its bytes")
+
+
+@pytest.mark.parametrize(
+    ("suffix", "save", "load"),
+    [
+        ("json", lambda row: json.dumps(row, indent=1), "json.loads(text)"),
+        (
+            "md",
+            lambda row: f"{row['prompt']}\n\n{row['completion']}",
+            "dict(zip(['prompt', 'completion'], text.split('\\n\\n', 1)))",
+        ),
+    ],
+)
+def test_a_folder_with_a_file_for_each_document(ask, tmp_path, suffix, save, load):
+    write(tmp_path, {f"docs/{row['id']}.{suffix}": save(row) for row in make_rows()})
+    texts = "(open(name).read() for name in sorted(__import__('glob').glob('docs/*')))"
+    template = PIPELINE.replace(READ, f"[{load} for text in {texts}]")
+    instance = sound(import_task(ask(template=template, data=["docs"]))).instance(0)
+    assert (len(instance.data), len(instance.hidden.files)) == (20, 40)
+
+
+def test_rows_inside_an_object_stay_inside_it(ask, tmp_path):
+    write(tmp_path, {"set.json": json.dumps({"version": 2, "data": make_rows()})})
+    template = PIPELINE.replace(READ, "json.load(open('set.json'))['data']")
+    instance = sound(import_task(ask(template=template, data=["set.json"]))).instance(0)
+    given = json.loads(instance.data["set.json"].read())
+    assert (given["version"], len(given["data"])) == (2, 20)
 
 
 def test_several_inputs_and_every_steady_output(ask, tmp_path):
