@@ -59,9 +59,9 @@ def _write_inputs(folder: Path, with_ids: bool) -> None:
 
 
 def _import(folder: Path, rows: int, round_number: int) -> None:
-    pipelines = [from_path(folder / name, None) for name in ("broken", "fixed")]
+    broken, fixed = (from_path(folder / name, None) for name in ("broken", "fixed"))
     usage = Usage([folder / f"{rows}.jsonl"])
     # The small file is imported ten times over, so that both timings meet as much noise.
     for repeat in range(_LARGE // rows):
         task_id = f"t{rows}-{round_number}-{repeat}"
-        import_task(Request(task_id, *pipelines, usage, "Drop blanks.", folder))
+        import_task(Request(task_id, broken, fixed, usage, "Drop blanks.", folder))

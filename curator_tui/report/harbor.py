@@ -102,8 +102,9 @@ def _seconds(timing: _Timing | None) -> float:
 
 
 def _player(agent: _Agent) -> Player:
-    model = agent.model_info
-    parts = ("harbor", agent.name, model and "/".join(filter(None, (model.provider, model.name))))
+    info = agent.model_info
+    model = "/".join(filter(None, (info.provider, info.name))) if info else ""
+    parts = ("harbor", agent.name, model)
     return Player(
         name=":".join(filter(None, parts)),
         actor="script" if agent.name in _SCRIPTED_AGENTS else "model",

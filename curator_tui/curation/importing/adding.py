@@ -37,7 +37,8 @@ def add_to_task(
     if definition.is_generated or not spec.classes.keys() <= CLASSES.keys():
         raise InputError("was not made by `task import`; change its own data instead", task.folder)
     own_files = dict(_side_file(task, given) for given in hidden_files)
-    warnings, changes, cases = list(key_warnings(own_files)), {}, {}
+    warnings, cases = list(key_warnings(own_files)), {}
+    changes: dict[str, Content] = {}
     broken = definition.code_with([fault.name for fault in spec.faults[:1]])
     for part in PARTS:
         data = read_data(task.folder / "data" / part / spec.files.input).as_saved()

@@ -47,10 +47,10 @@ def _files_at(repo: Path, commit: str) -> dict[str, Content]:
         raise InputError(f"tracks over {limits}; give --repo the pipeline's own folder", repo)
     asked = b"".join(blob + b"\n" for blob, _ in blobs.values())
     answer, files, start = _git(repo, "cat-file", "--batch", given=asked), {}, 0
-    for name, (_, size) in blobs.items():
+    for name, (_, length) in blobs.items():
         start = answer.index(b"\n", start) + 1
-        files[name] = Content(answer[start : start + size])
-        start += size + 1
+        files[name] = Content(answer[start : start + length])
+        start += length + 1
     return files
 
 

@@ -73,10 +73,8 @@ def import_task(request: Request) -> Imported:
     with new_folder(folder) as draft:
         write_files(draft, files)
         require_passing(draft, "the task would fail `task check`, so it was not made")
-    sizes = (len(outcome.records) for outcome in outcomes.values())
-    return Imported(
-        folder, *sizes, list(_notes(pipelines)), list(_warnings(pipelines, whole, parts))
-    )
+    notes, warnings = list(_notes(pipelines)), list(_warnings(pipelines, whole, parts))
+    return Imported(folder, len(parts.visible.records), len(parts.hidden.records), notes, warnings)
 
 
 def require_passing(folder: Path, refusal: str) -> None:

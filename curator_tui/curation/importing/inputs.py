@@ -184,7 +184,7 @@ class Shard:
                 return self._own_table(records, tidy=code is not None)
         columns = list(dict.fromkeys(field for record in records for field in record.row))
         rows = ([record.row.get(column) for column in columns] for record in records)
-        return "".join(_table_line(cells, separator) for cells in (columns, *rows))
+        return _table_line(columns, separator) + "".join(_table_line(r, separator) for r in rows)
 
     def _own_table(self, records: Sequence[Record], *, tidy: bool) -> str:
         """Each row keeps its own quoting, from which some readers tell text from numbers."""

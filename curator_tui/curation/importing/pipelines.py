@@ -10,18 +10,10 @@ from typing import Any
 
 from curator_tui.base.errors import InputError
 from curator_tui.curation.importing.cases import Outcome, first_unreadable, rows_of, same_output
+from curator_tui.curation.importing.guessing import Tree, as_data_sets, likely_outputs, sources_of
 from curator_tui.curation.importing.inputs import Data, Record
 from curator_tui.curation.importing.sources import Request, Sources, read_sources
-from curator_tui.curation.importing.watching import (
-    Tree,
-    Watched,
-    Watcher,
-    as_data_sets,
-    failure,
-    likely_outputs,
-    sources_of,
-    with_values,
-)
+from curator_tui.curation.importing.watching import Watched, Watcher, failure, with_values
 from curator_tui.curation.outputs import is_document, is_table
 from curator_tui.curation.spec import Files, Spec
 from curator_tui.data.shards import find_data

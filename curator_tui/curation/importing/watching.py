@@ -4,46 +4,43 @@ The first run gets only code and configuration, so that nothing an earlier run l
 taken for an input. Other files are added as the pipeline turns out to need them.
 """
 
-import os
 import re
 import shlex
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 from curator_tui.base.errors import InputError
 from curator_tui.base.paths import require_existing
-from curator_tui.core.edits import MAX_FILE_BYTES
 from curator_tui.curation.folder import project_files
-from curator_tui.curation.spec import Files, Spec, inside_workspace
+from curator_tui.curation.importing.guessing import (
+    SOURCE_SUFFIXES,
+    Tree,
+    find_entry,
+    is_inside,
+    names_for,
+    paths_in,
+    shard_pattern,
+    sources_of,
+)
+from curator_tui.curation.spec import Files, Spec
 from curator_tui.data import parquet, validated
-from curator_tui.data.compression import split_compression
 from curator_tui.data.content import Content
-from curator_tui.data.formats import suffix_of
 from curator_tui.data.shards import data_names
 from curator_tui.sandbox.job import Activity, RunResult, Sandbox
 
-Tree = Mapping[str, Content]
-"""Files by their path in a workspace."""
-
 LIMITS = {"seconds": 120, "memory_mb": 4096, "disk_mb": 1024}
-SOURCE_SUFFIXES: tuple[str, ...] = (".py", ".sh", ".sql", ".yaml", ".yml", ".toml", ".ini", ".cfg")
-SOURCE_SUFFIXES += (".j2", ".jinja", "Makefile")
 
 _SMALL_FILE_BYTES = 1 << 20
 _NAMES_TRIED = 6
 _REPAIRS_TRIED = 6
 _SIDE_FILES_TRIED = 12
-_PATH = re.compile(r"[\w.*/-]+")
-_NOT_A_PIPELINE = re.compile(r"(^|/)(tests?/|test_|conftest\.py|setup\.py|__init__\.py)|_test\.py$")
 _RUNNER = re.compile(r"\b(uv|poetry|pipenv|pdm|hatch) run (?!-)")
 """These choose an environment, and a run has the one that curator-tui is installed in."""
-_SERIAL = re.compile(r"[0-9a-f]{8}[0-9a-f-]*|\d+")
-_NOT_AN_OUTPUT = re.compile(r"(^|/)(logs?/|[._])|\.(log|lock|crc|pyc)$")
 
 
 @dataclass(frozen=True)
@@ -97,78 +94,6 @@ def draft_spec(**values: Any) -> Spec:
 
 def with_values(spec: Spec, section: str, **values: Any) -> Spec:
     return spec.model_copy(update={section: getattr(spec, section).model_copy(update=values)})
-
-
-def sources_of(tree: Tree) -> dict[str, str]:
-    """The text of the code and the configuration, tests left out."""
-    return {
-        name: content.read().decode(errors="replace")
-        for name, content in tree.items()
-        if name.endswith((*SOURCE_SUFFIXES, ".json")) and not _NOT_A_PIPELINE.search(name)
-        if isinstance(content.source, bytes) and content.size <= 4 * MAX_FILE_BYTES
-    }
-
-
-def paths_in(text: str) -> list[str]:
-    """Every word that could be a path."""
-    return [word.removeprefix("./") for word in dict.fromkeys(_PATH.findall(text))]
-
-
-def script_in(command: str, tree: Collection[str]) -> str | None:
-    """The first file of the tree that a command runs, by its name or as a module."""
-    folders = [os.path.normpath(one) for one in re.findall(r"\bcd +([\w./-]+)", command)]
-    for word in paths_in(command):
-        module = word.replace(".", "/")
-        names = [f"{top}{module}{end}" for top in ("", "src/") for end in (".py", "/__main__.py")]
-        as_module = names if re.search(rf"-m +{re.escape(word)}", command) else []
-        for name in (*(f"{folder}/{word}" for folder in folders), word, *as_module):
-            if name in tree and name.endswith((".py", ".sh", ".sql")):
-                return name
-    return None
-
-
-def find_entry(tree: Tree, data: Path, command: str | None) -> str | None:
-    """The script to run, where only one can be meant."""
-    if command:
-        recipes = sources_of(tree).get("Makefile", "") if command.startswith("make") else ""
-        return script_in(f"{command}\n{recipes}", tree)
-    code = {name: text for name, text in sources_of(tree).items() if name.endswith(".py")}
-    if Files().entry in code:
-        return Files().entry
-    lines = re.findall(r"(?m)^\s*(?:from|import) .*", "\n".join(code.values()))
-    imported = set(re.findall(r"\w+", " ".join(lines)))
-    scripts = [name for name in code if PurePosixPath(name).stem not in imported]
-    readers = [name for name in scripts if data.name in code[name]]
-    return next((names[0] for names in (list(code), scripts, readers) if len(names) == 1), None)
-
-
-def names_for(path: Path, text: str, home: Path | None = None) -> list[str]:
-    """Where a pipeline with this source text may expect some data, the likeliest place first."""
-    own = path.resolve().name if path.name in ("", "..") else path.name
-    # A script that is run from its own folder reaches the project's data through `..`.
-    words = [re.sub(r"^(\.\./)+|/+$", "", word) for word in paths_in(text)]
-    globbed = [word.rpartition("/")[0] for word in words if "*" in word.rpartition("/")[2]]
-    if path.is_dir():
-        names = [word for word in words + globbed if word.rpartition("/")[2] == own]
-        others = globbed
-    else:
-        named = (own, split_compression(own)[0])
-        names = [word for word in words if word.rpartition("/")[2] in named]
-        names.sort(key=len, reverse=True)
-        others = [f"{folder}/{own}" for folder in globbed]
-        others += [word for word in words if suffix_of(word) == suffix_of(own) and "*" not in word]
-    if home and path.resolve().is_relative_to(home.resolve()):
-        names.append(path.resolve().relative_to(home.resolve()).as_posix())
-    names += [own, f"{path.absolute().parent.name}/{own}"]
-    names += [path.as_posix(), *others]
-    return [name + "/" * path.is_dir() for name in dict.fromkeys(names) if _is_inside(name)]
-
-
-def _is_inside(name: str) -> bool:
-    try:
-        return bool(inside_workspace(name))
-    except ValueError:
-        return False
 
 
 @dataclass(frozen=True)
@@ -266,8 +191,9 @@ class Watcher:
         usage, tree = self.usage, self.version.tree
         entry = usage.entry or find_entry(tree, usage.data[0], usage.command)
         if entry is None or entry not in tree:
-            missing = entry or ("script that the command runs" if usage.command else Files().entry)
-            cause = f"holds no {missing}; name the script to run with --entry"
+            cause = f"holds no {entry or Files().entry}; name the script to run with --entry"
+            if usage.command and not entry:
+                cause = "holds no script that --run names; give the python or bash command itself"
             raise InputError(cause, self.version.place)
         return entry
 
@@ -330,7 +256,7 @@ def _repair(failed: Watched, tree: Tree) -> tuple[Spec, Collection[str]] | None:
     names = {n for n in tree.keys() - given if any(f"/{p}".endswith(f"/{n}") for p in paths)}
     folders = {path.rpartition("/")[0] for path in paths}
     folders |= set(re.findall(r"directory: '([\w/-]+)'", error))
-    folders = set(filter(_is_inside, folders)) - {*spec.run.folders, *tree}
+    folders = set(filter(is_inside, folders)) - {*spec.run.folders, *tree}
     if not (names or folders or (names := tree.keys() - given)):
         return None
     # A left-over output may be all that makes its folder exist.
@@ -355,13 +281,8 @@ def _made_by(watched: Watched, tree: Tree, run: Callable[[Iterable[str]], Watche
     side_files = sorted(name for name in watched.needed if not name.endswith(SOURCE_SUFFIXES))
     for name in side_files[:_SIDE_FILES_TRIED]:
         written |= {*run(watched.files.keys() - {name}).written}
-    shapes = set(map(_shape, written))
-    return {name for name in tree if _shape(name) in shapes and not name.endswith(".py")}
-
-
-def _shape(name: str) -> str:
-    """The same for all the shards of one data set."""
-    return _SERIAL.sub("#", name)
+    shapes = set(map(shard_pattern, written))
+    return {name for name in tree if shard_pattern(name) in shapes and not name.endswith(".py")}
 
 
 def _fill(command: str, input_name: str, output: str) -> str:
@@ -383,24 +304,6 @@ def _fitting(watched: Watched) -> str | None:
     plain = ".tsv" if b"\t" in first else ".csv" if b"," in first else ".txt" * bool(start)
     suffix = next((end for magic, end in suffixes.items() if start.startswith(magic)), plain)
     return stem + suffix if suffix else None
-
-
-def likely_outputs(written: Iterable[str]) -> list[str]:
-    """Without logs, locks and a writer's own notes, such as `_SUCCESS`."""
-    return [name for name in written if not _NOT_AN_OUTPUT.search(name)]
-
-
-def as_data_sets(names: Sequence[str], given: Collection[str]) -> list[str]:
-    """The names, with a folder in place of its files where they are numbered shards."""
-    sets = []
-    for name in names:
-        folder = name[: name.rfind("/") + 1]
-        inside = {other[len(folder) :] for other in (*names, *given) if other.startswith(folder)}
-        shapes = set(map(_shape, inside))
-        is_sharded = folder and len(shapes) == 1 and shapes != inside and "/" not in min(shapes)
-        is_own = not any(other.startswith(folder) for other in given)
-        sets.append(folder if is_sharded and is_own else name)
-    return list(dict.fromkeys(sets))
 
 
 def failure(result: RunResult) -> str:

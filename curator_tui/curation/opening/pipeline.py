@@ -24,18 +24,20 @@ from curator_tui.core.task import Attempt, Code, Solution, Task, TaskInfo
 from curator_tui.curation.comparison import key_of
 from curator_tui.curation.folder import replace_files
 from curator_tui.curation.importing.cases import looks_like_id
+from curator_tui.curation.importing.guessing import (
+    as_data_sets,
+    likely_outputs,
+    paths_in,
+    sources_of,
+)
 from curator_tui.curation.importing.sources import editable_text, text_of
 from curator_tui.curation.importing.watching import (
     Usage,
     Version,
     Watched,
     Watcher,
-    as_data_sets,
     files_at,
-    likely_outputs,
-    paths_in,
     read_tree,
-    sources_of,
     with_values,
 )
 from curator_tui.curation.opening.layout import saved_like, with_own_layout
@@ -164,7 +166,7 @@ class OwnPipeline:
         return {name: text for name, text in changed.items() if text != self.originals.get(name)}
 
     def patch(self, changes: Mapping[str, str]) -> str:
-        lines = []
+        lines: list[str] = []
         for name, text in changes.items():
             old = f"a/{name}" if name in self.originals else "/dev/null"
             before = split_lines(self.originals.get(name, ""))
