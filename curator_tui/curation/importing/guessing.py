@@ -105,12 +105,12 @@ def likely_outputs(written: Iterable[str]) -> list[str]:
 
 def as_data_sets(names: Sequence[str], given: Collection[str]) -> list[str]:
     """The names, with a folder in place of its files where they are numbered shards."""
-    sets = []
-    for name in names:
-        folder = name[: name.rfind("/") + 1]
+    folders, sets = {name: name[: name.rfind("/") + 1] for name in names}, set()
+    for folder in set(folders.values()):
         inside = {other[len(folder) :] for other in (*names, *given) if other.startswith(folder)}
         shapes = set(map(shard_pattern, inside))
         is_sharded = folder and len(shapes) == 1 and shapes != inside and "/" not in min(shapes)
         is_own = not any(other.startswith(folder) for other in given)
-        sets.append(folder if is_sharded and is_own else name)
-    return list(dict.fromkeys(sets))
+        if is_sharded and is_own:
+            sets.add(folder)
+    return list(dict.fromkeys(one if one in sets else name for name, one in folders.items()))

@@ -285,8 +285,10 @@ def read_data(path: Path) -> Data:
         raise InputError("is a pipe or a device; save its rows in a file", path)
     content, tally = content_at(path), SizeTally(path, _MAX_VALUES)
     shards: list[Shard] = []
+    rows = 0
     for name in [name for name, _ in content.files] if isinstance(content, Shards) else [""]:
         shards.append(Shard(path / name, name, len(shards), tally))
-        if sum(len(shard.records) for shard in shards) > _MAX_ROWS:
+        rows += len(shards[-1].records)
+        if rows > _MAX_ROWS:
             raise InputError(f"is over the limit of {_MAX_ROWS:,} rows; use a sample", path)
     return Data(path, shards)

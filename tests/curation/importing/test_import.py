@@ -125,6 +125,7 @@ def test_a_bug_that_needs_the_file_as_it_was_saved_gets_it(ask, tmp_path):
     assert task.instance(0).data["table.csv"].read().startswith(b"\xef\xbb\xbfid,")
 
 
+@pytest.mark.sweep
 def test_files_as_people_save_them_give_the_same_task(ask, tmp_path):
     rows, table = make_rows(), csv_text(make_rows())
     saved = {

@@ -97,7 +97,7 @@ def test_a_key_in_a_needed_file_is_warned_of(ask):
             "go.py",
             "python go.py {input} /dev/stdout | cat > {output}",
             "python go.py data.jsonl /dev/stdout | cat > processed_dataset.jsonl",
-            marks=needs_processes,
+            marks=[needs_processes, pytest.mark.sweep],
         ),
     ],
 )
@@ -223,6 +223,7 @@ for n in range(0, len(rows), SIZE):
     assert score(task, {"pipeline.py": template.replace("SIZE", "100") % STRIP}) == 1
 
 
+@pytest.mark.sweep
 def test_parquet_keeps_its_types_through_a_split_a_copy_and_added_rows(ask, tmp_path):
     table = pyarrow.Table.from_pylist(make_rows(padded=[7]))
     table = table.append_column("at", pyarrow.array(range(60), pyarrow.timestamp("ms", "UTC")))
