@@ -115,7 +115,8 @@ async def test_taking_over_and_handing_back_makes_one_new_recording(tmp_path, cl
         child = person.recording
     assert parent.path.read_bytes() == before and len(list(parent.path.parent.iterdir())) == 2
     assert (child.start.parent.episode_id, child.start.parent.step) == (parent.start.episode_id, 1)
-    assert [step.actor for step in child.steps] == ["script", "human", "script", "script"]
+    assert [step.actor for step in child.steps] == ["script", "human", "human", "script", "script"]
+    assert [step.command for step in child.steps[1:3]] == ["run_python", "search_and_replace"]
     assert child.end.score == 1
     cli("verify", "out")
 
@@ -161,7 +162,10 @@ async def test_taking_over_does_not_wait_for_a_slow_model(tmp_path, hurry):
             await person.reaches(PlayScreen)
         answers.release()
         await person.press("ctrl+r")
-        assert [step.actor for step in person.recording.steps] == ["model", "human", "human"]
+        assert [(step.actor, step.command) for step in person.recording.steps[1:]] == [
+            ("human", command) for command in ("read_file", "run_python", "execute_pipeline")
+        ]
+        assert person.recording.steps[0].actor == "model"
 
 
 async def test_an_agent_that_fails_ends_in_its_cause(tmp_path, hurry):

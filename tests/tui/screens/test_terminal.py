@@ -79,9 +79,9 @@ def test_a_kill_and_a_closed_terminal_lose_nothing(terminal, tmp_path, private_h
     process = terminal.open()
     terminal.shows("New here?")
     terminal.press("Enter")
-    terminal.shows("1 step")
+    terminal.shows("1 read pipeline.py")
     terminal.press("C-r", "# before the kill", "Enter")
-    terminal.shows("2 steps")
+    terminal.shows("The run finished")
     drafts = private_home / "state" / "drafts"
     terminal.until(lambda: any("kill\\n" in path.read_text() for path in drafts.glob("[!.]*")))
     os.kill(process, signal.SIGKILL)
@@ -98,7 +98,7 @@ def test_a_kill_and_a_closed_terminal_lose_nothing(terminal, tmp_path, private_h
     terminal.open("play", "--resume", path, shell="{}; echo exit status $?; exec cat")
     terminal.shows("● modified")
     terminal.press("F4")
-    terminal.shows("3 steps")
+    terminal.shows("edit pipeline.py")
     terminal.press("C-g")
     terminal.shows("Submit?")
     terminal.press("Enter")
@@ -108,7 +108,7 @@ def test_a_kill_and_a_closed_terminal_lose_nothing(terminal, tmp_path, private_h
     terminal.shows("exit status 0")
 
     recording = read_recording(path)
-    commands = [step.command for step in recording.steps]
+    commands = [step.command for step in recording.steps if step.command != "run_python"]
     assert commands == ["read_file", "execute_pipeline", "search_and_replace", "submit"]
     assert {"# before the kill", "# before the hang-up"} < {
         *recording.code_at()["pipeline.py"].splitlines()
@@ -128,6 +128,7 @@ def test_marks_outlast_a_kill_and_a_disk_that_takes_no_more(terminal, tmp_path, 
     terminal.shows("3 of 6")
     terminal.press("a", "a")
     os.kill(process, signal.SIGKILL)
+    terminal.shows("Pane is dead")
     kept = verdicts()
     assert kept[:2] == ["accepted", "rejected"] and kept[4:] == [None, None]
 
