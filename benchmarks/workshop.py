@@ -98,9 +98,11 @@ def measure(visitors: int = VISITORS) -> list[Figure]:
         ours, stock = asyncio.run(_alone(Path(scratch)))
         checkout = _release(Path(scratch, "release"))
         with Host(Path(scratch, "old"), "--seats", visitors, checkout=checkout) as host:
-            released, _, _ = asyncio.run(_together(host, visitors))
+            released = asyncio.run(_together(host, visitors))
         with Host(Path(scratch, "room"), "--seats", visitors) as host:
-            crowd, memory, processes = asyncio.run(_together(host, visitors))
+            crowd = asyncio.run(_together(host, visitors))
+            # Apps outlast their connections, so all are still on their result screens.
+            memory, processes = _memory(host, visitors), host.descendants()
         left = sum(Path(f"/proc/{pid}").exists() for pid in processes)
         whole = _whole_episodes(host.out)
     kept, all_steps = whole * len(STEPS), visitors * len(STEPS)
@@ -140,18 +142,14 @@ async def _alone(scratch: Path) -> tuple[Timings, Timings]:
     return ours, stock
 
 
-async def _together(host: Host, visitors: int) -> tuple[Timings, list[Figure], list[int]]:
+async def _together(host: Host, visitors: int) -> Timings:
     timings, together = Timings(), asyncio.Barrier(visitors)
     players = [Player(host.url, number, timings) for number in range(visitors)]
     try:
         await asyncio.gather(*(player.arrive(host.code) for player in players))
         await asyncio.gather(*(player.play(together) for player in players))
-        # In a thread, since a visitor who stops answering pings is dropped and frees their memory.
-        memory = await asyncio.to_thread(_memory, host, visitors)
         assert not any(player.socket.closed for player in players)
-        processes = host.descendants()
-        await asyncio.to_thread(host.stop)
-        return timings, memory, processes
+        return timings
     finally:
         await asyncio.gather(*(player.aclose() for player in players))
 

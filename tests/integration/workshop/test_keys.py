@@ -6,7 +6,7 @@ import pytest
 from textual._xterm_parser import XTermParser
 
 from curator_tui.core.recording_files import read_recordings
-from curator_tui.tui.keys import COMMANDS
+from curator_tui.tui.keys import COMMANDS, DEBUG_PLAY
 from curator_tui.tui.visitor import browser_keymap
 
 # A page is never told of these, though a test's keyboard would deliver them.
@@ -120,7 +120,8 @@ def test_every_key_that_help_lists_reaches_the_app(new_tab, open_workshop, relay
 
     relay.drop()  # The keys are to be seen leaving the page, and not to be obeyed.
     for name, command in COMMANDS.items():
-        assert keymap.keys(name) or not command.keys, f"{name} has no key in a browser"
+        is_offered = command.keys and command not in DEBUG_PLAY  # A workshop has no debugger.
+        assert keymap.keys(name) or not is_offered, f"{name} has no key in a browser"
         for key in keymap.keys(name):
             assert not KEPT_BY_BROWSERS.fullmatch(key)
             if key.startswith("ctrl+") or re.fullmatch(r"(shift\+)?f\d+", key):
