@@ -5,6 +5,7 @@ import hashlib
 import json
 import re
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -107,6 +108,17 @@ def test_every_fault_shows_leaves_no_trace_and_both_styles_agree(folder):
 def unused_names(code):
     names = [node for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)]
     return {n.id for n in names} - {n.id for n in names if isinstance(n.ctx, ast.Load)} - {"_"}
+
+
+def test_a_count_by_source_does_not_point_at_the_quirks():
+    smallest = []
+    for seed in range(5):
+        composed = TASKS["chat_data_large"].at(seed)
+        plan, cases = composed.definition.plan, composed.instance(seed).visible.dataset.cases
+        counts = Counter(case.row[plan.fields["source"]] for case in cases)
+        odd = [counts[name] for name in plan.odd_sources.values()]
+        smallest.append(max(odd) < min(counts[name] for name in plan.sources))
+    assert sum(smallest) <= 1
 
 
 def test_renaming_leaves_prose_and_log_formats_alone_and_mends_articles():

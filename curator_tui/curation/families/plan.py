@@ -65,7 +65,7 @@ class Size:
     layouts: tuple[str, ...]
     sources: int
     ordinary_rows: int
-    """In the visible data, besides the rows that each stage brings."""
+    """At least so many in the visible data, besides the rows that each stage brings."""
 
     def holds(self, files: Mapping[str, str]) -> bool:
         lines = sum(text.count("\n") for name, text in files.items() if name.endswith(".py"))

@@ -11,6 +11,7 @@ from types import CodeType
 from typing import Any
 
 from curator_tui.base.errors import CuratorError
+from curator_tui.curation.families.library import Stage
 from curator_tui.curation.families.plan import Changes, Plan, Size
 from curator_tui.toolkit.cases import Case, Dataset, arrange
 from curator_tui.toolkit.files import csv_text, jsonl
@@ -87,21 +88,27 @@ class Sample:
             raise StageError(file, error) from None
         return output.read_bytes()
 
-    def _make_cases(self, draft: Draft, size: Size, hidden: bool) -> Iterator[list[Case]]:
-        plan, plugins = self.plan, self.plan.family.plugins
-        ordinary = _HIDDEN_ORDINARY_ROWS if hidden else size.ordinary_rows
-        for stage in (step.stage for step in (*plan.steps, *plan.quirks)):
-            odd = plan.odd_sources.get(stage.name)
-            draft.sources = [odd] if odd else plan.sources
-            # A source with a quirk is about as large as the others.
-            for _ in range(2 + ordinary // 40 if odd else 1):
-                with plugins.blamed(stage.file):
-                    for item in stage.rows(draft):
-                        group = item if isinstance(item, list) else [item]
-                        yield [Case(class_name(stage.name), self._renamed(row)) for row in group]
+    def _make_cases(self, draft: Draft, size: Size, hidden: bool) -> list[list[Case]]:
+        plan, usual = self.plan, _HIDDEN_ORDINARY_ROWS if hidden else size.ordinary_rows
         draft.sources = plan.sources
-        with plugins.blamed("family"):
-            yield from ([Case(ORDINARY, self._renamed(draft.row()))] for _ in range(ordinary))
+        groups = [group for step in plan.steps for group in self._cases_of(step.stage, draft)]
+        with plan.family.plugins.blamed("family"):
+            rows = [draft.row() for _ in range(draft.rng.between(usual, usual * 4 // 3))]
+        groups += ([Case(ORDINARY, self._renamed(row))] for row in rows)
+        average = sum(map(len, groups)) // len(plan.sources)
+        for stage in (step.stage for step in plan.quirks):
+            draft.sources = [plan.odd_sources[stage.name]]
+            # It is as large as the other sources, or a count by source would give it away.
+            wanted = len(groups) + max(draft.rng.between(average * 2 // 3, average * 5 // 4), 6)
+            while len(groups) < wanted and (more := self._cases_of(stage, draft)):
+                groups += more
+            del groups[wanted:]
+        return groups
+
+    def _cases_of(self, stage: Stage, draft: Draft) -> list[list[Case]]:
+        with self.plan.family.plugins.blamed(stage.file):
+            groups = [item if isinstance(item, list) else [item] for item in stage.rows(draft)]
+        return [[Case(class_name(stage.name), self._renamed(row)) for row in g] for g in groups]
 
     def _make_files(self, draft: Draft) -> dict[str, bytes]:
         plan, rows = self.plan, [case.row for case in self._cases]

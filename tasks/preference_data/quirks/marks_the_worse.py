@@ -4,11 +4,13 @@ CODE = [
     """
 if row["source"] == "$SOURCE":
     for vote in row["votes"]:
-        vote["choice"] = OTHER_SIDE[vote["choice"]]
+        vote["choice"] = OTHER_SIDE.get(vote["choice"], vote["choice"])
 """,
     """
 if row["source"] == "$SOURCE":  # their form asks which one to reject
-    row["votes"] = [v | {"choice": OTHER_SIDE[v["choice"]]} for v in row["votes"]]
+    for vote in row["votes"]:
+        if vote["choice"] in ("a", "b"):
+            vote["choice"] = OTHER_SIDE[vote["choice"]]
 """,
 ]
 SYMPTOM = "A noticeable share of the preferences is for the evasive response, with full agreement."

@@ -4,11 +4,13 @@ CODE = [
     """
 if row["source"] == "$SOURCE":
     for vote in row["votes"]:
-        vote["seconds"] //= 1000
+        if vote["seconds"] is not None:
+            vote["seconds"] //= 1000
 """,
     """
 if row["source"] == "$SOURCE":  # their tool counts milliseconds
-    row["votes"] = [v | {"seconds": v["seconds"] // 1000} for v in row["votes"]]
+    for vote in row["votes"]:
+        vote["seconds"] = vote["seconds"] and vote["seconds"] // 1000
 """,
 ]
 SYMPTOM = "Going by the output, one team spends about a day on each vote."

@@ -33,7 +33,7 @@ def balance_lengths(rows):
     return kept
 ''',
 ]
-ODDITIES = {'row["agreement"] == 100': 'row["agreement"] > 99'}
+ODDITIES = {'row["agreement"] == 100': 'row["agreement"] >= 100'}
 FAULTS = [
     Fault(
         "either side longer",

@@ -63,7 +63,6 @@ FAULTS = [
         "The two texts are compared in either order.",
         {
             'frozenset([row["a"]["text"], row["b"]["text"]])': 'row["a"]["text"], row["b"]["text"]',
-            '(row["prompt_id"], right, left)': '(row["prompt_id"], left, right)',
         },
     ),
     Fault(

@@ -36,7 +36,7 @@ def drop_identical(rows):
     return [row for row in rows if sides_differ(row)]
 """,
 ]
-ODDITIES = {"left != right": "len({left, right}) == 2"}
+ODDITIES = {"left != right": "not left == right"}
 FAULTS = [
     Fault(
         "all punctuation removed",

@@ -48,7 +48,7 @@ def ingest(rows):
     return usable
 """,
 ]
-ODDITIES = {'for side in "ab"': 'for side in ("b", "a")'}
+ODDITIES = {'for side in "ab"': 'for side in ("a", "b")'}
 FAULTS = [
     Fault(
         "null taken for a tie",

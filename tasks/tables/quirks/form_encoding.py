@@ -13,7 +13,7 @@ decoded = pl.col("transcript").str.replace_all("+", " ", literal=True)
 df = df.with_columns(pl.when(from_form).then(decoded).otherwise("transcript"))
 """,
 ]
-SYMPTOM = "The vocabulary of the release has hundreds of very long words that occur once."
+SYMPTOM = "The vocabulary of the release has a lot of very long words that occur once."
 HINT = "`$SOURCE` has a plus sign for each space in `transcript`; put the spaces back as the rows come in."
 
 

@@ -76,13 +76,17 @@ FAULTS = [
 
 
 def rows(draft):
-    month = draft.fill("2024-0{3-8}")
-    for lines, days in (
-        ([f"{month}-15"], ["14", "15", "16"]),
-        ([None], ["20"]),
-        ([f"{month}-22", f"{month}-11"], ["18"]),
-    ):
+    month, last = draft.fill("2024-0{3-8}"), draft.rng.between(14, 24)
+    requests = (
+        ([f"{month}-{last}"], [last - 1, last, last + 1]),
+        ([None], [draft.rng.between(10, 28)]),
+        ([f"{month}-{last + 4}", f"{month}-{last - 3}"], [last + 2]),
+    )
+    for lines, days in draft.rng.shuffled(requests):
         who = draft.row()["speaker"]
         draft.side["opt_outs.csv"] += [{"speaker": who, "until": until} for until in lines]
         yield [draft.row(speaker=who, recorded_at=moment(draft, f"{month}-{day}")) for day in days]
+    for _ in range(draft.rng.between(1, 6)):
+        until = draft.pick(None, moment(draft)[:10])
+        draft.side["opt_outs.csv"].append({"speaker": draft.row()["speaker"], "until": until})
     yield draft.row(speaker=None)

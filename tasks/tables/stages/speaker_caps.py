@@ -22,7 +22,7 @@ def cap_speakers(df):
     return df.filter((place <= MAX_CLIPS_PER_SPEAKER) | pl.col("speaker").is_null())
 ''',
 ]
-ODDITIES = {"place <= MAX_CLIPS_PER_SPEAKER": "place - 1 < MAX_CLIPS_PER_SPEAKER"}
+ODDITIES = {"place <= MAX_CLIPS_PER_SPEAKER": "place.le(MAX_CLIPS_PER_SPEAKER)"}
 FAULTS = [
     Fault(
         "ties share a rank",

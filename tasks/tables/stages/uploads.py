@@ -6,7 +6,7 @@ from curator_tui.toolkit import Fault
 
 PHASE = "dedup"
 NAMES = ["drop_reuploads dedup_audio keep_first_upload"]
-CONTRACT = """Clips with the same `speaker` and the same `checksum` are one upload made several times. Only the one with the earliest `recorded_at` stays, in its own place; on a tie, the first of them. A clip whose speaker or checksum is null is never a repeat."""
+CONTRACT = """Clips with the same `speaker` and the same `checksum` are one upload made several times. Only the one with the earliest `recorded_at` stays, in its own place; on a tie, the first of them. A clip whose `speaker` or `checksum` is null is never a repeat."""
 CODE = [
     '''
 UPLOAD_KEY = ["speaker", "checksum"]
