@@ -88,7 +88,8 @@ def _choose(catalog: Catalog, names: Sequence[str]) -> tuple[list[CurationTask],
     """The tasks to check, and why others did not load."""
     if not names:
         return [task for task in catalog.tasks if isinstance(task, CurationTask)], catalog.problems
-    chosen, unloadable = [], []
+    chosen: list[CurationTask] = []
+    unloadable = []
     for name in dict.fromkeys(names):
         try:
             if of_family := tasks_at(Path(name)):

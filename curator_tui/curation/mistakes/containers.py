@@ -121,7 +121,7 @@ class OffByOne(Mistake):
     def wrong_forms(self, node: cst.BaseExpression) -> Iterator[cst.BaseExpression]:
         yield from super().wrong_forms(node)
         if isinstance(node, cst.Integer) and node.evaluated_value > 1:
-            yield cst.Integer(str(node.evaluated_value + 1))
+            yield from (cst.Integer(str(node.evaluated_value + step)) for step in (1, -1))
 
 
 class Overwritten(Mistake):

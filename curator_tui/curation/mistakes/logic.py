@@ -1,6 +1,7 @@
 """Mistakes with missing values, numbers, conditions and the order of steps."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import libcst as cst
 import libcst.matchers as m
@@ -166,7 +167,8 @@ class StepForgotten(Mistake):
         node, block = site
         if isinstance(block, cst.Module | cst.IndentedBlock) and _is_step(node):
             place = block.body.index(node)
-            before, (gone, *after) = block.body[:place], block.body[place:]
+            statements: Sequence[Any] = block.body  # Each kind has its own `leading_lines`.
+            before, (gone, *after) = statements[:place], statements[place:]
             if after:  # The comments and blank lines above it stay.
                 lines = [*gone.leading_lines, *(n for n in after[0].leading_lines if n.comment)]
                 after[0] = after[0].with_changes(leading_lines=lines)

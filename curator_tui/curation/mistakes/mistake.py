@@ -54,7 +54,8 @@ class Mistake:
 
     def wrong_forms(self, node: cst.BaseExpression) -> Iterator[cst.BaseExpression]:
         for pattern, templates in self._rules:
-            if type(pattern) is type(node) and _matches(pattern, node, bound := {}):
+            bound: Bindings = {}
+            if type(pattern) is type(node) and _matches(pattern, node, bound):
                 yield from (build(template, **bound) for template in templates)
         if self.keywords and isinstance(node, cst.Call):
             for key, values in self.keywords.items():
@@ -122,8 +123,9 @@ def _fields(kind: Any) -> list[str]:
 
 def _matches(pattern: Any, node: Any, bound: Bindings) -> bool:
     if letter := _letter(pattern):
-        is_expression = isinstance(node, cst.BaseExpression)
-        return is_expression and source(bound.setdefault(letter, node)) == source(node)
+        if not isinstance(node, cst.BaseExpression):
+            return False
+        return source(bound.setdefault(letter, node)) == source(node)
     if isinstance(pattern, list | tuple):
         if pattern and (rest := _rest_letter(pattern[-1])):
             pattern, node, bound[rest] = (
@@ -137,7 +139,7 @@ def _matches(pattern: Any, node: Any, bound: Bindings) -> bool:
         return bool(pattern == node)
     if type(pattern) is not type(node):
         return False
-    if isinstance(pattern, cst.SimpleString):
+    if isinstance(pattern, cst.SimpleString) and isinstance(node, cst.SimpleString):
         return pattern.raw_value == node.raw_value and pattern.prefix == node.prefix
     fields = _fields(type(pattern))
     return all(_matches(getattr(pattern, name), getattr(node, name), bound) for name in fields)
@@ -157,7 +159,7 @@ def _filled(node: Any, parent: cst.CSTNode, bound: Bindings) -> Any:
             value if is_sole_argument else _bracketed(value, always=isinstance(parent, _OPERATORS))
         )
     if isinstance(node, list | tuple):
-        items = []
+        items: list[Any] = []
         for item in node:
             rest = _rest_letter(item)
             items += bound[rest] if rest else [_filled(item, parent, bound)]

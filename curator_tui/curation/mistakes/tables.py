@@ -129,6 +129,7 @@ class TextColumnSlip(Mistake):
         "X.str.replace(*R)": "X",
         "X.str.replace_all(*R)": "X.str.replace(*R)",
         "X.str.startswith(A)": "X.str.contains(A)",
+        "X.str.split().str.len()": ("X.str.len()", "X.str.split().map(set).str.len()"),
         "X.str.len_chars()": "X.str.len_bytes()",
     }
     keywords = {

@@ -130,6 +130,7 @@ class Trials:
         if not all(damage.by_fault) or any(one.symptom.cited - shown.keys() for one in members):
             yield "has a mistake that hides another"
         names = tuple(fault.name for fault in faults)
+        judgements: dict[tuple[str, ...], Judgement]
         judgements = {(name,): one for name, one in zip(names, alone, strict=True)}
         for pair in combinations(faults, 2) if len(faults) > 2 else ():
             judgements[pair[0].name, pair[1].name] = self._judge(self._code(pair), hidden=True)
