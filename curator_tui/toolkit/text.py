@@ -76,7 +76,7 @@ def awkward(text: str) -> list[str]:
     return [
         f" {text}\n",
         f"\t{text}  Two spaces,\r\na new line\n\n\nand a gap. ",
-        f"{text} Cafe\u0301, café, ﬁne, ½, Ａ, “so” \u00a0\u200b\ufeff🙂",
+        f"{text} Cafe\u0301, café, ﬁne, ½, Ａ, “so” \u2028\u00a0\u200b\ufeff🙂",
         f'{text} "Quoted", C:\\new\\1, &amp; <b>{{x}}</b> 100%s $y',
     ]
 

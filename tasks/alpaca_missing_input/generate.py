@@ -28,6 +28,7 @@ PLACEHOLDERS = ["<noinput>", "No input", "none", "nan", "-", "?", "[]", '""', "\
 
 def generate(rng: Rng, hidden: bool) -> Dataset:
     long_opening, short_opening = rng.shared.sample(OPENINGS, 2)[hidden]
+    short_opening = f"\n{short_opening}"  # A template's own whitespace stays too.
     before, between, after = rng.shared.sample(HEADINGS, 2)[hidden]
     reminder = rng.shared.sample(REMINDERS, 2)[hidden]
     scale = 3 if hidden else 1

@@ -92,19 +92,24 @@ def edge_cases(
         [text, text.upper()],
         [text, f"{text} And so on."],
     ]
+    untidy = [form.replace("\u2028", "") for form in awkward(text)]  # No other line breaks.
     keep = {
         "different lines": [TIGHT.join(texts) for texts in different],
-        "compact articles": [long, long, "-", "Yes yes yes yes yes", *awkward(text)],
+        "compact articles": [long, long, "-", "Yes yes yes yes yes", *untidy],
         "at the limit": [with_repeats(7 * repeats, 7 * size), TIGHT.join([long] * 2 + numbered(8))],
     }
     drop = {
-        # By so little that the ratio, rounded to two places, is not above the limit.
-        "just above the limit": [with_repeats(30 * repeats, 30 * size - 1)],
+        # By so little that the ratio, rounded to three places, is not above the limit.
+        "just above the limit": [with_repeats(100 * repeats, 100 * size - 1)],
         "short repeats": [TIGHT.join([long, *[mark] * 4]) for mark in ["-", "7", "OK", "# # #"]],
         "indented repeats": [
             f"{text}{gap}{text}" for gap in ["\r\n", "\n\t", "\u00a0\n", "\n\u3000"]
         ],
-        "spam": [TIGHT.join(numbered(30) * 2), TIGHT.join([*numbered(60), *["Buy now"] * 60])],
+        "spam": [
+            TIGHT.join(numbered(30) * 2),
+            TIGHT.join([*numbered(60), *["Buy now"] * 60]),
+            f"{text}\r\n" + TIGHT.join(["Buy now"] * 6),
+        ],
     }
     return keep, drop
 

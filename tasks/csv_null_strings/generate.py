@@ -26,6 +26,7 @@ COLUMNS = [
     ("front", "back", "added_by"),
 ]
 NOTES = ["Review Notes ", " Status", "Remarks, if any ", " QA state"]
+ODD_CELLS = [" ", "\t", "\n", "#1\n#2", "=1+1", "'007", "a;b", "-", "\\N", 'x = ""', "a\u2028b\fc"]
 
 
 def generate(rng: Rng, hidden: bool) -> Dataset:
@@ -36,7 +37,7 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
         ["id", person, question, note, answer] if hidden else ["id", note, question, answer, person]
     )
     scale = 3 if hidden else 1
-    stock = iter(exchanges(rng, 90 * scale))
+    stock = iter(exchanges(rng, 100 * scale))
     codes = iter(rng.distinct(160 * scale, lambda: rng.pick("BCDGHKMR") + rng.digits(5)))
 
     def row(pair: tuple[str, str] | list[str], **cells: str | None) -> dict[str, str | None]:
@@ -63,7 +64,7 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
     for column in [question, answer] * 2 * scale:
         cases.append(dropped("empty required cell", row(next(stock), **{column: None})))
     for column in (question, person):
-        for text in [*awkward("Note:"), " ", "\t", "\n", "#1", "=1+1", "'007", "a;b", "-"]:
+        for text in [*awkward("Note:"), *ODD_CELLS]:
             cases.append(
                 kept(
                     "whitespace" if text.isspace() else "odd characters",

@@ -31,27 +31,28 @@ RESPACINGS: list[Callable[[str], str]] = [
     lambda text: f" {text}\t\n",
     lambda text: text.replace(" ", "\t\u2003\r\n", 1),
     lambda text: f"\u3000{text}",
+    lambda text: text.replace(" ", "\u202f\u205f", 1),
 ]
 
 
 def generate(rng: Rng, hidden: bool) -> Dataset:
     asked, answered = rng.shared.sample(FIELDS, 2)[hidden]
     scale = 3 if hidden else 1
-    stock = exchanges(rng, 30 * scale)
+    stock = exchanges(rng, 31 * scale)
 
     def row(question: str, answer: str) -> dict[str, str]:
         return (
             {answered: answer, asked: question} if hidden else {asked: question, answered: answer}
         )
 
-    cases: list[Case | list[Case]] = [kept("ordinary rows", row(*p)) for p in stock[12 * scale :]]
+    cases: list[Case | list[Case]] = [kept("ordinary rows", row(*p)) for p in stock[13 * scale :]]
     cases += [kept(name, row(question, answer)) for name, question, answer in sums(rng, 2 * scale)]
     for name, templates in DIFFERENT.items():
         for template in some(rng, templates, hidden):
             cases += [kept(name, row(*p.split(" => "))) for p in fill(rng, template).split(" | ")]
     for name, groups in NEARLY_THE_SAME.items():
         cases += [kept(name, row(text, "It depends.")) for group in groups for text in group]
-    report = paragraph(rng, 5)
+    report = paragraph(rng, 24)
     for text in ["Who?", "When?"]:
         for question in [f"{report} {text}", f"{text} {report}"]:
             cases.append(kept("long questions", row(question, "The report does not say.")))

@@ -16,7 +16,7 @@ PATHS = [
 ]
 
 # `bad` is listed and `good` is not. `part`.`mixed` is listed, and the rest of `mixed` is not.
-# So is `www.front`, without `front`, and a domain of five labels.
+# So is `www.front`, without `front`, a domain of five labels, and `ending`, which has one.
 KEEP = {
     "allowed sites": ["{good}{path}", "www.{good}{path}", "{sub}.{good}{path}"],
     "allowed sites, oddly written": ["{GOOD}{path}", "{good}:8080{path}", "{good}.{path}"],
@@ -70,6 +70,7 @@ DROP = {
         "{part}.{mixed}{path}",
         "www.{front}{path}",
         "cdn.m.eu.{mixed}{path}",
+        "{sub}.{ending}{path}",
     ],
     "subdomains": [
         "www.{bad}{path}",
@@ -77,6 +78,8 @@ DROP = {
         "m.{part}.{mixed}{path}",
         "a.b-1.c.d.e.{bad}{path}",
         "not{bad}.{bad}{path}",
+        "www.{bad}.{bad}{path}",
+        "old_{sub}.{bad}{path}",
         "{good}.{bad}{path}",
         "x.cdn.m.eu.{mixed}{path}",
     ],
@@ -97,6 +100,7 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
     names = rng.shared.shuffled(f"{first}{second}.example" for first in FIRST for second in SECOND)
     mixed, front, *sites = names[hidden::2]
     count, part = rng.between(4, 7), rng.pick(SECTIONS)
+    ending = "invalid" if hidden else "localhost"
     blocked, allowed = sites[:count], sites[count:]
     blocked += [
         f"web-{rng.between(2, 99)}{allowed.pop()}",
@@ -106,6 +110,7 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
     def page(name: str, shape: str, bad: str = "") -> dict[str, str]:
         bad, good = bad or rng.pick(blocked[:count]), rng.pick(allowed)
         hosts = {"bad": bad, "good": good, "part": part, "mixed": mixed, "front": front}
+        hosts["ending"] = ending
         hosts["stem"] = bad.removesuffix(".example")
         shape = shape.replace("{BAD}", bad.upper()).replace("{GOOD}", good.upper())
         path, sub = fill(rng, rng.pick(PATHS)), rng.pick(SECTIONS)
@@ -129,6 +134,6 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
         )
     row = page("", "{good}{path}")
     cases += [kept("allowed sites", row | {"text": t}) for t in [*awkward(row["text"]), "", ""]]
-    listed = [*blocked, f"{part}.{mixed}", f"www.{front}", f"cdn.m.eu.{mixed}"]
+    listed = [*blocked, f"{part}.{mixed}", f"www.{front}", f"cdn.m.eu.{mixed}", ending]
     entries = "\n".join(sorted(listed))
     return Dataset(arrange(rng, cases), files={"blocked_domains.txt": entries})

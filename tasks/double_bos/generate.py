@@ -27,7 +27,7 @@ ODD_BODIES = {
         "Is the café in Zürich naïve? Где вокзал? 東京 is far.",
         "Set max_length2 to _x_ or 3rd, not 3.14 or 1,200.",
         "It's a well-known saying... isn't it?! 🙂🙂 “Yes”",
-        "One\u00a0two\tthree\r\nfour\u3000five",
+        "One\u00a0two\tthree\r\nfour\u3000five\u2028six",
         "The ﬁne cafe\u0301 is the fine café.",
         "Quokka, QUOKKA and quokka",
         "Quokka",

@@ -42,6 +42,7 @@ DAMAGE: list[Callable[[str], str]] = [
     lambda line: f"{line} {line}",
     lambda line: f"{line},",
     lambda line: f"# {line}",
+    lambda line: f"\ufeff{line}",
     lambda line: f"{line}\u00a0",
     lambda line: line[:-2] + '\t"}',
     lambda _: "null\n0\n{}\n{}",
@@ -53,6 +54,8 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
     cases = arrange(rng, whole_rows(rng, fields, 3 if hidden else 1))
     # The file's last line is a whole row, so there is something to lose by mishandling it.
     last = cases.pop(max(i for i, case in enumerate(cases) if case.name == "ordinary rows"))
+    # Nor is the first line damaged, where a byte-order mark would be the file's own.
+    cases.insert(0, cases.pop(next(i for i, case in enumerate(cases) if case.expected)))
     damage = iter(rng.cover(DAMAGE, sum(case.expected is None for case in cases)))
     lines, skipped = [], 0
     for case in cases:

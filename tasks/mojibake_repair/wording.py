@@ -67,7 +67,7 @@ EXACT = [
     ("plain text", "", 0),
     ("plain text", "Tom &amp; Jerry\r\n\tC:\\x41 50%C3%A9  ", 0),
     ("clean accents", "Cafe\u0301 and re\u0301sume\u0301 ", 0),
-    ("clean scripts and emoji", "\ufeffSome\u200bthing \ufffd was lost", 0),
+    ("clean scripts and emoji", "\ufeffSome\u200bthing \ufffd was\u2028lost", 0),
     ("look-alikes", "It showed cafÃ© 🙂", 0),
     ("look-alikes", "Seen: cafÃ©\nMeant: café", 0),
     ("look-alikes", "It was cut after cafÃ© and Ã", 0),

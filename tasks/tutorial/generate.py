@@ -12,4 +12,10 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
         cases.append(Case("padded rows", padded, row))
     for row, blank in zip(rows[sixth : 2 * sixth], rng.cover(["", "  "], sixth), strict=True):
         cases.append(dropped("blank answers", row | {"completion": blank}))
+    if hidden:  # The visible rows are few and plain, since they are a newcomer's first.
+        for text in ["7", "?", "OK", "no", "no", "a  b\r\n\nc\u2028d"]:
+            row = {"prompt": text, "completion": text}
+            padded = dict.fromkeys(row, f"\u00a0\t{text}\n\u3000")
+            cases += [kept("tidy rows", row), Case("padded rows", padded, row)]
+        cases.append(kept("tidy rows", rows[0] | {"prompt": ""}))
     return Dataset(arrange(rng, cases))
