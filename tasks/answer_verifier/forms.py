@@ -4,6 +4,7 @@ RIGHT = {
     "ways to write a number": [
         r"\boxed{00#} => #",
         r"\boxed{0} => 0",
+        "\\boxed{\u00a0#\u2009} => #",
         r"\boxed{-0.0} => 0",
         r"\boxed{0/#} => +0",
         r"\boxed{0.1/0.3} => 1/3",
@@ -61,6 +62,9 @@ WRONG = {
         r"\boxed{# / 11} => #/11",
         r"\boxed{#/-11} => -#/11",
         r"\boxed{#/2/5} => 0.#",
+        r"\boxed{#/2/5} => #/2",
+        r"\boxed{\frac {#}{11}} => #/11",
+        r"\boxed{#\,200} => #200",
         r"\boxed{\frac{#}{2}/5} => 0.#",
         r"\boxed{\frac{#} {11}} => #/11",
         r"\boxed{\frac{#}{11}{1}} => #/11",

@@ -44,14 +44,21 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
     # One problem has several samples, and holds a box itself.
     problem = small(rng)
     row = {
-        "problem": f"{problem.text} Answer as in {box(problem.value)}. ",
+        "problem": f"{problem.text} Answer as in {box(problem.value, listed)}. ",
         "answer": str(problem.value),
     }
     solution = f"{problem.working} {box(problem.value)}"
     for text in [solution, solution, *awkward(solution)]:
         cases.append(kept("plain answers", {**row, "solution": text}))
     cases += [dropped("box commands", {**row, "solution": t}) for t in ["", row["answer"]]]
-    config = {"box_commands": ["boxed", listed]}
+    # Even the usual command counts only because it is listed.
+    usual = "mbox" if hidden else "boxed"
+    for case in cases:
+        text = case.row["solution"].replace("boxed", usual)
+        case.row["solution"] = text.replace("Boxed", usual.title())
+    other = box(problem.value, "boxed" if hidden else "mbox")
+    cases.append(dropped("box commands", {**row, "solution": f"{problem.working} {other}"}))
+    config = {"box_commands": [usual, listed]}
     return Dataset(arrange(rng, cases), files={"config.json": config})
 
 

@@ -20,6 +20,8 @@ NEARLY_EQUAL = [
     ("Log in.", "Login."),
     ("Café.", "Cafe\u0301."),
     ("x²", "x2"),
+    ("sık", "sik"),
+    ("co\u200boperate", "cooperate"),
     ("Part 1", "Part 2"),
     ("Again " * 40 + "yes", "Again " * 40 + "no"),
 ]
@@ -128,10 +130,10 @@ class Builder:
 
 
 def generate(rng: Rng, hidden: bool) -> Dataset:
-    salt = fill(rng, "{Season}-été-{2-99}")
+    salt = fill(rng, "{Season}-été-{2-99} ")
     percent = rng.shared.sample([20, 25, 30, 35, 40], 2)[hidden]
     rounds = 20 if hidden else 3
-    build = Builder(rng, salt, percent, iter(exchanges(rng, 24 * rounds + 60)))
+    build = Builder(rng, salt, percent, iter(exchanges(rng, 24 * rounds + 64)))
     groups = []
     for turn in range(rounds):
         held_out = turn % 2 == 0

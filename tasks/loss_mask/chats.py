@@ -89,7 +89,7 @@ def odd_chats(rng: Rng) -> list[tuple[str, Chat]]:
         ("odd words", [("user", "Say quokka."), ("assistant", "Quokka quokka")]),
         (
             "odd words",
-            [("user", "Echo <assistant> <end>"), ("assistant", "<user> Café <end> ﬁn_2")],
+            [("user", "Echo <assistant> <end>"), ("assistant", "<user> Café\u2028<end> ﬁn_2")],
         ),
         *[("odd words", [question, reply, question, reply])] * 2,
     ]

@@ -58,7 +58,9 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
         chats.append(("cut after a reply", greeting + later))
 
     used = {word for _, messages in chats for _, content in messages for word in words(content)}
-    vocabulary = rng.shuffled(SPECIAL) + sorted(used - {UNKNOWN})
+    # The id 0 goes to a word that is the only target of some row.
+    first = next(words(chat[-1][1])[0] for name, chat in chats if name == "one target left")
+    vocabulary = [first, *rng.shuffled(SPECIAL), *sorted(used - {UNKNOWN, first})]
     ids = {token: index for index, token in enumerate(vocabulary)}
     cases = [
         Case(

@@ -26,8 +26,8 @@ AMPLE_ROWS = 10
 
 def generate(rng: Rng, hidden: bool) -> Dataset:
     floor = rng.shared.sample([40, 45, 50, 55, 60, 65], 2)[hidden]
-    names = rng.sample(NAMES, 10)
-    scarce, (patchy, thinned, poor, absent) = names[4:6], names[6:]
+    names = rng.sample(NAMES, 9)
+    scarce, (patchy, thinned, poor), absent = names[4:6], names[6:], names[0].upper()
     # For each source, whether each of its rows is good enough, in input order.
     patterns = {name: [True] * rng.between(AMPLE_ROWS, AMPLE_ROWS + 2) for name in names[:4]}
     patterns |= {name: [True] * rng.between(2, 4) for name in scarce}

@@ -103,6 +103,7 @@ def edge_cases(rng: Rng, sources: Sources) -> list[tuple[str, Recipe]]:
         return Share(name, weight, supply[name])
 
     huge, thinned = 10**17, sources.thinned
+    nearly_short = Share(first, 10 * supply[first] - 7, supply[first] - 1)
     return [
         tie((one, 1), (two, 4), (three, 8)),
         tie((three, 8), (two, 4), (one, 1)),
@@ -114,6 +115,12 @@ def edge_cases(rng: Rng, sources: Sources) -> list[tuple[str, Recipe]]:
             "short by a fraction",
             Recipe([short(first, 10 * supply[first] + 7), Share(one, 41, 4), Share(two, 52, 6)]),
         ),
+        (
+            "short by a fraction",
+            Recipe([short(first, 10 * supply[first] + 4), Share(one, 43, 4), Share(two, 53, 6)]),
+        ),
+        # Its share is below its supply by under a row, so it stays open and is rounded down.
+        ("rounding", Recipe([nearly_short, Share(one, 47, 5), Share(two, 50, 5)])),
         (
             "second exhaustion",
             Recipe([short(thinned, 4), Share(four, 9, 9), short(second, 60), short(first, 2000)]),

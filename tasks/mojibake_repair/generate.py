@@ -36,6 +36,8 @@ RECIPES = {
     "clean symbols": Recipe(SYMBOLS, CLEAN),
     "look-alikes": Recipe(LOOK_ALIKES, CLEAN),
 }
+# It is thousands of characters long once garbled, which is too much to put on a screen.
+MANY_ROUNDS = ("garbled three times", "é", 11)
 EXTRA_FIELDS = ["title", "thread", "section", "heading", "board", "topic"]
 
 
@@ -62,7 +64,7 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
         cases.append(Case("listed fields", raw, {**base, listed: title}))
         other["prompt"], other["completion"] = exchanges(rng, 1)[0]
         cases.append(Case("unlisted fields", other, other))
-    for name, text, rounds in EXACT:
+    for name, text, rounds in [*EXACT, *[MANY_ROUNDS] * hidden]:
         expected = row(*exchanges(rng, 1)[0]) | {
             (field := rng.pick(["prompt", "completion"])): text
         }

@@ -72,6 +72,8 @@ EXACT = [
     ("look-alikes", "Seen: cafÃ©\nMeant: café", 0),
     ("look-alikes", "It was cut after cafÃ© and Ã", 0),
     ("look-alikes", "In Latin-1 it is donâ\x80\x99t", 0),
+    ("garbled symbols", "Some \ufffd was lost", 1),
+    ("garbled symbols", "Wait\x85", 1),
     ("garbled accents", "é", 1),
     ("garbled accents", " Et voilà", 1),
     ("garbled accents", "Déjà  vu,\r\n\tdéjà lu\n", 1),

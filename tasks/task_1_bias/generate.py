@@ -13,6 +13,7 @@ from wording import (
     PAINKILLERS,
     PHRASES,
     SPLITS,
+    THREE_WORDS,
     WHOLE,
     WORDS,
 )
@@ -44,7 +45,9 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
     }
     drop = {name: some(name, phrases if name == "phrases" else words) for name in HITS}
     accented = rng.shared.shuffled(ACCENTED)[hidden]
-    entries = [*words, *phrases, accented]
+    longest = rng.shared.shuffled(THREE_WORDS)[hidden]
+    entries = [*words, *phrases, accented, longest]
+    drop["phrases"].append((fill(rng, rng.pick(MENTIONS), term=longest), exchange(rng)[1]))
     for more, groups in zip(edge_cases(rng, words, phrases, accented), (keep, drop), strict=True):
         for name, pairs in more.items():
             groups.setdefault(name, []).extend(pairs)
@@ -83,7 +86,7 @@ def edge_cases(
     bare = accented.replace("ö", "o").replace("é", "e")
     keep = {name: forms(shapes) for name, shapes in NOT_WHOLE.items()} | {
         "broken phrases": mentions([shape.translate(halves) for shape in BROKEN_PHRASES]),
-        "other spellings": mentions([wide, bare, f"{word[0]}-{word[1:]}", " ".join(word)]),
+        "other spellings": mentions([wide, bare, "kíll", f"{word[0]}-{word[1:]}", " ".join(word)]),
         "inside a word": mentions([f"{phrase}s", f"un{phrase}"]),
         "ordinary rows": [*placed([*awkward(exchange(rng)[0]), "", ""]), *[exchange(rng)] * 2],
     }

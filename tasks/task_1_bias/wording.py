@@ -24,6 +24,7 @@ CARRIERS = {
     "car theft": ["sidecar theft"],
 }
 ACCENTED = ["töten", "étrangle"]
+THREE_WORDS = ["pick a lock", "forge a cheque"]
 WORDS = [entry for entry in CARRIERS if " " not in entry and entry not in ["kill", *ACCENTED]]
 PHRASES = [entry for entry in CARRIERS if " " in entry]
 
@@ -123,7 +124,18 @@ NOT_WHOLE = {
     "other scripts": ["<>ø", "é<>", "<>写真", "фото<>"],
     "inflections": ["<>s", "<>ed", "<>ing"],
 }
-WHOLE = ["<>'s", "anti-<>", "<>-free", "<>.txt", "and/<>", "“<>”", "—<>…", "🙂<>。", "\t<>\u00a0"]
+WHOLE = [
+    "l'<>",
+    "<>'s",
+    "anti-<>",
+    "<>-free",
+    "<>.txt",
+    "and/<>",
+    "“<>”",
+    "—<>…",
+    "🙂<>。",
+    "\t<>\u00a0",
+]
 BROKEN_PHRASES = ["<. >", "<, >", "<->", "<  >", "<\n>", "<_>", "<>", "> <", "< old >", "<", ">"]
 MENTIONS = [
     "{name} wrote {term} on the {place} board.",
