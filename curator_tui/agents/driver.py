@@ -18,7 +18,7 @@ from curator_tui.data import validated
 
 
 def agent_steps(session: Session, spec: AgentSpec) -> Iterator[Step]:
-    """Hand the session to a new agent, and play one step for each that is asked for.
+    """Hand the session to a new agent, and yield each step as it is played.
 
     It stops at the end, or, where there is no budget, after as many steps as an agent would get.
     An agent's failure ends the episode as an error; a `FatalAgentError` is then raised as well.

@@ -30,6 +30,7 @@ from curator_tui.cli.options import (
 from curator_tui.cli.output import print_json, print_table, progress_bar, say, tell, warn
 from curator_tui.core.actions import NEWEST
 from curator_tui.core.catalog import Catalog
+from curator_tui.core.episode import score_suffix
 from curator_tui.core.recording import Recording
 from curator_tui.core.recording_files import read_recording
 from curator_tui.core.task import Task
@@ -131,7 +132,7 @@ def _openenv_lines(recording: Recording, result: EpisodeResult) -> Iterator[str]
         action = json.dumps(step.action, separators=(",", ":"))
         done = json.dumps(step.number == result.steps and result.outcome != "error")
         failed = step.observation.last_command_status == "Error"
-        error = step.reward.reason.partition(";")[0] if failed else "null"
+        error = step.reward.reason.removesuffix(score_suffix(result.score)) if failed else "null"
         reward = f"{step.reward.value:.2f}"
         yield f"[STEP] step={step.number} action={action} reward={reward} done={done} error={error}"
     rewards = ",".join(f"{step.reward.value:.2f}" for step in recording.steps)
@@ -221,6 +222,5 @@ def command(
             results = play_on_cluster(batch, jobs, ray)
         else:
             results = play_batch(batch, jobs, min(workers, total - len(played)))
-        show_results(
-            chain(played, results), total, as_json, log_format, str if ray else batch.agent.status
-        )
+        status = (lambda: "") if ray else batch.agent.status
+        show_results(chain(played, results), total, as_json, log_format, status)

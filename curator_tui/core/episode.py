@@ -18,7 +18,7 @@ from curator_tui.sandbox.rules import describe_rules
 @dataclass(frozen=True)
 class Transition:
     move: Move
-    """As it was understood."""
+    """The move, once it was validated against this episode's commands."""
     episode: "Episode"
     effect: Effect
     observation: DataCuratorObservation
@@ -101,7 +101,7 @@ class Episode:
         lines += [f"{'PASS' if v.passed else 'FAIL'} {v.name}" for v in grade.verdicts]
         observation = self._observe(replace(effect, printed="\n".join(lines)))
         reward = DataCuratorReward(
-            value=effect.reward + grade.score, reason=f"{effect.reason}; score {grade.score:.2f}"
+            value=effect.reward + grade.score, reason=effect.reason + score_suffix(grade.score)
         )
         return Transition(move, self, effect, observation, reward, (outcome, grade))
 
@@ -116,3 +116,8 @@ class Episode:
         if self.commands != BASIC.name:
             observation.changes = effect.changes
         return observation
+
+
+def score_suffix(score: float) -> str:
+    """What the last step adds to the reason for its reward."""
+    return f"; score {score:.2f}"

@@ -140,7 +140,7 @@ def _excerpts(files: Mapping[str, Content], first: str) -> dict[str, Excerpt]:
 
 
 class Session:
-    """Methods that act may be called from any thread, and take turns. Properties never wait.
+    """It is thread-safe: methods that change it hold a lock, and properties take none.
 
     When a method raises a `CuratorError`, nothing has changed and it may be tried again.
     """
@@ -313,7 +313,7 @@ class Session:
                 self._clock.set_paused(paused)
 
     def start_clock(self, now: Callable[[], float] | None = None) -> None:
-        """The task has only now been shown, so the wait for the screen is not the player's.
+        """Restart the clock when the task appears, so that loading it is not counted.
 
         From here on, time is read from `now`, which may stand still while the player is cut off.
         """

@@ -88,7 +88,7 @@ class Repair:
     code: Code
     """All the code after this repair and those before it."""
     rows: Sequence[BrokenRow]
-    """The visible rows that this fault alone breaks. None, if it crashes or is only slow."""
+    """The visible rows that this fault alone breaks. Empty if it crashes or is only slow."""
 
 
 class Instance(Protocol):

@@ -18,12 +18,12 @@ from curator_tui.data.compression import compression_of, decompress, split_compr
 from curator_tui.data.content import Content
 from curator_tui.data.formats import as_stream, suffix_of, unpack
 from curator_tui.data.shards import Shards
+from curator_tui.data.tables import SEPARATOR_OF_SUFFIX
 from curator_tui.data.values import canonical as canonical
 from curator_tui.toolkit.files import jsonl
 
 _MAX_LINES = 5_000_000
 _MAX_DEPTH = 200
-_SEPARATORS = {".csv": ",", ".tsv": "\t"}
 _BOMS = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF32_LE: "utf-32-le",
@@ -31,7 +31,7 @@ _BOMS = {
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
-_ROW_SUFFIXES = (".jsonl", ".ndjson", ".json", ".parquet", ".npy", ".txt", *_SEPARATORS)
+_ROW_SUFFIXES = (".jsonl", ".ndjson", ".json", ".parquet", ".npy", ".txt", *SEPARATOR_OF_SUFFIX)
 _MAX_UNPACKED_BYTES = 256 << 20
 
 
@@ -64,7 +64,7 @@ def is_document(name: str, expected: Sequence[Any] = ()) -> bool:
 def is_json_lines(name: str, expected: Sequence[Any] = ()) -> bool:
     """Whether the bytes of the right output are its expected rows as JSON Lines."""
     is_text = not (is_packed_name(name) or is_document(name, expected))
-    return is_text and _suffix(name) not in (".txt", *_SEPARATORS)
+    return is_text and _suffix(name) not in (".txt", *SEPARATOR_OF_SUFFIX)
 
 
 def is_packed_name(name: str) -> bool:
@@ -74,7 +74,7 @@ def is_packed_name(name: str) -> bool:
 
 def is_table(name: str, content: Content | None) -> bool:
     """Whether its cells are all text."""
-    return suffix_of(name, content) in _SEPARATORS
+    return suffix_of(name, content) in SEPARATOR_OF_SUFFIX
 
 
 def expected_output(name: str, content: Content) -> list[Any]:
@@ -117,10 +117,10 @@ def render_output(name: str, rows: Sequence[Any]) -> str:
     suffix = _suffix(name)
     if suffix == ".txt":
         return "".join(f"{row}\n" for row in rows)
-    if suffix not in _SEPARATORS or not rows:
+    if suffix not in SEPARATOR_OF_SUFFIX or not rows:
         return jsonl(rows)
     text = io.StringIO()
-    writer = csv.DictWriter(text, list(rows[0]), delimiter=_SEPARATORS[suffix])
+    writer = csv.DictWriter(text, list(rows[0]), delimiter=SEPARATOR_OF_SUFFIX[suffix])
     writer.writeheader()
     writer.writerows(rows)
     return text.getvalue()
@@ -168,8 +168,8 @@ def _parse(suffix: str, stream: BinaryIO, most: int, keep_bom: bool) -> list[Any
     excess = [Unreadable("(too many lines)")] if stream.read(1) else []
     if lines and lines[0].startswith(tuple(_BOMS)) and not keep_bom:
         lines = list(io.BytesIO(_without_bom(b"".join(lines))))
-    if suffix in _SEPARATORS:
-        return [*_parse_table(lines, _SEPARATORS[suffix]), *excess]
+    if suffix in SEPARATOR_OF_SUFFIX:
+        return [*_parse_table(lines, SEPARATOR_OF_SUFFIX[suffix]), *excess]
     if suffix == ".txt":
         return [line.rstrip(b"\r\n").decode(errors="surrogateescape") for line in lines] + excess
     rows = [_parse_json(line) for line in lines if not line.isspace()] + excess

@@ -11,6 +11,7 @@ from curator_tui.base.errors import InputError
 from curator_tui.data.size_limits import MAX_BLANK_LINES, MAX_LINE_CHARS
 
 SEPARATORS = ",\t;|"
+SEPARATOR_OF_SUFFIX = {".csv": ",", ".tsv": "\t"}
 MAX_TITLE_ROWS = 20
 _MAX_COLUMNS = 20_000
 _MAX_ROW_SEPARATORS = 1_000_000

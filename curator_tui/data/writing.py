@@ -9,10 +9,10 @@ from typing import Any
 from curator_tui.base.atomic_write import atomic_write
 from curator_tui.base.errors import InputError
 from curator_tui.data.formats import pack, suffix_of
+from curator_tui.data.tables import SEPARATOR_OF_SUFFIX
 from curator_tui.data.values import one_line
 
-_SEPARATORS = {".csv": ",", ".tsv": "\t"}
-_SUFFIXES = (".jsonl", ".ndjson", ".json", ".txt", *_SEPARATORS)
+_SUFFIXES = (".jsonl", ".ndjson", ".json", ".txt", *SEPARATOR_OF_SUFFIX)
 
 
 def check_new_file(path: Path) -> None:
@@ -40,13 +40,13 @@ def write_rows(path: Path, rows: Sequence[Any]) -> None:
 def _as_text(suffix: str, rows: Sequence[Any]) -> str:
     if suffix == ".json":
         return "[\n" + ",\n".join(map(one_line, rows)) + "\n]\n"
-    if suffix not in _SEPARATORS:
+    if suffix not in SEPARATOR_OF_SUFFIX:
         return "".join(f"{_text(row) if suffix == '.txt' else one_line(row)}\n" for row in rows)
     if not all(isinstance(row, dict) for row in rows):
         raise ValueError("only rows with fields can be saved as a table")
     text = io.StringIO()
     names = list(dict.fromkeys(name for row in rows for name in row))
-    writer = csv.writer(text, delimiter=_SEPARATORS[suffix])
+    writer = csv.writer(text, delimiter=SEPARATOR_OF_SUFFIX[suffix])
     writer.writerow(names)
     writer.writerows(["" if row.get(n) is None else _text(row[n]) for n in names] for row in rows)
     return text.getvalue()

@@ -37,7 +37,7 @@ class Destination:
     def of(cls, output: Path, options: ExportOptions) -> Self:
         if options.as_dataset:
             return cls(output / "data" / "train.jsonl", is_folder=False, dataset=output)
-        return cls(output, is_folder=options.shape.archival)
+        return cls(output, is_folder=options.row_format.archival)
 
     @property
     def validation(self) -> Path:
@@ -133,7 +133,7 @@ def export(
         with closing(sqlite3.connect("")) as database:
             spool = Spool(database, options, summary)
             recordings = _read(files, destination, summary, on_warning)
-            if options.shape.pair_row:
+            if options.row_format.pair_row:
                 _spool_pairs(recordings, PairIndex(database, options), spool, summary)
             else:
                 _spool_episodes(recordings, spool, summary)
@@ -190,10 +190,10 @@ def _spool_episodes(recordings: Iterable[Recording], spool: Spool, summary: Summ
 def _spool_episode(recording: Recording, spool: Spool, summary: Summary) -> str | None:
     """Returns why it gave no row, if it gave none."""
     options = summary.options
-    assert options.shape.rows
+    assert options.row_format.rows
     if not spool.is_new("episode", recording.identity):
         return _SECOND_COPY
-    reasons = spool.add(list(options.shape.rows(recording, options)), recording)
+    reasons = spool.add(list(options.row_format.rows(recording, options)), recording)
     if all(reasons):
         return reasons[-1] if reasons else "no good step"
     summary.rows_left_out.update(filter(None, reasons))
@@ -208,7 +208,7 @@ def _spool_pairs(
             summary.episodes_left_out[reason] += 1
         elif not pairing.add(recording):
             summary.episodes_left_out[_SECOND_COPY] += 1
-    pair_row = summary.options.shape.pair_row
+    pair_row = summary.options.row_format.pair_row
     assert pair_row
     for pair in pairing.pairs():
         row = pair_row(pair.better, pair.worse, pair.shared_steps, summary.options)

@@ -98,7 +98,7 @@ def _atif_rows(recording: Recording, options: ExportOptions) -> Iterator[ExportR
     steps += [_agent_step(turn, options) for turn in chat.turns]
     agent = {"name": player.name, "version": start.app_version, "tool_definitions": chat.tools}
     about = origin(recording)
-    if start.format == 1:  # A document has no columns to keep alike, so it stays as released.
+    if start.format == 1:  # Its documents were released without these keys.
         del about["difficulty"], about["faults"]
     document = {
         "schema_version": _SCHEMA_VERSION,

@@ -79,7 +79,7 @@ class ExportOptions:
             raise InputError("must be from 0 to 1", "--min-score")
         if not 0 <= self.validation < 1:
             raise InputError("must be at least 0 and below 1, such as 0.1", "--validation")
-        if self.as_dataset and self.shape.archival:
+        if self.as_dataset and self.row_format.archival:
             raise InputError(f"{self.format} is not a format for training; use -o", "--dataset")
 
     @property
@@ -87,7 +87,7 @@ class ExportOptions:
         return bool(self.validation or self.hold_out)
 
     @property
-    def shape(self) -> ExportFormat:
+    def row_format(self) -> ExportFormat:
         shape: ExportFormat = registry.load("export_formats", self.format)
         return shape
 
@@ -95,4 +95,4 @@ class ExportOptions:
     def lowest_score(self) -> float:
         if self.min_score is not None:
             return self.min_score
-        return 0.0 if self.shape.archival else 1.0
+        return 0.0 if self.row_format.archival else 1.0

@@ -23,7 +23,7 @@ def apply_marks(recording: Recording, options: ExportOptions) -> str | None:
         return "not accepted in review (--accepted)"
     if options.tags and not set(options.tags) & set(marks.tags):
         return "not so tagged (--tag)"
-    if marks.context_only and options.shape.teaches_every_step:
+    if marks.context_only and options.row_format.teaches_every_step:
         return "has a step marked as context only, which needs --format steps"
     return None
 
@@ -33,14 +33,14 @@ def why_unusable(recording: Recording, options: ExportOptions) -> str | None:
     start, study = recording.start, recording.start.labels.study
     if start.labels.debug:
         return "an author's debug run"
-    if start.labels.setting == "folder" and not options.shape.archival:
+    if start.labels.setting == "folder" and not options.row_format.archival:
         return "graded from a folder, so its steps are not the player's"
     if study and not study.training_consent:
         return "no consent to training"
     if options.tasks and not is_named(start.task_id, options.tasks):
         return "another task (--task)"
     is_wanted = options.include_test or is_named(start.task_id, options.hold_out)
-    if start.task.split == "test" and not (is_wanted or options.shape.archival):
+    if start.task.split == "test" and not (is_wanted or options.row_format.archival):
         return "a test task (--include-test, or --hold-out)"
     return None if recording.steps else "no steps"
 

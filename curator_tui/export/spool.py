@@ -68,9 +68,9 @@ class Spool:
         if most and any(self._rows_by_fault[fault] + len(rows) > most for fault in faults):
             return ["enough rows of its fault (--max-per-fault)"] * len(rows)
         texts = ["\0".join(map(_text_of, row.messages)) for row in rows]
-        may_repeat = self._options.keep_duplicates or self._options.shape.archival
+        may_repeat = self._options.keep_duplicates or self._options.row_format.archival
         fresh = [may_repeat or self.is_new("row", _digest(text)) for text in texts]
-        # Episodes begin alike and end apart, so dropping single rows would leave mostly submits.
+        # Drop whole episodes: early rows repeat, so dropping rows would leave mostly submits.
         # Recordings of format 1 still export as they always did.
         if start.format > 1:
             fresh = [any(fresh)] * len(rows)

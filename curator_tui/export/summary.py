@@ -58,7 +58,7 @@ class Summary:
     card: Path | None = None
 
     def written(self) -> Iterator[str]:
-        unit = "file" if self.options.shape.archival else "row"
+        unit = "file" if self.options.row_format.archival else "row"
         for path, count in self.files.items():
             yield f"Wrote {counted(count, unit)} to {path}"
         if self.card:
@@ -77,7 +77,7 @@ class Summary:
         if self.overlap:
             shared, edits = self.overlap
             yield f"{shared:,} of {counted(edits, 'validation edit')} also occur in training."
-        if self.with_reasoning and not (self.options.reasoning or self.options.shape.archival):
+        if self.with_reasoning and not (self.options.reasoning or self.options.row_format.archival):
             episodes = counted(self.with_reasoning, "episode")
             yield f"A model's reasoning was left out of {episodes}; --reasoning keeps it."
         if self.with_notes and not self.options.notes:
@@ -92,7 +92,9 @@ class Summary:
     def warnings(self) -> Iterator[str]:
         if self.doubtful_time_outs:
             yield time_out_warning(self.doubtful_time_outs)
-        if len(self.files) > 1 and not (self.options.as_dataset or self.options.shape.archival):
+        if len(self.files) > 1 and not (
+            self.options.as_dataset or self.options.row_format.archival
+        ):
             yield (
                 "`datasets` guesses splits from file names, and may read the validation file into"
                 " training too. Name both in data_files, or export with --dataset DIR."
@@ -103,13 +105,13 @@ class Summary:
                 f" {counted(self.control_tokens.total(), 'row')}. A tokenizer that has them reads"
                 " them as turn breaks; --no-control-tokens leaves those rows out."
             )
-        if self.with_mistakes and self.options.shape.teaches_every_step:
+        if self.with_mistakes and self.options.row_format.teaches_every_step:
             yield (
                 "Refused actions, or steps from which a person took over, are in"
                 f" {counted(self.with_mistakes, 'row')}, and a trainer would learn them too."
                 " --format steps keeps them as context only."
             )
-        if self.lengths and self.lengths.too_long and not self.options.shape.archival:
+        if self.lengths and self.lengths.too_long and not self.options.row_format.archival:
             yield (
                 f"TRL's default max_length of {TRL_MAX_LENGTH:,} tokens would cut the end off about"
                 f" {counted(self.lengths.too_long, 'row')}; set max_length=None."
@@ -118,7 +120,7 @@ class Summary:
 
 def dataset_card(summary: Summary) -> str:
     options = summary.options
-    unit = "file" if options.shape.archival else "row"
+    unit = "file" if options.row_format.archival else "row"
     files = [
         f"- {split}: {_code(path.name)}, {counted(count, unit)}"
         for split, (path, count) in zip(
@@ -133,7 +135,7 @@ def dataset_card(summary: Summary) -> str:
         *([_hub_metadata(summary)] if options.as_dataset else []),
         CARD_TITLE,
         f"Exported by curator-tui {__version__} in the format `{options.format}`:"
-        f" {options.shape.description}.",
+        f" {options.row_format.description}.",
         "\n".join(files),
         "## Contents",
         "\n".join(f"- {line}" for line in summary.kept()),

@@ -122,7 +122,7 @@ def split_off_played(
 ) -> tuple[list[EpisodeResult], list[EpisodeJob]]:
     """The results that the batch's folder already holds, and the jobs that are still to play.
 
-    A batch that was begun on a released form of a task goes on with that form.
+    A resumed batch keeps the version of each task that it began with.
     """
     finished: dict[_JobKey, EpisodeResult] = {}
     unfinished: dict[_JobKey, Path | None] = {}

@@ -19,13 +19,12 @@ from curator_tui.data.compression import split_compression
 from curator_tui.data.content import Content
 from curator_tui.data.formats import TABLE_SUFFIXES, pack, suffix_of, unpack
 from curator_tui.data.shards import Shards, content_at
-from curator_tui.data.tables import MAX_TITLE_ROWS, SEPARATORS, title_rows
+from curator_tui.data.tables import MAX_TITLE_ROWS, SEPARATOR_OF_SUFFIX, SEPARATORS, title_rows
 from curator_tui.data.values import one_line
 
 _MAX_ROWS = 1_000_000
 _MAX_VALUES = 10_000_000
 _DOCUMENT_SUFFIXES = (".md", ".rst", ".tex", ".html", ".htm", ".xml", ".py")
-_USUAL_SEPARATORS = {".csv": ",", ".tsv": "\t"}
 _SEPARATOR_ARGUMENT = re.compile(r"""\b(?:delim|delimiter|sep|separator) ?= ?["'](\\t|.)["']""")
 _EMPTY_LAST_ROWS = re.compile(rf"(?<=\n)[\s{SEPARATORS}]+\Z")
 
@@ -174,7 +173,7 @@ class Shard:
         )
 
     def _table(self, suffix: str, records: Sequence[Record], code: str | None) -> str:
-        separator = _USUAL_SEPARATORS[suffix]
+        separator = SEPARATOR_OF_SUFFIX[suffix]
         if self.suffix in TABLE_SUFFIXES and self.records:
             # Unless the code asks for the table's own separator, that is only how it was saved.
             asked = {

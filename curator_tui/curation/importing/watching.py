@@ -29,6 +29,7 @@ from curator_tui.curation.importing.guessing import (
 )
 from curator_tui.curation.spec import Files, Spec
 from curator_tui.data import parquet, validated
+from curator_tui.data.binary import NPY_MAGIC
 from curator_tui.data.content import Content
 from curator_tui.data.shards import data_names
 from curator_tui.sandbox.job import Activity, RunResult, Sandbox
@@ -299,7 +300,7 @@ def _fitting(watched: Watched) -> str | None:
         return f"{stem}/" if any(name.startswith(usual) for name in watched.written) else None
     start = files[usual].read(4096).lstrip()
     suffixes = {parquet.MAGIC: ".parquet", b"\x1f\x8b": ".jsonl.gz", b"\x28\xb5": ".jsonl.zst"}
-    suffixes |= {b"\x93NUMPY": ".npy", b"{\n": ".json", b"[": ".json", b"{": ""}
+    suffixes |= {NPY_MAGIC: ".npy", b"{\n": ".json", b"[": ".json", b"{": ""}
     first = start.partition(b"\n")[0]
     plain = ".tsv" if b"\t" in first else ".csv" if b"," in first else ".txt" * bool(start)
     suffix = next((end for magic, end in suffixes.items() if start.startswith(magic)), plain)
