@@ -34,9 +34,10 @@ def changed(code, old, new):
 
 
 @pytest.mark.parametrize(
-    ("name", "digest"), [("version_1", "ca6b802020d7"), ("imported_1", "8f77816df2c5")]
+    ("name", "digest"),
+    [("version_1", "ca6b802020d7"), ("imported_1", "8f77816df2c5"), ("imported_2", "8c39c047cbe2")],
 )
-def test_version_1_tasks_still_open_and_grade(name, digest):
+def test_stored_tasks_still_open_and_grade(name, digest):
     task = load_task(FIXTURES / name)
     instance = task.instance(0)
     assert (task.info.id, task.content_hash[:12]) == (name, digest)
