@@ -170,7 +170,8 @@ class Log(Selectable, OptionList):
     Log, Log:focus {
         height: 1fr;
         max-height: 100%;
-        padding: 0 1;
+        padding: 0 0 0 1;
+        scrollbar-gutter: stable;
         border: none;
         background: $surface;
         background-tint: transparent;

@@ -38,6 +38,13 @@ def rows_action(listing: RowListing, seen: range) -> Action:
         return reading
     if isinstance(listing, FileListing) and not chain:
         return _python([f"rows({listing.dataset.name!r}){window}"], chain)
+    if isinstance(listing, ChangeListing) and not (chain or listing.diff.guessed):
+        lines, lists = _changed(listing, [])
+        if lists[1:]:  # Added rows are listed among the others, so each list needs its own window.
+            added = [listing.diff.kind(change) == "added" for change in range(seen.stop)]
+            first, last = sum(added[: seen.start]), sum(added)
+            others = f"{lists[0]}[{seen.start - first}:{seen.stop - last}]"
+            return _python([*lines, f"{others} + {lists[1]}[{first}:{last}]"], chain)
     return _python(
         [*_selecting(listing, chain), 'print(len(found), "rows")', f"found{window}"], chain
     )
@@ -85,7 +92,8 @@ def _reading(file: FileListing, chain: list[Selection], seen: range) -> Action |
 def _selecting(listing: RowListing, chain: list[Selection]) -> list[str]:
     """Lines that leave the selected rows in `found`."""
     if isinstance(listing, ChangeListing):
-        *lines, rows = _changed(listing, [step.label for step in chain if step.kind == "change"])
+        lines, lists = _changed(listing, [step.label for step in chain if step.kind == "change"])
+        rows = " + ".join(lists)
     else:
         lines, rows = [], f"rows({listing.dataset.name!r})"
     tests = list(filter(None, map(_test, chain)))
@@ -95,8 +103,8 @@ def _selecting(listing: RowListing, chain: list[Selection]) -> list[str]:
     return [*lines, f"found = {rows}", *filter(None, map(_sorting, chain))]
 
 
-def _changed(changes: ChangeListing, kinds: list[str]) -> list[str]:
-    """In the input's order, as listed. With no key, it tells only which rows are gone or new."""
+def _changed(changes: ChangeListing, kinds: list[str]) -> tuple[list[str], list[str]]:
+    """Lines to run first, then lists of changed rows. With no key, only the gone and the new."""
     diff = changes.diff
     lines = [f"before, after = rows({diff.before.name!r}), rows({diff.after.name!r})"]
     hidden = diff.only_shared if diff.folded else 0
@@ -108,7 +116,7 @@ def _changed(changes: ChangeListing, kinds: list[str]) -> list[str]:
             "[r for r in after if r not in before]",
         )
         sides = (gone if kind == "dropped" else come for kind in sorted(wanted, reverse=True))
-        return [*lines, " + ".join(dict.fromkeys(sides))]
+        return lines, list(dict.fromkeys(sides))
     key = f"str(r.get({diff.key!r}))"
     now, lists = f"new.get({key}, r)", []
     tests = {
@@ -122,7 +130,7 @@ def _changed(changes: ChangeListing, kinds: list[str]) -> list[str]:
     if "added" in wanted:
         lines.append(f"old = {{{key} for r in before}}")
         lists.append(f"[r for r in after if {key} not in old]")
-    return [*lines, " + ".join(lists)]
+    return lines, lists
 
 
 def _test(step: Selection) -> str | None:

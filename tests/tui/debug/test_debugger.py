@@ -163,7 +163,7 @@ async def test_checks_say_what_to_change_and_when_they_are_stale(folder, out):
 @pytest.mark.parametrize(
     ("file", "old", "new", "error"),
     [
-        ("task.toml", "[rows]", "[rows", "task.toml:11: not valid TOML"),
+        ("task.toml", "[rows]", "[rows", "task.toml:12: not valid TOML"),
         ("task.toml", 'old = "> 0", new = "> 3"', 'old = "nowhere", new = ""', "occurs 0 times"),
         ("generate.py", "20 if hidden", "1 // 0 if hidden", "generate.py:7: ZeroDivisionError"),
         ("generate.py", "Dataset(arrange(rng, cases))", "[bold]", "name 'bold' is not defined"),

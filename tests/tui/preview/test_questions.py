@@ -176,6 +176,15 @@ async def test_the_changes_in_sight_are_the_ones_that_a_model_is_shown(shared):
             assert numbers[3:] and pilot.app.told_ids() == [int(line) - 1 for line in numbers]
 
 
+async def test_added_rows_in_sight_are_shown_to_a_model_with_the_dropped_ones():
+    before = [{"id": n} for n in range(60)]
+    after = [{"id": n if n % 2 else 100 + n} for n in range(60)]
+    async with Listening(before, after).run_test(size=WIDE) as pilot:
+        for key in ("down", "end"):
+            listed = re.findall(r"^.[-+] +\d+  (\d+)", await see(pilot, key), re.MULTILINE)
+            assert listed[3:] and sorted(pilot.app.told_ids()) == sorted(map(int, listed))
+
+
 async def test_what_every_row_shares_is_said_once_and_the_rest_is_listed():
     after = [{"id": row["id"], "points": row["score"] + (row["id"] == 7)} for row in ROWS]
     async with Host(ROWS, after).run_test(size=TALL) as pilot:

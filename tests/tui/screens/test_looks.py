@@ -19,7 +19,7 @@ def recorded(person):
 
 
 async def test_every_row_that_was_on_the_screen_at_a_step_is_in_the_recording(tmp_path, cli):
-    async with playing(tmp_path / "out", TASK) as person:
+    async with playing(tmp_path / "out", TASK, (160, 48)) as person:
         for keys in (
             [],
             ["f6", "pagedown", "pagedown"],
