@@ -166,6 +166,7 @@ class _TableLines(Option):
 
 
 class Log(Selectable, OptionList):
+    FOCUS_ON_CLICK = False  # The pane grows with the focus, which must wait for a drag to end.
     DEFAULT_CSS = """
     Log, Log:focus {
         height: 1fr;
@@ -204,6 +205,9 @@ class Log(Selectable, OptionList):
 
     def on_mount(self) -> None:
         self.app.theme_changed_signal.subscribe(self, lambda _: self._rewrite())
+
+    def on_mouse_up(self) -> None:
+        self.focus(scroll_visible=False)
 
     def on_resize(self) -> None:
         self.call_after_refresh(self._keep_place)

@@ -270,6 +270,8 @@ class Panes(PaneGroup):
     def on_descendant_focus(self) -> None:
         if not self.screen.is_active:
             return  # The panes keep their sizes under a dialog.
+        if self.output_log.has_focus and self.output_log.text_selection:
+            return  # Its lines would be wrapped anew, and other words would be selected.
         self.set_class(self.data.has_focus_within, "-at-data")
         self.set_class(self.log_pane.has_focus_within, "-at-log")
         self.set_class(self.files.has_focus, "-at-files")
