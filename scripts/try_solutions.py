@@ -2,6 +2,7 @@
 
 Each line is `{"task_id", "name", "why_wrong", "pipeline.py"}`. Any key with a dot in it is a file
 that replaces the task's correct one. A line without `why_wrong` is a right solution.
+One with an `excuse` is known to score 1, and is passed over.
 Nothing that is printed quotes hidden rows, so a writer of solutions stays blind to them.
 """
 
@@ -31,7 +32,8 @@ def read_solutions(path: Path) -> list[dict[str, Any]]:
     for line, row in read_json_lines(path):
         if not (isinstance(row, dict) and {"task_id", "name"} < row.keys()):
             raise InputError("a solution has a task_id, a name and a file", path, line)
-        solutions.append(row)
+        if not row.get("excuse"):
+            solutions.append(row)
     return sorted(solutions, key=lambda row: str(row["task_id"]))
 
 

@@ -1,11 +1,23 @@
 """Solutions that break a task's contract, and must score under 1."""
 
 import json
+from pathlib import Path
 
 import pytest
 
 from curator_tui.base.paths import bundled
 from scripts.try_solutions import problems, read_solutions
+
+ROUNDS = sorted((Path(__file__).parents[1] / "fixtures" / "wrong_solutions").iterdir())
+# The rest never scored 1, and there are too many to run each time. The script runs them all.
+ONCE_SURVIVED = [row for path in ROUNDS for row in read_solutions(path) if row.get("survived")]
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("task_id", sorted({row["task_id"] for row in ONCE_SURVIVED}))
+def test_what_once_scored_1_no_longer_does(task_id):
+    own = [row for row in ONCE_SURVIVED if row["task_id"] == task_id]
+    assert [row["name"] for row in own if any(problems(row, [0]))] == []
 
 
 def test_a_wrong_verdict_or_a_solution_that_cannot_run_is_listed(tmp_path):
