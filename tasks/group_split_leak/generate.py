@@ -21,6 +21,7 @@ NEARLY_EQUAL = [
     ("Café.", "Cafe\u0301."),
     ("x²", "x2"),
     ("sık", "sik"),
+    ("Very soon.", "Very very soon."),
     ("co\u200boperate", "cooperate"),
     ("Part 1", "Part 2"),
     ("Again " * 40 + "yes", "Again " * 40 + "no"),
