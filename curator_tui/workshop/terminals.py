@@ -14,7 +14,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from enum import IntEnum
-from typing import cast
+from typing import Any, cast
 
 from aiohttp import WSMsgType, web
 from textual_serve.app_service import AppService
@@ -124,7 +124,8 @@ class _App(AppService):
             if not is_first:
                 await self.set_terminal_size(*tab.size)
                 await self.send_meta({"type": "reconnected"})
-            await asyncio.wait((*work, tab.close_code), return_when=asyncio.FIRST_COMPLETED)
+            ends: list[asyncio.Future[Any]] = [*work, tab.close_code]
+            await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
         finally:
             if self.tab is tab:
                 self.tab, loop = None, asyncio.get_running_loop()
