@@ -6,6 +6,8 @@ from functools import cache
 
 from benchmark import Benchmark, Question
 from wording import (
+    CLOSE_ENDINGS,
+    CLOSE_OPENING,
     EIGHT_TOKENS,
     ENDINGS,
     EXACT,
@@ -34,9 +36,9 @@ FULL_WIDTH = {code: code + 0xFEE0 for code in range(0x21, 0x7F)}
 
 def generate(rng: Rng, hidden: bool) -> Dataset:
     if not hidden:
-        return Dataset(*build(rng, size=180, rounds=1))
+        return Dataset(*build(rng, size=200, rounds=1))
     large = cache(lambda: Dataset(*build(rng, size=10_000, rounds=12)))
-    return Dataset(*build(rng, size=300, rounds=3), notes=large)
+    return Dataset(*build(rng, size=330, rounds=3), notes=large)
 
 
 def build(rng: Rng, size: int, rounds: int) -> tuple[list[Case], dict[str, str]]:
@@ -166,6 +168,9 @@ def counts(rng: Rng, benchmark: Benchmark) -> Iterator[Case]:
         for _ in range(longer):
             benchmark.add(f"{text} {benchmark.fresh(templates=PASSAGES)}")
     yield judged("boilerplate on one line", quote(rng, EIGHT_TOKENS))
+    for ending in CLOSE_ENDINGS:
+        benchmark.add(f"{CLOSE_OPENING} {ending}")
+    yield judged("boilerplate on one line", quote(rng, CLOSE_OPENING))
     yield judged("short questions", quote(rng, THREE_TOKENS), whole)
     for text in ["Spell onomatopoeia backwards.", benchmark.fresh()]:
         question = benchmark.add(text, *[text] * 6)

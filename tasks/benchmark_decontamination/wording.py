@@ -57,7 +57,19 @@ EXACT = [
         "tokens",
         "Wie groß ist Ödland?",
         ["WIE GROSS IST ÖDLAND", "Wie groß ist O\u0308dland"],
-        ["Wie groß ist Odland", "Wie groß ist Ädland"],
+        ["Wie groß ist Odland", "Wie groß ist Ädland", "Wie groß ist O dland"],
+    ),
+    (
+        "tokens",
+        "Price 2 m2 CAFÉ™ lamé.",
+        ["𝐏𝐑𝐈𝐂𝐄 ② m² cafétm LAMÉ", "price 2 ㎡ CAFÉTM lame\u0301"],
+        ["Price 2 m2 CAFÉ™ lame.", "Price 2 m CAFÉ™ lamé.", "Price 02 m2 CAFÉ™ lamé."],
+    ),
+    (
+        "tokens",
+        "富士山の高さは何メートル？",
+        ["「富士山の高さは何ﾒｰﾄﾙ」"],
+        ["富士山の高さは何メートルですか", "富士山の 高さは何メートル"],
     ),
     (
         "tokens",
@@ -81,13 +93,20 @@ EXACT = [
         "short questions",
         "Zugzwang?",
         ["zugzwang", "(Zug\u00adzwang) again, Zugzwang"],
-        ["Zugzwangs", "prezugzwang", "Zug-zwang"],
+        ["Zugzwangs", "prezugzwang", "Zug-zwang", "Zug-\nzwang", "Zug\u200dzwang", "_zugzwang_"],
     ),
     (
         "short questions",
         "Name Peru's longest river.",
-        ["Name Peru's longest river"],
-        ["Rename Peru's longest river.", "River: name Peru's longest", "Peru's longest river"],
+        ["Name Peru's longest river", "<name>Peru's-\r\n\r\nlongest\u2028\u2060river"],
+        [
+            "Rename Peru's longest river.",
+            "River: name Peru's longest",
+            "Peru's longest river",
+            "Name Peru's the longest river",
+            "Name Peru's longest longest river",
+            "Name Peru's <b>longest</b> river",
+        ],
     ),
     (
         "eight tokens",
@@ -103,3 +122,6 @@ EXACT = [
 EIGHT_TOKENS = "Choose one letter from the options given below."
 # It is a whole question, and also opens five others, which does not make it boilerplate.
 THREE_TOKENS = "Justify Ohm's."
+# Five questions that only just differ, so that their opening is only just boilerplate.
+CLOSE_OPENING = "Put these figures in order from low to high:"
+CLOSE_ENDINGS = ["1 23 4", "12 3 4", "23 1 4", "1 23 4 4", "1 23 5"]

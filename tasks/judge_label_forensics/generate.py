@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from judge import Batch, Judge
+from judge import FAILURES, Batch, Judge
 
 from curator_tui.toolkit import Case, Dataset, Rng, arrange, awkward, exchanges, fill, jsonl
 
@@ -160,15 +160,22 @@ def extremes(contest: Contest) -> None:
     judge.ask(judge.plain[0], failed, None)
     judge.never_answer(lost)
     judge.never_answer(winner)
+    for status in FAILURES:
+        [failed] = contest.prompt("unrated prompts", [9], won=False)
+        judge.ask(judge.plain[0], failed, None).failure = status
+    # Joined to the names of their batches, these two request ids read the same.
+    short, long = judge.plain[:2]
+    winner, loser = contest.prompt("reused request ids", [9, 2])
+    judge.ask(short, winner, 9).request_id = long.name[-1] + judge.ask(long, loser, 2).request_id
     # The last of several calls is later by under a second, or by less than an odd offset.
     by_offset = sorted(judge.batches, key=lambda batch: batch.offset_hours)
     odd = next(batch for batch in by_offset if batch.offset_hours == 5.5)
     for before, after in [*[(judge.plain[0],) * 2] * 4, (odd, by_offset[0]), (by_offset[0], odd)]:
         [winner] = contest.prompt("close finishes", [6])
         minute = rng.between(1, 6_000)
-        for seconds, rating in [(0.1, 3), (0.2, 9), (0.3, 2), (0.4, 8)]:
+        for seconds, rating in [(1e-6, 3), (2e-6, 9), (3e-6, 2), (4e-6, 8)]:
             judge.ask(before, winner, rating, minute).seconds = seconds
-        judge.ask(after, winner, 6, minute).seconds = 0.5
+        judge.ask(after, winner, 6, minute).seconds = 5e-6
     # Prompts that differ at all are different prompts, whatever their answers.
     prompt, answer = contest.cases[0].row["prompt"], contest.cases[0].row["answer"]
     for other in [prompt.upper(), f"{prompt} ", prompt.replace(" ", "  ", 1), *awkward(prompt)]:
@@ -181,10 +188,11 @@ def extremes(contest: Contest) -> None:
 def calibrate(contest: Contest) -> dict[str, int]:
     rng, judge = contest.rng, contest.judge
     # An ordinary answer wins its prompt although a calibration item is better.
-    winner, best, worst = contest.prompt("calibration items", [6, 10, 3])
+    winner, best, worst, twin = contest.prompt("calibration items", [6, 10, 3, 6])
+    contest.cases[-1].row["answer"] = contest.cases[-4].row["answer"]
     judge.ask(rng.pick(judge.plain), winner, 6)
     judge.ask(rng.pick(judge.plain), best, 10)
-    known = {best: 10, worst: 3}
+    known = {best: 10, worst: 3, twin: 6}
     for pair in ([9, 2], [7, 5], [8, 1]):
         known.update(zip(contest.prompt("calibration items", pair, won=False), pair, strict=True))
     for batch, count in zip(judge.batches, rng.cover([2, 3, 4], len(judge.batches)), strict=True):

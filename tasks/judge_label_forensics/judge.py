@@ -10,7 +10,7 @@ from curator_tui.toolkit import Rng
 REVERSED = [(-1, 11), (-1, 10)]
 STRETCHED = [(10, 0), (0.5, 0), (11, -10), (2, -1), (0.5, 2.5)]
 OFFSET_HOURS = [-8, -5, -3.5, 0, 5.5, 9]
-FAILURES = ["timeout", "refused", "error", "cancelled", "broken", "partial"]
+FAILURES = ["timeout", "refused", "error", "cancelled", "broken", "partial", "not ok", "ok?", "OK"]
 START = datetime(2024, 3, 4, tzinfo=UTC)
 
 
@@ -23,6 +23,8 @@ class Call:
     request_id: str = ""
     seconds: float | None = None
     """Past the minute, where it matters."""
+    failure: str = ""
+    """The status if the call fails, where it matters."""
 
 
 @dataclass(eq=False)
@@ -36,20 +38,24 @@ class Batch:
 class Judge:
     def __init__(self, rng: Rng) -> None:
         self._rng = rng
-        self._request_ids = iter(rng.distinct(2_000, lambda: f"req-{rng.digits(4)}"))
+        self._request_ids = iter(rng.distinct(2_000, lambda: rng.digits(4)))
         self._swaps: list[tuple[Call, Call]] = []
         self._unanswered: list[str] = []
-        offsets = iter(rng.shuffled(OFFSET_HOURS) * 2)
+        offsets = iter(rng.shuffled(OFFSET_HOURS) * 3)
         self.plain = [Batch((1, 0), next(offsets)) for _ in range(4)]
         self.weak = Batch((1, 0), next(offsets))
         self.reversed = [Batch(scale, next(offsets)) for scale in REVERSED]
         self.stretched = [Batch(scale, next(offsets)) for scale in rng.sample(STRETCHED, 2)]
         self.stretched += [
-            Batch(scale, next(offsets)) for scale in [(-10, 100), (1, -1), (0.07, 0.3)]
+            Batch(scale, next(offsets))
+            for scale in [(250, -1250), (0.001, 0.99), (-10, 100), (1, -1), (0.07, 0.3)]
         ]
         self.batches = rng.shuffled([*self.plain, self.weak, *self.reversed, *self.stretched])
-        for number, batch in enumerate(self.batches, 1):
-            batch.name = f"batch-{number:02}"
+        numbers = rng.sample(range(10, 40), len(self.batches))
+        for number, batch in zip(numbers, self.batches, strict=True):
+            batch.name = f"batch-{number}"
+        # One name is the start of another.
+        self.plain[0].name = self.plain[1].name[:-1]
 
     def ask(self, batch: Batch, item_id: str, rating: int | None, minute: int = 0) -> Call:
         minute = minute or self._rng.between(1, 9_000)
@@ -82,8 +88,8 @@ class Judge:
         return {
             "batch": batch.name,
             "request_id": call.request_id,
-            "status": "ok" if call.rating else self._rng.pick(FAILURES),
-            "score": round(slope * rating + intercept, 2),
+            "status": "ok" if call.rating else call.failure or self._rng.pick(FAILURES),
+            "score": round(slope * rating + intercept, 3),
             "finished_at": moment.astimezone(zone).isoformat(),
         }
 

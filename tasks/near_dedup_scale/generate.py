@@ -29,8 +29,8 @@ SHARDS = 4
 
 def generate(rng: Rng, hidden: bool) -> Dataset:
     if not hidden:
-        return Dataset(build(rng, size=160, each=2))
-    cases = build(rng, size=200, each=4)
+        return Dataset(build(rng, size=240, each=2))
+    cases = build(rng, size=320, each=4)
     return Dataset(cases, notes=cache(lambda: Dataset(build(rng, size=8_000, each=20))))
 
 
@@ -40,7 +40,8 @@ def build(rng: Rng, size: int, each: int) -> list[Case]:
     def page(sentences: int = 2) -> str:
         return paragraph(rng, sentences) + (f"\n\n{footer}" if rng.chance(0.95) else "")
 
-    groups = [*short_texts(rng), *odd_texts(rng, footer)]
+    groups = [*short_texts(rng), *odd_texts(rng, footer), *long_lists(rng)]
+    groups.append(crowd(rng, 12 + 5 * each))
     for _ in range(each):
         first, second = page(), page(3)
         signed = words_where(lambda: f"{paragraph(rng, 2)} {footer}", lambda n: n >= 45)
@@ -129,6 +130,28 @@ def chains(rng: Rng) -> list[list[Case]]:
     ]
 
 
+def long_lists(rng: Rng) -> list[list[Case]]:
+    """Pairs so long that one shingle moves their similarity by under a thousandth."""
+
+    def pair(shingles: int) -> list[str]:
+        words = ["Winning", "tickets:", *map(str, rng.sample(range(10_000), shingles + 2))]
+        return rng.shuffled([" ".join(words), " ".join(words[200:])])
+
+    return [linked("at the threshold", pair(1_000)), apart("just under", pair(999))]
+
+
+def crowd(rng: Rng, count: int) -> list[Case]:
+    """One link, with `count` unlinked pages before it and as many between its ends.
+
+    All begin with the same 40 shingles, and two are linked if they add at most ten between them.
+    """
+    words = words_where(partial(paragraph, rng, 3), lambda n: n >= 40)[:44]
+    lengths = [*[10] * count, 9, *[10] * count, 1]
+    numbers = iter(rng.sample(range(10_000), sum(lengths)))
+    *texts, copy = (" ".join([*words, *(str(next(numbers)) for _ in range(n))]) for n in lengths)
+    return [*apart("crowded links", texts), Case("crowded links", copy)]
+
+
 def short_texts(rng: Rng) -> list[list[Case]]:
     stubs = [fill(rng, template) for template in rng.shuffled(STUBS)]
     route = fill(rng, "{town} to {town2}").split(" to ")
@@ -155,9 +178,19 @@ def odd_texts(rng: Rng, footer: str) -> list[list[Case]]:
         ),
         apart("different words", [f"{opening} {paragraph(rng, 5)}" for _ in range(2)]),
         apart("different words", ["The pool is shut again", "The pool is shut again today"]),
+        *(
+            apart(
+                "different words", [f"Now{glue}here is a dry seat", f"Now here{glue}is a dry seat"]
+            )
+            for glue in ["", "-", "_", "|", ",", "\u200b"]
+        ),
+        apart("different words", ["Die Straße ist heute zu", "DIE STRASSE IST HEUTE ZU"]),
         apart("different short texts", ["The pool is shut", "pool is shut again"]),
         apart("unrelated pages", [" ".join(awkward(paragraph(rng, 1))) + " "]),
         linked("case and spacing", [spaced, " " + spaced.replace(" ", "\u00a0\t")]),
+        linked(
+            "case and spacing", ["No bus on the ring road", "No\u2028bus\x85on\u3000the ring road"]
+        ),
         linked("short copies", ["Été à Genève", "ÉTÉ  À\nGENÈVE "]),
         linked("repeated shingles", [f"{chant} " * 2, f"{chant} " * 9]),
         # Every shingle that these two share is among the commonest of all.

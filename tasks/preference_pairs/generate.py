@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from decimal import Decimal
 
 from curator_tui.toolkit import Case, Dataset, Rng, arrange, awkward, chat, exchange, fill
 
 Messages = list[dict[str, str]]
-Scores = tuple[float | None, float | None]
+Score = Decimal | float | None
+Scores = tuple[Score, Score]
 
 WEAK_REPLIES = [
     "{Hard|Difficult|Impossible} to say. {It depends|Opinions differ|Every case is different}.",
@@ -31,14 +33,17 @@ class Pair:
 
 
 def generate(rng: Rng, hidden: bool) -> Dataset:
-    margin = rng.shared.sample([0.25, 0.5, 0.75, 1.5], 2)[hidden]
+    # As a float, each of these is a little less than it should be.
+    margin = Decimal(rng.shared.sample(["0.3", "0.6", "0.7", "1.2"], 2)[hidden])
+    tenths = [Decimal(number) / 10 for number in range(1, 80)]
+    inexact = rng.pick([n for n in tenths if float(n + margin) - float(n) > float(margin)])
 
-    def apart(gap: float) -> Scores:
-        low = rng.between(2, int(2 * (9.5 - gap))) / 2
+    def apart(gap: Decimal | int) -> Scores:
+        low = Decimal(rng.between(2, int(2 * (9 - gap)))) / 2
         return low + gap, low
 
     def clear() -> Scores:
-        return apart(margin + rng.between(2, 8) / 2)
+        return apart(margin + rng.between(1, 4))
 
     cases = []
     for turn in range(12 if hidden else 3):
@@ -49,7 +54,7 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
             "zero scores": ((rng.between(4, 19) / 2, 0), True),
             "missing scores": ([(rated, None), (None, rated), (None, None)][turn % 3], False),
             "ties": (apart([margin, 0, margin / 2][turn % 3]), False),
-            "narrow wins": (apart(margin + 0.5), True),
+            "narrow wins": (apart(margin + Decimal("0.1")), True),
         }
         for name, (scores, keep) in by_scores.items():
             cases.append(make_case(rng, name, plain(rng), scores, keep, swap=turn % 2 == 1))
@@ -60,7 +65,8 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
             cases.append(make_case(rng, name, pair, clear(), keep, swap=turn % 2 == 1))
     for swap in (False, True):
         for name, scores, keep in [
-            ("narrow wins", (5 + margin + 1 / 256, 5), True),
+            ("narrow wins", (5 + margin + Decimal("1e-13"), 5), True),
+            ("ties", (inexact + margin, inexact), False),
             ("two-digit scores", (100, 85.5), True),
             ("negative scores", (-1, -4.5), True),
             ("negative scores", (2, -9), True),
@@ -74,15 +80,18 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
             turned = Pair(pair.prompt, pair.worse, pair.better) if swap else pair
             cases.append(make_case(rng, name, turned, clear(), keep, swap=rng.chance(0.5)))
     cases += [cases[0]] * 2
-    return Dataset(arrange(rng, cases), files={"config.json": {"tie_margin": margin}})
+    return Dataset(arrange(rng, cases), files={"config.json": {"tie_margin": float(margin)}})
 
 
 def make_case(rng: Rng, name: str, pair: Pair, scores: Scores, keep: bool, *, swap: bool) -> Case:
     better, worse = "ba" if swap else "ab"
-    spelt = [None if s is None else rng.pick([f"{s:.12g}", str(float(s))]) for s in scores]
+    spelt = [None if s is None else rng.pick([f"{float(s):.15g}", str(float(s))]) for s in scores]
+    # The order of a message's fields means nothing.
+    turned = [dict(reversed(message.items())) for message in pair.prompt]
     row = {
         f"conversation_{better}": pair.prompt + pair.better,
-        f"conversation_{worse}": pair.prompt + pair.worse,
+        f"conversation_{worse}": (turned if name == "multi-turn prompts" else pair.prompt)
+        + pair.worse,
         f"score_{better}": spelt[0],
         f"score_{worse}": spelt[1],
     }
@@ -152,6 +161,12 @@ def odd_pairs(rng: Rng) -> list[tuple[str, Pair, bool]]:
             Pair(question, said("assistant", accented), said("assistant", escaped)),
             True,
         ),
+        (
+            "small differences",
+            Pair(asked, said("assistant", "Caf\u00e9"), said("assistant", "Cafe\u0301")),
+            True,
+        ),
+        ("uneven endings", Pair(asked + said("user", "") + asked, good, bad), True),
         ("uneven endings", Pair(asked, good, said("assistant", "")), True),
         ("uneven endings", Pair(asked, good + more + good, bad), True),
         ("uneven endings", Pair(asked, good + more, bad + more + bad + more), True),

@@ -17,7 +17,7 @@ class Crawl:
         self.withdrawals: list[str] = []
         self.cached: dict[str, str] = {}
         """The text that an earlier release had for some addresses."""
-        self.moves: dict[str, str] = {}
+        self.moves: list[tuple[str, str]] = []
         self._urls = iter(rng.distinct(600, lambda: fill(rng, ADDRESS).replace(" ", "-")))
 
     def url(self) -> str:
@@ -36,7 +36,7 @@ class Crawl:
     def moved(self, times: int) -> list[str]:
         """The addresses of a page, oldest first."""
         urls = [self.url() for _ in range(times + 1)]
-        self.moves.update(pairwise(urls))
+        self.moves += pairwise(urls)
         return urls
 
     def page(

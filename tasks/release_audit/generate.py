@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import cycle, pairwise
 from typing import Any
 
 from crawl import Crawl
@@ -34,8 +35,8 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
     cases = arrange(rng, [*groups, *others[12:]], opening=others[:12])
 
     responses = [
-        {"url": old, "status": rng.pick([301, 301, 308]), "location": new}
-        for old, new in crawl.moves.items()
+        {"url": old, "status": status, "location": new}
+        for (old, new), status in zip(crawl.moves, cycle([301, 301, 308]))
     ]
     responses += [{"url": crawl.url(), "status": code, "location": ""} for code in [404, 503] * 4]
     files = {
@@ -101,7 +102,7 @@ def withdrawals(crawl: Crawl) -> Iterator[list[Case]]:
         yield withdrawn(name, urls[0], urls[-1])
     for times, back, now in [(1, 0, 1), (3, 1, 2)]:
         urls = crawl.moved(times)
-        crawl.moves[urls[-1]] = urls[back]
+        crawl.moves.append((urls[-1], urls[back]))
         yield withdrawn("redirect loops", urls[0], urls[now])
     for times in (1, 1, 2, 3):
         yield [crawl.page("moved but allowed", crawl.story(), url=crawl.moved(times)[-1])]
@@ -183,6 +184,16 @@ def addresses(crawl: Crawl) -> Iterator[list[Case]]:
     yield [crawl.page("withdrawals", [sentence(crawl.rng)], "withdrawn", url=listed)]
     crawl.withdrawals.append((urls := crawl.moved(25))[0])
     yield [crawl.page("moved often", crawl.story(), "withdrawn", url=urls[-1])]
+    # One address moved to three others in turn, and another page moved to one of those too.
+    listed, other, *targets = (crawl.url() for _ in range(5))
+    crawl.withdrawals += [listed, listed]
+    crawl.moves += [(other, targets[0]), *((listed, url) for url in targets)]
+    yield [crawl.page("moved once", crawl.story(), "withdrawn", url=url) for url in targets]
+    yield [crawl.page("moved but allowed", crawl.story(), url=other)]
+    urls = [crawl.url() + ending for ending in [",1", "?tags=a,b", '?q="Café"', "%2C/#Top"]]
+    crawl.withdrawals.append(urls[0])
+    crawl.moves += pairwise(urls)
+    yield [crawl.page("moved often", crawl.story(), "withdrawn", url=url) for url in urls]
     # A move does not make two addresses one page.
     yield [crawl.page("moved but allowed", crawl.story(), url=url) for url in crawl.moved(1)]
 
@@ -218,8 +229,10 @@ def odd_texts(crawl: Crawl) -> Iterator[list[Case]]:
     enough, short = crawl.min_words, crawl.min_words - 1
     words = crawl.exactly(enough).split()
     yield [crawl.page("counting words", ["\n".join(words[:9]), "\t".join(words[9:])])]
+    for space in "\u00a0\u2009\u3000\u2028\x85":
+        yield [crawl.page("counting words", [crawl.exactly(enough).replace(" ", space, 1)])]
     yield [crawl.page("counting words", [f"{crawl.exactly(short)} —"])]
-    spaced = crawl.exactly(short).replace(" ", "  ", 2).replace("e", "e-e", 2)
+    spaced = crawl.exactly(short).replace(" ", "  ", 2).replace("e", "e-e\u200be", 2)
     yield [crawl.page("counting words", [spaced], "too_short")]
     text = crawl.exactly(short)
     yield [crawl.page("counting words", [f"{text} jo@post.example"], left=[f"{text} [EMAIL]"])]

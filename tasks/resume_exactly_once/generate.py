@@ -9,6 +9,8 @@ from curator_tui.toolkit import Case, Dataset, Rng, arrange, awkward, fill, json
 
 WRITTEN, LATER = "written rows", "later shards"
 TORN = ["cut in a line", "cut in a character", "cut before a line feed"]
+# By the number of the first shard that is left: a checkpoint that is cut short, or out of date.
+STALE_CHECKPOINTS = {99: '{"shard": "sha', 999: '{"shard": "shard-998.jsonl", "line": 2}'}
 
 
 @dataclass
@@ -22,6 +24,8 @@ class Source:
     fragment: bytes = b""
     checkpoint: tuple[int, int] | None = None
     """An index into `shards`, and how many of its rows the worker had read."""
+    stale_checkpoint: str | None = None
+    """The text of a checkpoint that is of no use."""
 
 
 def generate(rng: Rng, hidden: bool) -> Dataset:
@@ -31,6 +35,7 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
     sources += [in_flight(rng, pages), at_boundary(rng, pages), not_started(rng, pages, copies)]
     sources += [after_checkpoint(pages), *barely_started(pages), finished(pages)]
     sources += [similar_texts(pages, copies, config["min_words"]) for _ in range(2)]
+    sources += [longer_number(pages, copies, *pair) for pair in STALE_CHECKPOINTS.items()]
     names = rng.distinct(len(sources), lambda: fill(rng, "{site}").removesuffix(".example"))
     files: dict[str, Any] = {
         "config.json": config,
@@ -52,6 +57,8 @@ def leftovers(source: Source) -> dict[str, Any]:
     if source.checkpoint:
         index, line = source.checkpoint
         files["checkpoint.json"] = {"shard": names[index], "line": line}
+    if source.stale_checkpoint is not None:
+        files["checkpoint.json"] = source.stale_checkpoint
     if source.checkpoint or source.written:
         rows = [case.expected for case in source.written if case.expected]
         files["kept.jsonl"] = jsonl(rows).encode() + source.fragment
@@ -61,7 +68,9 @@ def leftovers(source: Source) -> dict[str, Any]:
 def torn(rng: Rng, pages: Pages, cut: str, copies: int) -> Source:
     """The worker stopped while writing a row. Copies and short rows lie on both sides of it."""
     full, nearly_full, *_ = pages.notices()
-    earlier = [pages.case(WRITTEN, text) for text in [full] * copies + [nearly_full] * (copies - 1)]
+    texts = [full] * (copies - 1) + [nearly_full] * (copies - 2)
+    texts += [f" {text.upper()}\n".replace(" ", "\u2028\t\x85", 2) for text in (full, nearly_full)]
+    earlier = [pages.case(WRITTEN, text) for text in texts]
     deleted = rng.shuffled(earlier + pages.pages(WRITTEN, 10, 14))
     head = rng.shuffled([*pages.pages(WRITTEN, 3, 5), pages.stub("short rows")])
     row = pages.page(cut, accented=cut == "cut in a character")
@@ -115,6 +124,16 @@ def not_started(rng: Rng, pages: Pages, copies: int) -> Source:
     return Source([], shards, 1)
 
 
+def longer_number(pages: Pages, copies: int, number: int, checkpoint: str) -> Source:
+    """The second shard's number has one more digit than the first's."""
+    deleted, notice = pages.pages(WRITTEN, 2, 3), pages.notices()[0]
+    shards = [
+        [pages.case("shard order", notice) for _ in range(copies)],
+        [pages.case("shard order", notice, keep=False)],
+    ]
+    return Source(deleted, shards, number, deleted, stale_checkpoint=checkpoint)
+
+
 def after_checkpoint(pages: Pages) -> Source:
     """The checkpoint is right, and the half-written row after it ends in a brace."""
     head = pages.pages(WRITTEN, 3, 5)
@@ -148,11 +167,13 @@ def similar_texts(pages: Pages, copies: int, min_words: int) -> Source:
     others = [text.upper(), f"{text}.", text.replace("é", "e\u0301"), text.replace(" am ", " am")]
     others += [" ".join(text.split()[::-1]), f"{text} und morgen", *awkward(text)[1:]]
     same = [text.replace(" ", "\n\t", 1), text.replace(" ", "\u00a0"), text.replace("é", "É")]
+    same.append(text.replace(" ", "\u2028 \u3000"))
     words = text.split()[-min_words:]
     name = "what makes a copy"
     rows = [pages.case(name, one) for one in [text] * copies + others]
     rows += [pages.case(name, one, keep=False) for one in same]
-    rows.append(pages.case("short rows", "\n".join(words)))
+    for count, space in enumerate("\n\u00a0\u2009\x85", 1):
+        rows.append(pages.case("short rows", space.join([*words[1:], "—" * count])))
     rows.append(pages.case("short rows", "  ".join(words[1:]) + " ", keep=False))
     rows.append(pages.case("short rows", "-".join(text.split()), keep=False))
     return Source([], [rows], 1)

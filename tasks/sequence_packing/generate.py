@@ -55,6 +55,9 @@ def build(rng: Rng, capacity: int, size: int, each: int) -> Dataset:
                 "first exchange too long", 0, excess=[capacity + 1 - 3 * system], system=system
             )
     rows.copy_of(rows.cases[0])
+    rows.document("short documents")
+    rows.repetitive()
+    rows.with_empty_turns()
     ordinary = len(rows.cases)
     while len(rows.cases) < size:
         # Short rows come first, which wastes room for a packer that does not sort.
@@ -68,6 +71,11 @@ def build(rng: Rng, capacity: int, size: int, each: int) -> Dataset:
     rest = rows.cases[:ordinary] + rows.cases[ordinary + OPENING :]
     files = {"config.json": {"capacity": capacity, "end_id": rows.notes.end_id}}
     return Dataset(arrange(rng, rest, opening=opening, id_field=None), files, notes=rows.notes)
+
+
+def joined(turns: Sequence[dict[str, Any]]) -> Segment:
+    pairs = [(token, turn["role"] == "assistant") for turn in turns for token in turn["tokens"]]
+    return [token for token, _ in pairs], [token if said else IGNORED for token, said in pairs]
 
 
 class Rows:
@@ -104,12 +112,30 @@ class Rows:
             count = self._rng.between(1, max(1, left // 16))
             for index in range(count):
                 turns += self._exchange((left + index) // count)
-        tokens = [token for turn in turns for token in turn["tokens"]]
-        labels = [
-            t if turn["role"] == "assistant" else IGNORED for turn in turns for t in turn["tokens"]
-        ]
+        segments = [joined(turns)] if length else []
         turns += [turn for size in excess for turn in self._exchange(size)]
-        self._add(name, {"turns": turns}, [(tokens, labels)] if length else [])
+        self._add(name, {"turns": turns}, segments)
+
+    def repetitive(self) -> None:
+        """A document whose segments are all the same."""
+        piece = self._tokens("document", self.notes.capacity)
+        self._add("long documents", {"tokens": piece * 3}, [(piece, piece)] * 3)
+
+    def with_empty_turns(self) -> None:
+        capacity = self.notes.capacity
+        # The lengths of the turns, and how many of the turns stay.
+        for name, lengths, stay in [
+            ("short chats", [4, 0], 2),
+            ("short chats", [0, 4], 2),
+            ("short chats", [0, 3, 0, 3, 3], 5),
+            ("long chats", [3, 3, capacity, 0], 2),
+            ("long chats", [3, 3, 0, capacity], 2),
+            ("long chats", [3, 0, 3, capacity], 2),
+            ("first exchange too long", [0, capacity, 1], 0),
+        ]:
+            roles = ["system"] * (len(lengths) % 2) + ["user", "assistant"] * (len(lengths) // 2)
+            turns = [self._turn(*turn) for turn in zip(roles, lengths, strict=True)]
+            self._add(name, {"turns": turns}, [joined(turns[:stay])] if stay else [])
 
     def copy_of(self, case: Case) -> None:
         fields = {name: value for name, value in case.row.items() if name != "id"}
@@ -123,6 +149,8 @@ class Rows:
         return {"role": role, "tokens": self._tokens(role, length)}
 
     def _tokens(self, role: str, length: int) -> list[int]:
+        if not length:
+            return []
         text = self._text[role]
         start = self._rng.between(0, len(text) - length)
         tokens = text[start : start + length]

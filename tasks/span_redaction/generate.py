@@ -18,6 +18,7 @@ from wording import (
     TOUCHING,
     WIDE,
     Region,
+    single,
 )
 
 from curator_tui.toolkit import Case, Dataset, Rng, arrange, awkward, exchange, fill, jsonl
@@ -55,8 +56,9 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
     units = {name: CODE_UNITS[(index + shift) % 3] for index, name in enumerate(names)}
     in_bytes = next(name for name in names if units[name][1] == 1)
 
-    # The first echoes fit every unit, and only those after an emoji fit just one.
+    # The first and the last echoes fit every unit, and only those after an emoji fit just one.
     opening = [write(rng, "one span", [[rng.pick(SINGLES)]], [n], echoed=True) for n in names]
+    closing = [second_of_three(rng, name) for name in names]
     opening += [write(rng, "one span", [[region]], rng.sample(names, 1)) for region in SINGLES * 2]
     messages = [write(rng, "no spans", [], [], kind) for kind in [*OPENINGS, *["", "marks"] * 6]]
     for name in names:
@@ -68,13 +70,15 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
 
     messages += edge_cases(rng, units)
     first, rest = ([Case(m.name, m) for m in group] for group in (opening, messages))
-    ordered = [case.row for case in arrange(rng, rest, opening=first, id_field=None)]
+    ordered = [case.row for case in arrange(rng, rest, opening=first, id_field=None)] + closing
     by_id = dict(zip(rng.ids(len(ordered)), ordered, strict=True))
     cases = [
         Case(m.name, {"id": key, "text": m.text}, {"id": key, "text": m.redacted})
         for key, m in by_id.items()
     ]
-    records = [r for name in rng.shuffled(names) for r in report(rng, by_id, name, *units[name])]
+    # Each detector reports in two goes, so its records are not all together.
+    reports = [report(rng, by_id, name, *units[name]) for name in rng.shuffled(names)]
+    records = [r for part in (slice(20), slice(20, None)) for made in reports for r in made[part]]
     return Dataset(cases, files={"detections.jsonl": jsonl(records)})
 
 
@@ -99,6 +103,15 @@ def write(
         for region in places[index]:
             message.mark(rng, region, [*detectors[index:], *detectors[:index]])
         message.say(after)
+    return message
+
+
+def second_of_three(rng: Rng, detector: str) -> Message:
+    """An echo whose text also stands before and after the span."""
+    message, name = Message("unmarked repeats", echoed=True), fill(rng, "{name}")
+    message.say(f"The boat is called {name}, after ")
+    message.mark(rng, single(name, "PERSON"), [detector])
+    message.say(f", and {name} II is on order.")
     return message
 
 

@@ -89,6 +89,9 @@ FROM_ONE_DETECTOR = {
     "nested spans of one detector": [
         *NESTED,
         Region(
+            "The ~{name}~ and ~{name2}~ Trust", [(0, 5, "ORG"), (1, 2, "PERSON"), (3, 4, "PERSON")]
+        ),
+        Region(
             "{name}~ {surname} Road, ~{town}", [(0, 3, "PLACE"), (0, 1, "PERSON"), (2, 3, "CITY")]
         ),
     ],

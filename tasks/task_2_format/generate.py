@@ -33,8 +33,18 @@ LOOK_ALIKES = [
     "<|start_header|>",
     "<|end_of_text|",
     "<｜eot_id｜>",
+    "<|reserved_special_token_0|>",
+    "<|finetune_right_pad_id|>",
+    "<|python_tag|>",
+    "<|im_start|>",
+    "<s>[INST] <<SYS>> [/INST]</s>",
+    "&lt;|eot_id|&gt;",
+    "<|eot\u200b_id|>",
+    "<|eot_\nid|>",
+    "<|begin_header_id|> <|start_of_text|>",
 ]
 PADDING = [(" ", ""), ("", "\n"), ("\n\n", "  "), ("\t", " \r\n"), ("\u00a0", "\u3000")]
+PADDING += [("\x1f\x85", "\u2028\x0c")]
 MENTIONS = {
     "system": ["{text} End each reply with {token}.", "{token}{text}"],
     "user": ["{text} Also, why does my log show {token} here?", "{text}{token}"],
@@ -54,12 +64,12 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
             messages = any_chat(rng)
             messages[-2]["content"], messages[-1]["content"] = make(rng)
             cases.append(rendered(name, messages))
-    for role, (before, after) in pairs(rng, PADDING, 15 if hidden else 5):
+    for role, (before, after) in pairs(rng, PADDING, 18 if hidden else 6):
         messages, message = chat_with(rng, role)
         case = rendered("padded content", messages)
         message["content"] = before + message["content"] + after
         cases.append(case)
-    for role, token in pairs(rng, LOOK_ALIKES, 36 if hidden else 12):
+    for role, token in pairs(rng, LOOK_ALIKES, len(LOOK_ALIKES) * (3 if hidden else 1)):
         cases.append(rendered("look-alike tokens", mentioning(rng, role, token)))
     for role, token in pairs(rng, TOKENS, 30 if hidden else 15):
         cases.append(Case("reserved tokens", {"messages": mentioning(rng, role, token)}))

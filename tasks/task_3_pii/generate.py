@@ -60,6 +60,9 @@ LONGER_CODES = [
     "slot A 555 01N.5",
     "key x+1A55501N",
 ]
+# What makes a shape part of a longer code, on its left and on its right.
+BEFORE = [start + joint for start in "xZ7_éЖ" for joint in ["", "-", "."]]
+AFTER = ["x", "Z", "7", "_", "é", "Ж", "-7", ".7"]
 UNLISTED_SHAPES = [
     "A-555 01N",
     "A.555 01N",
@@ -81,6 +84,20 @@ UNLISTED_SHAPES = [
     "+1A5501N",
     "A-55501N",
     "55-01N",
+    "+1A-555-01N",
+    "+1A.555.01N",
+    "+1A 555 01N",
+    "1A-555-01N",
+    "+1-A55501N",
+    "1-A55501N",
+    "A\u00a0555\u00a001N",
+    "A\n555\n01N",
+    "A_555_01N",
+    "A,555,01N",
+    "A - 555 - 01N",
+    "(A)-555.01N",
+    "555\u201101N",
+    "555--01N",
 ]
 # Only what stands between the angle brackets is a phone number. No number begins with 0 or 1.
 SURROUNDED = {
@@ -109,6 +126,22 @@ SURROUNDED = {
         "<555-01N> 24 hours",
         "<555-01N>/<555-01N>,<555-01N>",
         "“<A.555.01N>”",
+        *(f"(A){gap}<555-01N>" for gap in ["\n", "\t", "\u00a0", "  ", "-", "."]),
+        *(f"+1{gap}<A-555-01N>" for gap in ["\n", "\t", "\u00a0", "  ", " - ", "/"]),
+        "[A] <555-01N>",
+        "(A <555-01N>",
+        "(A1) <555-01N>",
+        "x(A) <555-01N>",
+        "x+1 <A-555-01N>",
+        "x--<555-01N>--7",
+        "7,<555-01N>,7",
+        "7:<555-01N>:7",
+        "7–<555-01N>–7",
+        "$<555-01N>%",
+        "#<555-01N>@home",
+        "<555-01N>.é",
+        "<A-555-01N> x12",
+        "(<(A) 555-01N>)",
     ],
 }
 OTHER_NUMBERS = [
@@ -150,6 +183,12 @@ def edges(rng: Rng, rows: Iterator[dict], hidden: bool) -> list:
             row = next(rows)
             text = f"{row[field]} This is about {number(rng, shape)}{rng.pick(['.', ', I think.'])}"
             cases.append(from_marked(name, row | {field: text}))
+    for shape in ["555-01N", "+1A55501N", *FULL]:
+        codes = [shape + end for end in AFTER]
+        # After a parenthesis and a space, the last seven digits would be a number of their own.
+        codes += [start + shape for start in BEFORE if shape[0] != "("]
+        listed = ", ".join(number(rng, code) for code in codes)
+        cases.append(kept("longer codes", with_remark(next(rows), f"The parts are {listed}.")))
     for text in awkward("Ring <555-0142>."):
         cases.append(from_marked("two numbers", {"prompt": text, "completion": f"Yes. {text}"}))
     cases += [kept("ordinary rows", next(rows) | {field: ""}) for field in FIELDS]

@@ -16,6 +16,21 @@ SPEAKERS = {
     "result": ["observation", "tool_response", "function_response"],
 }
 PREAMBLES = ["Let me check.", "One moment.", "On it.", "I will see to that now.", "", ""]
+# A lenient reader would mend each of these.
+NOT_JSON = [
+    " ",
+    "today",
+    "{'a': 1}",
+    "{a: 1}",
+    '{"a": True}',
+    '{"a": 1,}',
+    '{"a": 1} done',
+    '{"a": 1}{"a": 2}',
+    '{"a": "x\ny"}',
+    '\u00a0{"a": 1}\u00a0',
+    '\ufeff{"a": 1}',
+    '```json\n{"a": 1}\n```',
+]
 
 
 class Log:
@@ -193,6 +208,6 @@ def unusable(rng: Rng) -> dict[str, list[Log]]:
         ],
         "broken arguments": [
             log(1, text=True).spoil(cut_arguments),
-            *map(spoil_arguments, [" ", "{'a': 1}", '{"a": 1} done', '{"a": "x\ny"}', "today"]),
+            *map(spoil_arguments, NOT_JSON),
         ],
     }

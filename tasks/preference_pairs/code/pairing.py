@@ -1,8 +1,10 @@
 """Rank two conversations and separate their prompt from their replies."""
 
+from decimal import Decimal
+
 
 def parse_score(value):
-    return None if value is None else float(value)
+    return None if value is None else Decimal(value)
 
 
 def rank(row, margin):

@@ -1,13 +1,14 @@
 """Turn rated pairs of conversations into preference data."""
 
 import json
+from decimal import Decimal
 
 from pairing import make_pair
 
 
 def main():
     with open("config.json", encoding="utf-8") as file:
-        margin = json.load(file)["tie_margin"]
+        margin = json.load(file, parse_float=Decimal)["tie_margin"]
     with open("raw_dataset.jsonl", encoding="utf-8") as source:
         rows = [json.loads(line) for line in source]
 

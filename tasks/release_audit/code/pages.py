@@ -12,11 +12,13 @@ def latest_revisions(rows):
 
 def withdrawn_urls():
     listed = Path("withdrawals.txt").read_text(encoding="utf-8").split()
+    moves = {}
     with open("crawl/responses.csv", encoding="utf-8") as file:
-        moves = {row["url"]: row["location"] for row in csv.DictReader(file)}
+        for row in csv.DictReader(file):
+            moves.setdefault(row["url"], []).append(row["location"])
     urls = set()
-    for url in listed:
-        while url and url not in urls:
-            urls.add(url)
-            url = moves.get(url)
+    while listed:
+        url = listed.pop()
+        urls.add(url)
+        listed += moves.pop(url, [])
     return urls
