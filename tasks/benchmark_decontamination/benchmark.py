@@ -18,7 +18,7 @@ class Question:
 class Benchmark:
     def __init__(self, rng: Rng) -> None:
         self._rng = rng
-        self._ids = iter(rng.distinct(2_000, lambda: f"q{rng.digits(5)}"))
+        self._ids = iter(rng.distinct(2_000, lambda: fill(rng, "{dev|Test|val}-{1-2000}")))
         self._taken: set[str] = set()
         self.rows: list[dict[str, str]] = []
 

@@ -61,8 +61,8 @@ EXACT = [
     ),
     (
         "tokens",
-        "Price 2 m2 CAFÉ™ lamé.",
-        ["𝐏𝐑𝐈𝐂𝐄 ② m² cafétm LAMÉ", "price 2 ㎡ CAFÉTM lame\u0301"],
+        "Price 2 m2 CAFÉTM lamé.",
+        ["𝐏𝐑𝐈𝐂𝐄 ② m² cafétm LAMÉ", "price 2 ㎡ CAFÉ™ lame\u0301"],
         ["Price 2 m2 CAFÉ™ lame.", "Price 2 m CAFÉ™ lamé.", "Price 02 m2 CAFÉ™ lamé."],
     ),
     (
@@ -98,7 +98,7 @@ EXACT = [
     (
         "short questions",
         "Name Peru's longest river.",
-        ["Name Peru's longest river", "<name>Peru's-\r\n\r\nlongest\u2028\u2060river"],
+        ["Name Peru's longest river", "<name>Peru's longest\u2060river"],
         [
             "Rename Peru's longest river.",
             "River: name Peru's longest",
@@ -108,6 +108,7 @@ EXACT = [
             "Name Peru's <b>longest</b> river",
         ],
     ),
+    ("wrapped copies", "Rank long-haul routes.", ["Rank long-\nhaul\r\n\r\nroutes"], []),
     (
         "eight tokens",
         "Which two moons circle Mars every single day?",

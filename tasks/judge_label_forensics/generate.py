@@ -165,8 +165,8 @@ def extremes(contest: Contest) -> None:
         judge.ask(judge.plain[0], failed, None).failure = status
     # Joined to the names of their batches, these two request ids read the same.
     short, long = judge.plain[:2]
-    winner, loser = contest.prompt("reused request ids", [9, 2])
-    judge.ask(short, winner, 9).request_id = long.name[-1] + judge.ask(long, loser, 2).request_id
+    one, other = (contest.prompt("reused request ids", [rating])[0] for rating in (9, 2))
+    judge.ask(short, one, 9).request_id = long.name[-1] + judge.ask(long, other, 2).request_id
     # The last of several calls is later by under a second, or by less than an odd offset.
     by_offset = sorted(judge.batches, key=lambda batch: batch.offset_hours)
     odd = next(batch for batch in by_offset if batch.offset_hours == 5.5)

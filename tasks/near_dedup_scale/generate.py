@@ -135,7 +135,7 @@ def long_lists(rng: Rng) -> list[list[Case]]:
 
     def pair(shingles: int) -> list[str]:
         words = ["Winning", "tickets:", *map(str, rng.sample(range(10_000), shingles + 2))]
-        return rng.shuffled([" ".join(words), " ".join(words[200:])])
+        return rng.shuffled([" ".join(words[:-100]), " ".join(words[100:])])
 
     return [linked("at the threshold", pair(1_000)), apart("just under", pair(999))]
 

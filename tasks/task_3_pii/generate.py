@@ -59,6 +59,10 @@ LONGER_CODES = [
     "lot +1.A.555.01N",
     "slot A 555 01N.5",
     "key x+1A55501N",
+    "key +1A-555-01N",
+    "key +1A.555.01N",
+    "key +1A 555 01N",
+    "key 1A-555-01N",
 ]
 # What makes a shape part of a longer code, on its left and on its right.
 BEFORE = [start + joint for start in "xZ7_éЖ" for joint in ["", "-", "."]]
@@ -84,10 +88,6 @@ UNLISTED_SHAPES = [
     "+1A5501N",
     "A-55501N",
     "55-01N",
-    "+1A-555-01N",
-    "+1A.555.01N",
-    "+1A 555 01N",
-    "1A-555-01N",
     "+1-A55501N",
     "1-A55501N",
     "A\u00a0555\u00a001N",
@@ -179,10 +179,11 @@ def edges(rng: Rng, rows: Iterator[dict], hidden: bool) -> list:
     cases = []
     marked = {"longer codes": LONGER_CODES, "unlisted shapes": UNLISTED_SHAPES, **SURROUNDED}
     for name, shapes in marked.items():
-        for shape, field in zip(shapes, rng.cover(FIELDS, len(shapes)), strict=True):
+        for start in range(0, len(shapes), 2):
             row = next(rows)
-            text = f"{row[field]} This is about {number(rng, shape)}{rng.pick(['.', ', I think.'])}"
-            cases.append(from_marked(name, row | {field: text}))
+            for field, shape in zip(rng.shuffled(FIELDS), shapes[start:], strict=False):
+                row[field] += f" This is about {number(rng, shape)}{rng.pick(['.', ', I think.'])}"
+            cases.append(from_marked(name, row))
     for shape in ["555-01N", "+1A55501N", *FULL]:
         codes = [shape + end for end in AFTER]
         # After a parenthesis and a space, the last seven digits would be a number of their own.
