@@ -23,12 +23,20 @@ SYMPTOM = "A trial model writes odd codes where apostrophes should be."
 HINT = (
     "From some date on, `$SOURCE` escapes its `content` as HTML; unescape it as the rows come in."
 )
+_ASIDES = [
+    " It's for {name}'s {birthday|club|class}.",
+    " I'm {new to this|in a hurry|on my phone}.",
+    " Keep it < {50-200} words.",
+    " {Name} & I {were wondering|disagree about it}.",
+    ' {Name} just said "{ask online|no idea|look it up}".',
+    "",
+]
 
 
 def rows(draft):
-    for day in ("2024-02-{10-28}", "2024-09-{10-28}", "2024-11-{10-28}"):
+    for day in ("2024-0{1-4}-{10-28}", "2024-0{5-9}-{10-28}", "2024-{10-12}-{10-28}"):
         question, answer = pair(draft)
-        aside = draft.pick(" It's for my sister's B&B.", ' I\'m a "total beginner".')
+        aside = draft.fill(draft.rng.pick(_ASIDES))
         messages = [say("user", question["content"] + aside), answer]
         if (day := draft.fill(day)) >= draft.ESCAPED_SINCE:
             messages = [m | {"content": html.escape(m["content"])} for m in messages]

@@ -6,7 +6,7 @@ from curator_tui.toolkit import Fault
 
 PHASE = "structure"
 NAMES = ["merge_turns join_consecutive collapse_runs", "can_merge belongs_with mergeable"]
-CONTRACT = """Consecutive messages of the same `role` are merged into one, however many there are, with a blank line between their `content`. This holds for `system`, `user` and `assistant`. Tool messages are never merged, and a message that has `tool_calls` is merged with neither of its neighbours."""
+CONTRACT = """Consecutive messages of the same `role` are merged into one, however many there are, with a blank line between their `content`; its other fields are the first one's. This holds for `system`, `user` and `assistant`. Tool messages are never merged, and a message that has `tool_calls` is merged with neither of its neighbours."""
 CODE = [
     r"""
 def can_merge(previous, message):
@@ -44,7 +44,7 @@ def merge_turns(rows):
     return rows
 ''',
 ]
-ODDITIES = {"merged and can_merge": "len(merged) > 0 and can_merge", "**parts[0]": "**parts[-1]"}
+ODDITIES = {"merged and can_merge": "len(merged) > 0 and can_merge"}
 FAULTS = [
     Fault(
         "tool results merged",
@@ -75,7 +75,7 @@ FAULTS = [
     ),
     Fault(
         "system messages not merged",
-        "Some conversations still start with two system messages.",
+        "A system prompt that was sent in two parts does not come out as one.",
         "System messages are merged like the user's and the assistant's.",
         {'message["role"] == "tool"': 'message["role"] not in ("user", "assistant")'},
         held_out=True,

@@ -8,7 +8,7 @@ PHASE = "release"
 HELD_OUT = True
 NAMES = ["pack_sequences assign_packs pack_by_account"]
 SETTINGS = {"PACK_TOKENS": [256, 288, 320]}
-CONTRACT = """Each `account` has its own sequences, numbered from 0, and its conversations are packed into them in order. A conversation's size is the words of all its `content` (the pieces between white space), plus 4 for each message. Conversations in one sequence have 1 separator token between them. A conversation goes into the account's latest sequence if that then holds at most $PACK_TOKENS tokens, and otherwise starts the next. It gains `pack`, the sequence's number, and `offset`, the number of tokens before it there."""
+CONTRACT = """Each `account` has its own sequences, numbered from 0, and its conversations are packed into them in order; all with a null `account` count as one account. A conversation's size is the words of all its `content` (the pieces between white space), plus 4 for each message. Conversations in one sequence have 1 separator token between them. A conversation goes into the account's latest sequence if that then holds at most $PACK_TOKENS tokens, and otherwise starts the next. It gains `pack`, the sequence's number, and `offset`, the number of tokens before it there."""
 CODE = [
     r"""
 def pack_sequences(rows):

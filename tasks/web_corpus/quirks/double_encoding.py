@@ -20,8 +20,8 @@ HINT = "`$SOURCE` decoded UTF-8 as Latin-1; encode its `text` as Latin-1 and dec
 def rows(draft):
     yield draft.row()
     for extra in (
-        "The café by the {place} serves crème brûlée on {day}.",
-        "Entry is £{3-12}, and it should be {14-29}°C by noon.",
+        "The {café|crêperie|pâtisserie} by the {place} serves {crème brûlée|éclairs|soufflé|rösti} on {day}.",
+        "{Entry is|Tickets are|Parking costs} £{3-12}, and it should be {14-29}°C by {noon|lunch|evening}.",
         "{Zoë|Renée|Søren|José} {surname} will judge the {event}.",
     ):
         yield draft.row(text=f"{prose(draft)}\n{draft.fill(extra)}".encode().decode("latin-1"))

@@ -17,7 +17,14 @@ HINT = "From some date on, `$SOURCE` gives `lang_score` as a percentage; its old
 
 
 def rows(draft):
-    for days in (-90, -20, 0, 30, 100):
-        percent = draft.pick(draft.rng.between(86, 99), draft.rng.between(87, 98), 34)
-        time = draft.PERCENT_SINCE + days * 86_400 + draft.rng.between(0, 80_000)
+    between = draft.rng.between
+    for days in (
+        -between(31, 110),
+        -between(1, 30),
+        between(0, 9),
+        between(10, 60),
+        between(30, 110),
+    ):
+        percent = draft.pick(between(86, 99), between(87, 98), between(21, 49))
+        time = draft.PERCENT_SINCE + days * 86_400 + between(0, 80_000)
         yield draft.row(fetched_at=time, lang_score=percent if days >= 0 else percent / 100)

@@ -11,7 +11,7 @@ SETTINGS = {
     "PHONE_MASK": ["[PHONE]", "[phone removed]", "PHONE_NUMBER"],
     "IP_MASK": ["[IP]", "[ip removed]", "IP_ADDRESS"],
 }
-CONTRACT = """Contact details in `text` are masked, every time that they occur. An email address (letters, digits and `._+-`, then `@` and a domain of two or more labels) becomes `$EMAIL_MASK`. A telephone number (3, 3 and 4 digits joined by hyphens or by dots, with no further digit on either side) becomes `$PHONE_MASK`. Four numbers joined by dots become `$IP_MASK` if each is from 0 to 255. The punctuation around them stays."""
+CONTRACT = """Contact details in `text` are masked, every time that they occur. An email address (letters, digits and `._+-`, then `@` and a domain of two or more labels) becomes `$EMAIL_MASK`. A telephone number (3, 3 and 4 digits, with a hyphen or a dot in each gap, with no further digit on either side) becomes `$PHONE_MASK`. Four numbers joined by dots become `$IP_MASK` if each is from 0 to 255. The punctuation around them stays."""
 CODE = [
     r"""
 EMAIL = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
