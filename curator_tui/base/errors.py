@@ -28,7 +28,11 @@ class InputError(CuratorError, ValueError):
 
 
 class UnknownTaskError(InputError):
-    """No task has the given id."""
+    """No task has the given id. `brief` says so without the paths of tasks that did not load."""
+
+    def __init__(self, brief: str, details: str = "") -> None:
+        super().__init__(brief + details)
+        self.brief = brief
 
 
 class EpisodeOverError(CuratorError, RuntimeError):

@@ -118,7 +118,7 @@ class Catalog:
         similar = get_close_matches(str(task_id)[:100], self._by_id, n=1)
         advice = f"did you mean {similar[0]}?" if similar else "`curator-tui tasks` lists them"
         failed = f"\nThis did not load: {self.problems[0]}" if self.problems else ""
-        return UnknownTaskError(f"there is no task {task_id!r:.100}; {advice}{failed}")
+        return UnknownTaskError(f"there is no task {task_id!r:.100}; {advice}", failed)
 
 
 def _itself(task: Task) -> Task:

@@ -90,7 +90,7 @@ class Slot:
             try:
                 return await asyncio.wrap_future(self.pool.threads.submit(work))
             except UnknownTaskError as error:
-                raise ProtocolError("VALIDATION_ERROR", str(error).splitlines()[0]) from None
+                raise ProtocolError("VALIDATION_ERROR", error.brief) from None
             except CuratorError as error:
                 raise ProtocolError("EXECUTION_ERROR", without_host_details(str(error))) from None
             finally:
