@@ -56,3 +56,9 @@ def without_host_details(text: str) -> str:
     if len(home) > 1:
         text = text.replace(home, "/…")
     return _ABSOLUTE_FOLDER.sub("…/", text)
+
+
+def has_all(text: str, words: str) -> bool:
+    """Whether a text passes a filter that someone typed."""
+    folded = text.casefold()
+    return all(word in folded for word in words.casefold().split())

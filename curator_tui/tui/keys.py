@@ -13,6 +13,7 @@ from textual.keys import KEY_DISPLAY_ALIASES, Keys, format_key, key_to_character
 from curator_tui.base.errors import InputError
 from curator_tui.base.paths import config_folder
 from curator_tui.core.config import load_config
+from curator_tui.tui.preview_keys import BINDINGS
 
 
 class Command(NamedTuple):
@@ -225,8 +226,6 @@ def _split(text: str) -> list[str]:
 
 
 def _every_id() -> list[str]:
-    from curator_tui.tui.preview.keys import BINDINGS  # Too slow to load for the first frame.
-
     return [*COMMANDS, *(b.id for b in BINDINGS if isinstance(b, Binding) and b.id)]
 
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from curator_tui.base.display import has_all
 from curator_tui.base.errors import InputError
 from curator_tui.core.marks import Marks, read_marks, write_marks
 from curator_tui.core.recording import Recording
 from curator_tui.core.recording_files import read_episodes, walk_recordings
 from curator_tui.tui.history import Entry, entry_of, skim_entry
-from curator_tui.tui.picker.browser import has_all
 
 
 @dataclass(eq=False)

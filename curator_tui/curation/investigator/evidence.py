@@ -119,8 +119,8 @@ def first_difference(value: Any, other: Any) -> tuple[Path, Any, Any]:
         keys = range(len(value))
     for key in keys:
         if repr(value[key]) != repr(other[key]):
-            path, *ends = first_difference(value[key], other[key])
-            return (key, *path), *ends
+            path, one, two = first_difference(value[key], other[key])
+            return (key, *path), one, two
     return (), value, other
 
 

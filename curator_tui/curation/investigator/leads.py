@@ -52,9 +52,7 @@ class Leads:
         self.instance, self.rng, self._sandbox = instance, rng, sandbox
         layout, definition = instance.layout, instance.definition
         source = find_data(instance.data, layout.input)
-        self.data = read_tables({layout.input: source} if source else {}) | read_tables(
-            instance.data
-        )
+        self.data = read_tables({**({layout.input: source} if source else {}), **instance.data})
         self.source = self.data.get(layout.input, ())
         self.right = self._state(definition.correct_code)
         self._now = self._next = self._state(code)

@@ -28,7 +28,7 @@ from curator_tui.tui.editor.navigation import Match, Place, PlacePicker
 from curator_tui.tui.editor.pane import CodePane
 from curator_tui.tui.episode.log import Log, LogPane, file_of
 from curator_tui.tui.preview import DatasetPreview
-from curator_tui.tui.preview.keys import HELP
+from curator_tui.tui.preview_keys import HELP
 from curator_tui.tui.screen import BaseApp
 from curator_tui.tui.themes import palette
 from curator_tui.tui.widgets.pane_group import PaneGroup

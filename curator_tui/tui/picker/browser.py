@@ -13,6 +13,7 @@ from textual.message import Message
 from textual.widgets import Input, OptionList, Static
 from textual.widgets.option_list import Option
 
+from curator_tui.base.display import has_all
 from curator_tui.tui.screen import CommandScreen
 from curator_tui.tui.themes import Palette, palette
 from curator_tui.tui.widgets.key_bar import KeyBar
@@ -211,11 +212,6 @@ def columns(widths: Sequence[int], *cells: Text | str) -> Text:
             text.truncate(width, overflow="ellipsis", pad=True)
             fitted.append(text)
     return Text("  ").join(fitted)
-
-
-def has_all(text: str, words: str) -> bool:
-    folded = text.casefold()
-    return all(word in folded for word in words.casefold().split())
 
 
 class Browser(CommandScreen[None], Generic[Item]):

@@ -16,9 +16,9 @@ from curator_tui.data.writing import check_new_file, write_rows
 from curator_tui.tui import keys
 from curator_tui.tui.preview.bars import short_name
 from curator_tui.tui.preview.counts import CountListing
-from curator_tui.tui.preview.keys import CHANGES, QUESTIONS
 from curator_tui.tui.preview.listing import Listing
 from curator_tui.tui.preview.widget import DatasetPreview
+from curator_tui.tui.preview_keys import CHANGES, QUESTIONS
 from curator_tui.tui.screen import BaseApp, CommandScreen
 from curator_tui.tui.threads import in_thread
 from curator_tui.tui.widgets.key_bar import KeyBar

@@ -1,4 +1,4 @@
-"""The pane's keys, and what the help says of them."""
+"""The data pane's keys, and what the help says of them."""
 
 from textual.binding import Binding, BindingType
 
