@@ -84,10 +84,11 @@ DROP = {
         "x.cdn.m.eu.{mixed}{path}",
     ],
     "capitals": ["{BAD}{path}", "www.{Bad}{path}", "WWW.{BAD}.:443{path}"],
-    "ports": ["{bad}:{8080|8443|443}{path}", "{sub}.{bad}:8000{path}"],
+    "ports": ["{bad}:{8080|8443|443}{path}", "{sub}.{bad}:8000{path}", "{bad}:{path}"],
     "trailing dots": ["{bad}.{path}", "{sub}.{bad}.:8080{path}"],
     "user names": [
         "guest@{bad}{path}",
+        "{good}%2Fme@{bad}{path}",
         "{good}:reader@{bad}{path}",
         "{bad}/@{good}",
         "{bad}?to=me@{good}",

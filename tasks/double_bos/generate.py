@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
 from itertools import count
 
 from curator_tui.toolkit import Case, Dataset, Rng, arrange, exchange, fill, sentence
 
-# The start, end and unknown ids of the visible part, and of the hidden part.
-SPECIAL_IDS = [
-    [(1, 2, 0), (1, 2, 3), (2, 1, 3), (1, 3, 2)],
-    [(0, 2, 3), (3, 0, 1), (32000, 32001, 2), (50257, 50256, 1)],
-]
+# Start, end and unknown ids. The id 0 is a word's in the hidden part, and a marker's in its rerun.
+VISIBLE_IDS = [(1, 2, 0), (1, 2, 3), (2, 1, 3), (1, 3, 2)]
+HIDDEN_IDS = [(32000, 32001, 2), (50257, 50256, 1)]
+RERUN_IDS = [(0, 2, 3), (3, 0, 1)]
 CHAT_SOURCES = ["helpdesk", "assistant-logs", "tutor-chats", "support-export"]
 PLAIN_SOURCES = ["local-news", "newsletters", "forum", "wiki", "web-crawl"]
 ABOUT_MARKUP = [
@@ -78,11 +79,18 @@ RECIPES: dict[str, list[tuple[Callable[[Rng], str], int, int]]] = {
 
 
 def generate(rng: Rng, hidden: bool) -> Dataset:
-    start, end, unknown = rng.pick(SPECIAL_IDS[hidden])
+    if not hidden:
+        return build(rng, rng.pick(VISIBLE_IDS), rounds=2)
+    sample = build(rng, rng.pick(HIDDEN_IDS), rounds=6)
+    return replace(sample, notes=cache(lambda: build(rng, rng.pick(RERUN_IDS), rounds=1)))
+
+
+def build(rng: Rng, special_ids: tuple[int, int, int], rounds: int) -> Dataset:
+    start, end, unknown = special_ids
     chat_source, plain_sources = rng.pick(CHAT_SOURCES), rng.sample(PLAIN_SOURCES, 2)
     made = []
     for name, recipes in RECIPES.items():
-        for make, starts, ends in recipes * (6 if hidden else 2):
+        for make, starts, ends in recipes * rounds:
             body = make(rng)
             text = rng.pick(["<s>", "<s> ", "\n<s>"]) * starts + body
             text += rng.pick(["</s>", " </s>", "</s>\n"]) * ends
