@@ -58,6 +58,10 @@ def build(rng: Rng, capacity: int, size: int, each: int) -> Dataset:
     rows.document("short documents")
     rows.repetitive()
     rows.with_empty_turns()
+    # Pairs that fill a sequence, which cost a packer that gives up on a little room.
+    for length in rng.cover([2, 3, 4, 4], size // 20):
+        rows.document("short documents", length)
+        rows.document("short documents", capacity - length)
     ordinary = len(rows.cases)
     while len(rows.cases) < size:
         # Short rows come first, which wastes room for a packer that does not sort.
