@@ -108,6 +108,7 @@ EXACT = [
             "Name Peru's <b>longest</b> river",
         ],
     ),
+    ("soft hyphens", "Sketch one rose.", ["Sketch one rose\u00ad\u0301"], ["Sketch one rosé"]),
     ("wrapped copies", "Rank long-haul routes.", ["Rank long-\nhaul\r\n\r\nroutes"], []),
     (
         "eight tokens",

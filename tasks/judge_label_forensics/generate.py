@@ -1,6 +1,7 @@
 """Prompts whose winner is chosen first, and the calls to the judge that make it win."""
 
 from collections.abc import Sequence
+from itertools import product
 
 from judge import FAILURES, Batch, Judge
 
@@ -154,6 +155,9 @@ def extremes(contest: Contest) -> None:
             contest.rate("ends of a scale", [rating], [batch])
     contest.rate("ties across scales", [7, 7, 7], [judge.plain[0], *judge.stretched[-2:]])
     contest.rate("ties across scales", [6, 6, 6], [judge.stretched[-1], *judge.plain[:2]])
+    # Fractional scores convert with a float's error, which must break no tie either way.
+    for batch, rating, step in product(judge.stretched[-4::3], (3, 4, 7, 8), (1, -1)):
+        contest.rate("ties across scales", [rating] * 2, [batch, judge.plain[0]][::step])
     # An answer with no rating does not stand in the way of a poor one.
     winner, failed, lost = contest.prompt("unrated prompts", [1, 9, 8])
     judge.ask(judge.plain[0], winner, 1)

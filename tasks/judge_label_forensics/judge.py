@@ -10,7 +10,8 @@ from curator_tui.toolkit import Rng
 REVERSED = [(-1, 11), (-1, 10)]
 STRETCHED = [(10, 0), (0.5, 0), (11, -10), (2, -1), (0.5, 2.5)]
 OFFSET_HOURS = [-8, -5, -3.5, 0, 5.5, 9]
-FAILURES = ["timeout", "refused", "error", "cancelled", "broken", "partial", "not ok", "ok?", "OK"]
+FAILURES = ["timeout", "refused", "error", "cancelled", "broken", "partial"]
+FAILURES += ["not ok", "ok?", "OK", "ok ", ""]
 START = datetime(2024, 3, 4, tzinfo=UTC)
 
 
@@ -23,7 +24,7 @@ class Call:
     request_id: str = ""
     seconds: float | None = None
     """Past the minute, where it matters."""
-    failure: str = ""
+    failure: str | None = None
     """The status if the call fails, where it matters."""
 
 
@@ -85,10 +86,11 @@ class Judge:
         moment = START + timedelta(minutes=call.minute, seconds=seconds)
         rating = call.rating or self._rng.between(1, 10)
         zone = timezone(timedelta(hours=batch.offset_hours))
+        failure = self._rng.pick(FAILURES) if call.failure is None else call.failure
         return {
             "batch": batch.name,
             "request_id": call.request_id,
-            "status": "ok" if call.rating else call.failure or self._rng.pick(FAILURES),
+            "status": "ok" if call.rating else failure,
             "score": round(slope * rating + intercept, 3),
             "finished_at": moment.astimezone(zone).isoformat(),
         }

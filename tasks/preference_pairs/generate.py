@@ -65,7 +65,7 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
             cases.append(make_case(rng, name, pair, clear(), keep, swap=turn % 2 == 1))
     for swap in (False, True):
         for name, scores, keep in [
-            ("narrow wins", (5 + margin + Decimal("1e-13"), 5), True),
+            ("narrow wins", (5 + margin + Decimal("1e-20"), 5), True),
             ("ties", (inexact + margin, inexact), False),
             ("two-digit scores", (100, 85.5), True),
             ("negative scores", (-1, -4.5), True),
@@ -85,7 +85,7 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
 
 def make_case(rng: Rng, name: str, pair: Pair, scores: Scores, keep: bool, *, swap: bool) -> Case:
     better, worse = "ba" if swap else "ab"
-    spelt = [None if s is None else rng.pick([f"{float(s):.15g}", str(float(s))]) for s in scores]
+    spelt = [None if score is None else spell(rng, score) for score in scores]
     # The order of a message's fields means nothing.
     turned = [dict(reversed(message.items())) for message in pair.prompt]
     row = {
@@ -97,6 +97,11 @@ def make_case(rng: Rng, name: str, pair: Pair, scores: Scores, keep: bool, *, sw
     }
     expected = {"prompt": pair.prompt, "chosen": pair.better, "rejected": pair.worse}
     return Case(name, dict(sorted(row.items())), expected if keep else None)
+
+
+def spell(rng: Rng, score: Decimal | float) -> str:
+    text = f"{Decimal(str(score)).normalize():f}"
+    return rng.pick([text, text + ("0" if "." in text else ".0")])
 
 
 def said(role: str, content: str) -> Messages:
