@@ -16,7 +16,8 @@ from curator_tui.base.display import visible
 from curator_tui.base.errors import InputError
 from curator_tui.data.content import Content
 from curator_tui.data.row_diff import Kind
-from curator_tui.tui.preview import actions, keys, questions
+from curator_tui.tui import preview_keys
+from curator_tui.tui.preview import actions, questions
 from curator_tui.tui.preview.bars import (
     TABS,
     PreviewBar,
@@ -41,7 +42,7 @@ _Mode = Literal["list", "row", "summary"]
 
 
 class DatasetPreview(Widget, can_focus=True):
-    BINDINGS: ClassVar[list[BindingType]] = keys.BINDINGS
+    BINDINGS: ClassVar[list[BindingType]] = preview_keys.BINDINGS
     DEFAULT_CSS = """
     DatasetPreview {
         width: 1fr;
