@@ -125,6 +125,13 @@ def edge_cases(rng: Rng, sources: Sources) -> list[tuple[str, Recipe]]:
             "second exhaustion",
             Recipe([short(thinned, 4), Share(four, 9, 9), short(second, 60), short(first, 2000)]),
         ),
+        *(
+            (
+                "rounding after exhaustion",
+                Recipe([Share(a, 3, 3), short(first, 999), Share(b, 3, 2)]),
+            )
+            for a, b in [(one, two), (two, one)]
+        ),
         ("nothing to draw", Recipe([Share(one, 2, 0), Share(two, 3, 0)])),
         ("nothing to draw", Recipe([Share(one, 0, 0), Share(two, 0, 0)], 4)),
         ("nothing to draw", Recipe([Share(sources.empty[0], 1, 0)], 4)),

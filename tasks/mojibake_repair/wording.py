@@ -73,6 +73,7 @@ EXACT = [
     ("look-alikes", "It was cut after cafÃ© and Ã", 0),
     ("look-alikes", "In Latin-1 it is donâ\x80\x99t", 0),
     ("garbled symbols", "Some \ufffd was lost", 1),
+    ("look-alikes", "Aquí\u00a0€5", 0),
     ("garbled symbols", "Wait\x85", 1),
     ("garbled accents", "é", 1),
     ("garbled accents", " Et voilà", 1),
