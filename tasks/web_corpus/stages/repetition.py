@@ -95,4 +95,4 @@ def rows(draft):
     chant = " ".join(
         draft.fill("Then the {animal} met the {pet} by the {place}.") for _ in range(3)
     )
-    yield draft.row(text=f"{words(draft, 45)} {chant} {chant} {chant}")
+    yield draft.row(text=" ".join([words(draft, 40), chant] * 2))
