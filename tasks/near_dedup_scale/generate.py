@@ -29,8 +29,8 @@ SHARDS = 4
 
 def generate(rng: Rng, hidden: bool) -> Dataset:
     if not hidden:
-        return Dataset(build(rng, size=240, each=2))
-    cases = build(rng, size=320, each=4)
+        return Dataset(build(rng, size=260, each=2))
+    cases = build(rng, size=350, each=4)
     return Dataset(cases, notes=cache(lambda: Dataset(build(rng, size=8_000, each=20))))
 
 
@@ -53,6 +53,7 @@ def build(rng: Rng, size: int, each: int) -> list[Case]:
             apart("reused ids", [page()]),
             *near_threshold(rng),
             *chains(rng),
+            *(short_list(rng) for _ in range(4)),
         ]
     others = [apart("unrelated pages", [page()])[0] for _ in range(size - sum(map(len, groups)))]
     return identify(rng, arrange(rng, [*groups, *others[20:]], opening=others[:20], id_field=None))
@@ -138,6 +139,12 @@ def long_lists(rng: Rng) -> list[list[Case]]:
         return rng.shuffled([" ".join(words[:-100]), " ".join(words[100:])])
 
     return [linked("at the threshold", pair(1_000)), apart("just under", pair(999))]
+
+
+def short_list(rng: Rng) -> list[Case]:
+    """Equally rare shingles, which an index of the rarest must rank alike in both texts."""
+    words = ["Winning", "tickets:", *map(str, rng.sample(range(10_000), 22))]
+    return linked("at the threshold", rng.shuffled([" ".join(words), " ".join(words[:20])]))
 
 
 def crowd(rng: Rng, count: int) -> list[Case]:

@@ -56,13 +56,19 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
     units = {name: CODE_UNITS[(index + shift) % 3] for index, name in enumerate(names)}
     in_bytes = next(name for name in names if units[name][1] == 1)
 
-    # The first and the last echoes fit every unit, and only those after an emoji fit just one.
-    opening = [write(rng, "one span", [[rng.pick(SINGLES)]], [n], echoed=True) for n in names]
+    # A detector's first and last echoes fit every unit, so every echo must be read.
+    opening = [write(rng, "one span", [[rng.pick(SINGLES)]], [n], echoed=True) for n in names * 6]
     closing = [second_of_three(rng, name) for name in names]
     opening += [write(rng, "one span", [[region]], rng.sample(names, 1)) for region in SINGLES * 2]
     messages = [write(rng, "no spans", [], [], kind) for kind in [*OPENINGS, *["", "marks"] * 6]]
     for name in names:
-        messages.append(write(rng, "after emoji", [[SINGLES[0]]], [name], "emoji", echoed=True))
+        if units[name][1] == 2:
+            # Here it is only the end of the span that tells the unit.
+            telling = write(rng, "names in other scripts", [[FOREIGN[1]]], [name], echoed=True)
+            telling.say(" Thank you.")
+        else:
+            telling = write(rng, "after emoji", [[SINGLES[0]]], [name], "emoji", echoed=True)
+        messages.append(telling)
         messages.append(write(rng, "after accents", [[SINGLES[1]]], [name], "accents", echoed=True))
     for _ in range(4 if hidden else 1):
         messages += [*shifted(rng), *combined(rng)]
