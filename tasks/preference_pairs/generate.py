@@ -70,6 +70,7 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
             ("two-digit scores", (100, 85.5), True),
             ("negative scores", (-1, -4.5), True),
             ("negative scores", (2, -9), True),
+            ("negative scores", (0.7, -0.7), True),
             ("zero scores", (0, -3), True),
             ("ties", (0, 0), False),
             ("ties", (-2, -2 - margin), False),
