@@ -109,6 +109,7 @@ EXACT = [
         ],
     ),
     ("soft hyphens", "Sketch one rose.", ["Sketch one rose\u00ad\u0301"], ["Sketch one rosé"]),
+    ("tokens", "Locate İzmir.", ["locate i\u0307zmir"], ["Locate Izmir."]),
     ("wrapped copies", "Rank long-haul routes.", ["Rank long-\nhaul\r\n\r\nroutes"], []),
     (
         "eight tokens",

@@ -171,6 +171,9 @@ def extremes(contest: Contest) -> None:
     short, long = judge.plain[:2]
     one, other = (contest.prompt("reused request ids", [rating])[0] for rating in (9, 2))
     judge.ask(short, one, 9).request_id = long.name[-1] + judge.ask(long, other, 2).request_id
+    # These two are the same only as numbers.
+    one, other = (contest.prompt("ordinary prompts", [rating])[0] for rating in (9, 2))
+    judge.ask(long, one, 9).request_id = "0" + judge.ask(long, other, 2).request_id
     # The last of several calls is later by under a second, or by less than an odd offset.
     by_offset = sorted(judge.batches, key=lambda batch: batch.offset_hours)
     odd = next(batch for batch in by_offset if batch.offset_hours == 5.5)

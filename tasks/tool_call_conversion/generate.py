@@ -191,6 +191,7 @@ def unusable(rng: Rng) -> dict[str, list[Log]]:
     return {
         "orphan results": [
             log(1).spoil(lambda m, _: m.append(m[-2])),
+            log(1).spoil(lambda m, _: m.extend([{"role": "system", "content": "Go on."}, m[-2]])),
             log(1).spoil(lambda m, _: m.insert(-3, m[-2])),
             log(1).spoil(lambda m, _: m.insert(-2, {"role": "user", "content": "Well?"})),
             log(1).spoil(lambda m, _: m.insert(-2, {"role": "assistant", "content": ""})),
