@@ -222,6 +222,7 @@ def odd_texts(crawl: Crawl) -> Iterator[list[Case]]:
         for one in similar
         for opening, ending in [crawl.story()]
     ]
+    yield [crawl.page("similar paragraphs", [f" {text}\t" for text in crawl.story()])]
     story = crawl.story()
     yield [
         crawl.page("repeated paragraphs", [*crawl.story(), "The end."]),

@@ -36,6 +36,7 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
     sources += [after_checkpoint(pages), *barely_started(pages), finished(pages)]
     sources += [similar_texts(pages, copies, config["min_words"]) for _ in range(2)]
     sources += [longer_number(pages, copies, *pair) for pair in STALE_CHECKPOINTS.items()]
+    sources.append(after_a_copy(pages, copies))
     names = rng.distinct(len(sources), lambda: fill(rng, "{site}").removesuffix(".example"))
     files: dict[str, Any] = {
         "config.json": config,
@@ -144,6 +145,19 @@ def after_checkpoint(pages: Pages) -> Source:
     line = jsonl([row.row]).encode()
     shards = [[*head, row]]
     return Source([], shards, 9, head, line[: line.index(b"}") + 1], (0, len(head)))
+
+
+def after_a_copy(pages: Pages, copies: int) -> Source:
+    """The last row on disk has the text of rows before it and after it."""
+    notice = pages.notices()[0]
+    head = [
+        row for _ in range(copies) for row in (pages.page(WRITTEN), pages.case(WRITTEN, notice))
+    ]
+    tail = [
+        pages.page("rest of the shard"),
+        pages.case("copies across the cut", notice, keep=False),
+    ]
+    return Source([], [head + tail], 1, head, checkpoint=(0, len(head)))
 
 
 def barely_started(pages: Pages) -> list[Source]:

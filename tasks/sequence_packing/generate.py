@@ -130,6 +130,8 @@ class Rows:
         # The lengths of the turns, and how many of the turns stay.
         for name, lengths, stay in [
             ("short chats", [0, 0], 0),
+            ("short chats", [1, 0], 2),
+            ("short chats", [0, 1], 2),
             ("short chats", [4, 0], 2),
             ("short chats", [0, 4], 2),
             ("short chats", [0, 3, 0, 3, 3], 5),

@@ -8,6 +8,7 @@ from typing import Any
 
 from wording import (
     CHAINED,
+    DECOMPOSED,
     FOREIGN,
     FRAMES,
     FROM_ONE_DETECTOR,
@@ -59,22 +60,30 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
     # A detector's first and last echoes fit every unit, so every echo must be read.
     opening = [write(rng, "one span", [[rng.pick(SINGLES)]], [n], echoed=True) for n in names * 6]
     closing = [second_of_three(rng, name) for name in names]
+    for message in opening[: len(names)] + closing:
+        message.say(" À bientôt 🙂")
     opening += [write(rng, "one span", [[region]], rng.sample(names, 1)) for region in SINGLES * 2]
     messages = [write(rng, "no spans", [], [], kind) for kind in [*OPENINGS, *["", "marks"] * 6]]
     for name in names:
         if units[name][1] == 2:
             # Here it is only the end of the span that tells the unit.
-            telling = write(rng, "names in other scripts", [[FOREIGN[1]]], [name], echoed=True)
-            telling.say(" Thank you.")
+            telling = Message("names in other scripts", echoed=True)
+            telling.mark(rng, FOREIGN[1], [name])
+            telling.say(" signed the form.")
         else:
             telling = write(rng, "after emoji", [[SINGLES[0]]], [name], "emoji", echoed=True)
         messages.append(telling)
+        messages.append(write(rng, "length in code points", [[DECOMPOSED]], [name], echoed=True))
         messages.append(write(rng, "after accents", [[SINGLES[1]]], [name], "accents", echoed=True))
     for _ in range(4 if hidden else 1):
         messages += [*shifted(rng), *combined(rng)]
         messages.append(write(rng, "length in code points", [[WIDE]], [in_bytes]))
 
     messages += edge_cases(rng, units)
+    # Nor does a span that would run past the end of its text tell the unit.
+    for message in messages:
+        if message.spans and max(message.text) > "\uffff":
+            message.say(" Thank you.")
     first, rest = ([Case(m.name, m) for m in group] for group in (opening, messages))
     ordered = [case.row for case in arrange(rng, rest, opening=first, id_field=None)] + closing
     by_id = dict(zip(rng.ids(len(ordered)), ordered, strict=True))
@@ -163,7 +172,11 @@ def edge_cases(rng: Rng, units: dict[str, tuple[str, int]]) -> list[Message]:
 
     by_width = {width: name for name, (_, width) in units.items()}
     person, email = SINGLES[:2]
+    tie = Message("ties across units")
+    tie.say("Спасибо за ответ. ")
+    tie.mark(rng, TIES[0], [by_width[1], by_width[4]])
     return [
+        tie,
         *(
             write(rng, name, [[region]], [detector])
             for name, regions in FROM_ONE_DETECTOR.items()

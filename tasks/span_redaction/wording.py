@@ -23,6 +23,7 @@ FOREIGN = [
     single("{Zoë|Renée|Søren|Łucja} {Marrowbý|Quillón|Ølstrand}", "PERSON"),
     single("{𠮷田|𠮷川}{花子|太郎}", "PERSON"),
 ]
+DECOMPOSED = single("{Rene\u0301e|Zoe\u0308} {surname}", "PERSON")
 NESTED = [
     Region("{2-180} ~{surname}~ Road, {town}", [(0, 3, "ADDRESS"), (1, 2, "PERSON")]),
     Region("{name}~.~{surname}~@{site}", [(0, 4, "EMAIL"), (0, 1, "PERSON"), (2, 3, "PERSON")]),
