@@ -43,6 +43,10 @@ class Terminal:
             assert time.monotonic() < deadline, self.tmux("capture-pane", "-p")
             time.sleep(0.05)
 
+    def kill(self, process):
+        os.kill(process, signal.SIGKILL)
+        self.until(lambda: self.tmux("display", "-p", "#{pane_dead}").strip() == "1")
+
     def shows(self, text):
         self.until(lambda: text in self.tmux("capture-pane", "-p", "-J", "-S", "-5"))
 
@@ -127,8 +131,7 @@ def test_marks_outlast_a_kill_and_a_disk_that_takes_no_more(terminal, tmp_path, 
     terminal.press("a", "x")
     terminal.shows("3 of 6")
     terminal.press("a", "a")
-    os.kill(process, signal.SIGKILL)
-    terminal.shows("Pane is dead")
+    terminal.kill(process)
     kept = verdicts()
     assert kept[:2] == ["accepted", "rejected"] and kept[4:] == [None, None]
 
@@ -148,8 +151,7 @@ def test_open_outlasts_a_kill_and_ends_in_a_task_and_a_training_row(terminal, tm
     terminal.shows("edit pipeline.py")
     terminal.press("C-r")
     terminal.shows(" 0 altered")
-    os.kill(process, signal.SIGKILL)
-    terminal.shows("Pane is dead")
+    terminal.kill(process)
     assert script.read_text() == SHOUTING
 
     terminal.open(*arguments)
