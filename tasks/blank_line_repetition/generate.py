@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from curator_tui.toolkit import Case, Dataset, Rng, arrange, awkward, fill, paragraph, sentence
 
 # The repeats and the content lines of a document that is exactly at the limit.
-LIMITS = [(2, 10), (2, 8), (3, 8), (4, 10)]
+# At each of these, one less the share of distinct lines comes out just above the limit in floats.
+LIMITS = [(3, 10), (3, 20)]
 REFRAINS = [
     "Subscribe to {site} for more.",
     "Order your {thing} from {company} today!",
@@ -100,7 +101,7 @@ def edge_cases(
     }
     drop = {
         # By so little that the ratio, rounded to three places, is not above the limit.
-        "just above the limit": [with_repeats(100 * repeats, 100 * size - 1)],
+        "just above the limit": [with_repeats(1000 // size * repeats, 999)],
         "short repeats": [TIGHT.join([long, *[mark] * 4]) for mark in ["-", "7", "OK", "# # #"]],
         "indented repeats": [
             f"{text}{gap}{text}" for gap in ["\r\n", "\n\t", "\u00a0\n", "\n\u3000"]

@@ -31,7 +31,7 @@ RESPACINGS: list[Callable[[str], str]] = [
     lambda text: f" {text}\t\n",
     lambda text: text.replace(" ", "\t\u2003\r\n", 1),
     lambda text: f"\u3000{text}",
-    lambda text: text.replace(" ", "\u202f\u205f", 1),
+    lambda text: text.replace(" ", "\u202f\f\u2028", 1),
 ]
 
 

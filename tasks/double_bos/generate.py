@@ -25,7 +25,7 @@ ABOUT_MARKUP = [
 # Each class with bodies that are used once each, in both parts.
 ODD_BODIES = {
     "words": [
-        "Is the café in Zürich naïve? Где вокзал? 東京 is far.",
+        "Is the café in Zürich naïve? Где вокзал? ٣٤ is 34. 東京 is far.",
         "Set max_length2 to _x_ or 3rd, not 3.14 or 1,200.",
         "It's a well-known saying... isn't it?! 🙂🙂 “Yes”",
         "One\u00a0two\tthree\r\nfour\u3000five\u2028six",
