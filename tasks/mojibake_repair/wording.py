@@ -75,7 +75,7 @@ EXACT = [
     ("garbled symbols", "Some \ufffd was lost", 1),
     ("look-alikes", "Aquí\u00a0€5", 0),
     ("garbled scripts and emoji", "תודה", 1),
-    ("garbled scripts and emoji", "Բարև", 1),
+    ("garbled scripts and emoji", "Բարի", 1),
     ("garbled symbols", "Voila\u0300", 1),
     ("garbled symbols", "Wait\x85", 1),
     ("garbled accents", "é", 1),
