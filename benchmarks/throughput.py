@@ -20,7 +20,7 @@ from benchmarks.figures import Figure, interleaved_medians
 from curator_tui import DataCuratorEnvironment
 
 SERVER_EPISODES = 160
-BATCH_EPISODES = 1000
+BATCH_EPISODES = 600
 WORKERS_TARGET = 1.7
 LONG_RUN_EPISODES = 10_000
 

@@ -83,7 +83,9 @@ def task(name):
     return load_task(bundled("tasks") / name)
 
 
-@pytest.mark.parametrize("seed", [1, *(pytest.param(n, marks=pytest.mark.sweep) for n in (2, 3))])
+@pytest.mark.parametrize(
+    "seed", [pytest.param(n, marks=[pytest.mark.sweep] * (n != 1)) for n in range(50)]
+)
 @pytest.mark.parametrize("name", OTHER_SOLUTIONS)
 def test_only_real_solutions_score(name, seed):
     checks = (check_classes, check_oracle, check_shortcuts, check_near_misses)

@@ -11,19 +11,16 @@ from curator_tui.sandbox import shared_sandbox
 
 SOLUTIONS = Path(__file__).parents[1] / "fixtures" / "second_solutions"
 TASKS = sorted({path.parent.name for path in bundled("tasks").glob("*/task.toml")} - {"tutorial"})
-AT_SCALE = {"benchmark_decontamination", "near_dedup_scale", "sequence_packing"}
 
 
-@pytest.mark.parametrize(
-    "task_id",
-    [pytest.param(name, marks=[pytest.mark.sweep] * (name in AT_SCALE)) for name in TASKS],
-)
+@pytest.mark.sweep
+@pytest.mark.parametrize("task_id", TASKS)
 def test_an_independent_solution_scores_1(task_id):
     task, text = (
         load_task(bundled("tasks") / task_id),
         (SOLUTIONS / f"{task_id}.py").read_text("utf-8"),
     )
-    for seed in range(1 if task.info.difficulty == "hard" else 3):
+    for seed in range(2 if task.info.difficulty == "hard" else 20):
         instance = task.instance(seed)
         attempt = Attempt({**instance.code, instance.layout.entry: text})
         grade = instance.grade(attempt, shared_sandbox(trusted=True))
