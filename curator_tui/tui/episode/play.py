@@ -3,6 +3,7 @@
 import re
 import threading
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any, ClassVar
 
@@ -15,6 +16,7 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from curator_tui.agents.agent import AgentSpec
+from curator_tui.base.errors import CuratorError
 from curator_tui.core.actions import command_set
 from curator_tui.core.catalog import grades_steps
 from curator_tui.core.recording import Step
@@ -94,7 +96,8 @@ class PlayScreen(CommandScreen[Stage | None]):
         """The step of the console's latest question."""
         self._stop: threading.Event | None = None
         """Stops the player's code. It is there while that runs."""
-        self._ticked_at, self._warned, self._over = session.seconds, False, False
+        self._ticked_at = session.seconds
+        self._warned = self._over = self._paused = False
 
     def _make_prompt(self) -> ConsolePrompt | None:
         start = self.recording.start
@@ -146,6 +149,9 @@ class PlayScreen(CommandScreen[Stage | None]):
     def on_unmount(self) -> None:
         self.action_stop()
         self.keep_work()
+        if self._paused and "grading" not in self.turns.waiting:
+            with suppress(CuratorError):  # The pause may still have been waiting behind a run.
+                self.session.set_paused(True)
 
     def keep_work(self) -> None:
         self.editor.keep_drafts()
@@ -288,6 +294,7 @@ class PlayScreen(CommandScreen[Stage | None]):
 
     def action_pause(self) -> None:
         def set_paused(paused: bool) -> None:
+            self._paused = paused
             self.act("", partial(in_thread, self.session.set_paused, paused))
 
         set_paused(True)
@@ -350,6 +357,7 @@ class PlayScreen(CommandScreen[Stage | None]):
             self.app.tell("Stopped. No step was taken.")
             return None
         finally:
+            self.action_stop()  # If the screen is closing, the run would outlast it.
             self._stop = None
 
     def _offer_names(self) -> None:

@@ -183,6 +183,18 @@ async def test_hints_notes_pauses_and_giving_up_are_recorded(tmp_path):
     assert [e.paused for e in recording.events if isinstance(e, Pause)] == [True, False]
 
 
+async def test_a_pause_during_a_run_is_recorded_although_the_player_quits(tmp_path):
+    async with playing(tmp_path) as person:
+        recording = person.screen.session.recording
+        with person.holding_up_a_thread():
+            person.send("ctrl+j", *"while True: pass", "enter")
+            await person.sees("^c stops")
+            person.send("f8")
+            await person.sees("Paused")
+            await person.app.action_quit()
+    assert [e.paused for e in recording.events if isinstance(e, Pause)] == [True]
+
+
 async def test_help_the_palette_zoom_and_a_resize(tmp_path):
     async with playing(tmp_path) as person:
         await person.type("# kept\n")
