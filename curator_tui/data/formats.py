@@ -22,6 +22,7 @@ from curator_tui.data.values import one_line
 
 MAX_UNPACKED_BYTES = 1 << 30
 TABLE_SUFFIXES = (".csv", ".tsv")
+ROW_A_LINE_SUFFIXES = (".jsonl", ".ndjson", *TABLE_SUFFIXES)
 
 _DECODERS: dict[bytes, Callable[[BinaryIO], Iterator[bytes]]] = {
     parquet.MAGIC: parquet.as_json_lines,

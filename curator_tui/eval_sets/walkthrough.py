@@ -24,11 +24,6 @@ from curator_tui.sandbox.job import Sandbox
 
 Action = dict[str, Any]
 
-_NEEDED = {
-    "read_file": ("filepath",),
-    "search_and_replace": ("filepath", "old_text", "new_text"),
-    "run_python": ("code",),
-}
 _MAKE_OBJECT = """\
 def make(name, fields):
     made = type(name, (), {})()
@@ -42,9 +37,10 @@ def script_of(entry: Entry) -> list[Action]:
     """The entry's own actions. Raises `InputError` unless it spells each of them out."""
     for index, expected in enumerate(entry.expected_actions):
         wanted = expected.wanted
-        needed = _NEEDED.get(expected["command"], ()) if expected.kind == "command" else ()
-        if expected.function == "read_file" and "contains" in wanted:
-            needed = ()  # It searches every file.
+        action = NEWEST.actions.get(expected["command"]) if expected.kind == "command" else None
+        needed = action.required if action else ()
+        if action and action.name == "read_file" and "contains" not in wanted:
+            needed = ("filepath",)  # Only a search can do without one.
         loose = [name for name in wanted if matcher_of(wanted[name])[0] not in ("exact", "nested")]
         if unclear := [*loose, *(name for name in needed if name not in wanted)]:
             place = f"expected_actions[{index}].{unclear[0]}"

@@ -17,10 +17,8 @@ from curator_tui.curation.importing.watching import Usage, Version, content_of, 
 from curator_tui.curation.spec import Files
 from curator_tui.data import read_lines
 from curator_tui.data.content import Content
-from curator_tui.data.formats import TABLE_SUFFIXES, is_packed
+from curator_tui.data.formats import ROW_A_LINE_SUFFIXES, is_packed
 from curator_tui.data.text import join_lines
-
-_ROW_SUFFIXES = (".jsonl", ".ndjson", *TABLE_SUFFIXES)
 
 
 def from_path(path: Path, entry: str | None) -> Version:
@@ -61,7 +59,7 @@ def editable_text(name: str, content: Content, place: Path, *, rows: bool = Fals
     """The text of code, configuration or a template. With `rows`, that of a small table too."""
     if name.endswith(".py"):
         return text_of(name, content, place)
-    is_data = is_packed(content) or (name.lower().endswith(_ROW_SUFFIXES) and not rows)
+    is_data = is_packed(content) or (name.lower().endswith(ROW_A_LINE_SUFFIXES) and not rows)
     try:
         text = None if is_data or content.size > MAX_FILE_BYTES else text_of(name, content, place)
     except InputError:

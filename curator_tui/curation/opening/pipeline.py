@@ -43,13 +43,12 @@ from curator_tui.curation.importing.watching import (
 from curator_tui.curation.opening.layout import saved_like, with_own_layout
 from curator_tui.curation.outputs import is_document, parse_output
 from curator_tui.data.content import Content
-from curator_tui.data.formats import TABLE_SUFFIXES, suffix_of
+from curator_tui.data.formats import ROW_A_LINE_SUFFIXES, suffix_of
 from curator_tui.data.shards import find_data
 from curator_tui.sandbox import Job, RunResult, Sandbox
 
 _FEW_MODULES = 30
 _ROWS_SAMPLED = 1000
-_ROW_SUFFIXES = (".jsonl", ".ndjson", *TABLE_SUFFIXES)
 _NO_OBJECTIVE = "Find out what is wrong with this pipeline's output, and repair it."
 
 
@@ -105,7 +104,7 @@ class OwnPipeline:
         given, files = {*self.code, *self.data}, first.result.files
         names = [*self.usage.outputs] or as_data_sets(likely_outputs(first.written), given)
         if not names:
-            named = [word for word in paths_in(source) if suffix_of(word) in _ROW_SUFFIXES]
+            named = [word for word in paths_in(source) if suffix_of(word) in ROW_A_LINE_SUFFIXES]
             names = [word for word in reversed(named) if word not in given and "*" not in word][:1]
         if not self.usage.outputs:
             names.sort(key=lambda n: (is_document(n), -(find_data(files, n) or Content(b"")).size))
@@ -233,5 +232,5 @@ def _workspace(first: Watched, watcher: Watcher) -> set[str]:
         names |= modules | {name for name in tree if name.endswith("/__init__.py")}
     if not first.result.succeeded:  # It stopped before it could open everything that it names.
         named = {name for name in first.files if name.rpartition("/")[2] in watcher.text}
-        names |= {name for name in named if suffix_of(name) not in _ROW_SUFFIXES}
+        names |= {name for name in named if suffix_of(name) not in ROW_A_LINE_SUFFIXES}
     return names - {*first.written}
