@@ -49,7 +49,7 @@ def unbacked(session):
         )
         numbers = set(re.findall(r"\b\d+\b", seen))
         yield from (text for text in used if text not in (numbers if text.isdigit() else seen))
-        seen += "\n".join(message["content"] for message in turn.heard)
+        seen += "".join(f"\n{message['content']}" for message in turn.heard)
 
 
 SQL_WORDS = {
