@@ -24,9 +24,7 @@ from curator_tui.tui.review_queue import ReviewQueue
 
 IMAGES = Path(__file__).parent.parent / "docs" / "images"
 SIZE = (140, 42)
-PHONES = (
-    "select id, prompt from processed_dataset where prompt glob '*[0-9][0-9][0-9][0-9]*' limit 6"
-)
+PHONES = "select id, substr(prompt, -44) from processed_dataset where prompt glob '*555*' limit 6"
 
 
 async def until(pilot: Pilot[None], condition: Callable[[], object]) -> None:
