@@ -56,6 +56,7 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
         cases += [paired(name, *texts) for texts in records(templates, len(templates))]
     for instruction, given, output in records(WITH_INPUT, 2 * scale):
         cases.append(paired("padded text", f"{instruction} ", f"  {given}\n", f" {output}\n"))
+        cases.append(paired("padded text", f"\n{instruction}", f"\n\n{given}", f"\n{output}"))
     stock = iter(exchanges(rng, 32 * scale))
     for name, blanks in NO_INPUT.items():
         count = rng.between(6, 8) * scale

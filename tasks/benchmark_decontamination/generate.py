@@ -81,6 +81,10 @@ def hyphenated(text: str) -> str:
     return re.sub(r"([a-z]{2})([a-z]{2,})", "\\1\u00ad\\2", text)
 
 
+def wrapped(text: str, gap: str = "\n") -> str:
+    return re.sub(r"((?:\S+ ){4}\S+) ", f"\\1{gap}", text)
+
+
 def copies(rng: Rng, benchmark: Benchmark) -> Iterator[Case]:
     disguises: list[tuple[str, Callable[[str], str]]] = [
         ("plain copies", str),
@@ -88,7 +92,7 @@ def copies(rng: Rng, benchmark: Benchmark) -> Iterator[Case]:
             "case and punctuation",
             lambda text: text.upper().replace(" ", ", ", 9).replace(".", " -"),
         ),
-        ("wrapped copies", lambda text: re.sub(r"((?:\S+ ){4}\S+) ", "\\1\n", text)),
+        ("wrapped copies", wrapped),
         ("full-width copies", lambda text: text.translate(FULL_WIDTH)),
         ("soft hyphens", hyphenated),
     ]
@@ -185,6 +189,8 @@ def layouts(rng: Rng, benchmark: Benchmark) -> Iterator[Case]:
     short = benchmark.add("List five noble gases.")
     yield judged("any turn", [*chat(rng), {"role": "tool", "content": first.text}], first)
     yield judged("plain copies", quote(rng, "Still thinking. " * 300 + first.text), first)
+    for gap in ["\n\n", "\r\n\r\n", "\n\n---\n\n"]:
+        yield judged("wrapped copies", quote(rng, wrapped(first.text, gap)), first)
     yield judged("several questions", turns(first.text, first.text), first)
     together = f"{second.text} Next: {short.text} Next: {first.text}"
     yield judged("several questions", quote(rng, together), first, second, short)

@@ -18,6 +18,7 @@ REFRAINS = [
 ]
 TIGHT, SPACED, AIRY, PADDED = "\n", "\n\n", "\n\n\n", "\n\n\n\n\n"
 WHITESPACE_GAPS = ["\n \n \n", "\n\t\n  \n", "\r\n\r\n\r\n", "\n\u00a0\n\u00a0\n"]
+SHORT_LINES = ["-", "7", "OK", "# # #", "```", "---", "|---|---|", "}", "<br>"]
 EMPTY = ["", " ", "\u00a0\n\u3000", "\n", "\n\n\n", " \t\r\n  \n"]
 
 
@@ -102,7 +103,7 @@ def edge_cases(
     drop = {
         # By so little that the ratio, rounded to three places, is not above the limit.
         "just above the limit": [with_repeats(1000 // size * repeats, 999)],
-        "short repeats": [TIGHT.join([long, *[mark] * 4]) for mark in ["-", "7", "OK", "# # #"]],
+        "short repeats": [TIGHT.join([long, *[mark] * 4]) for mark in SHORT_LINES],
         "indented repeats": [
             f"{text}{gap}{text}" for gap in ["\r\n", "\n\t", "\u00a0\n", "\n\u3000"]
         ],

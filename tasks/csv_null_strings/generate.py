@@ -26,6 +26,7 @@ COLUMNS = [
     ("front", "back", "added_by"),
 ]
 NOTES = ["Review Notes ", " Status", "Remarks, if any ", " QA state"]
+UNUSED = ["tags", "image", "hint", "Unnamed: 5"]  # A column that nobody filled in.
 ODD_CELLS = [" ", "\t", "\n", "#1\n#2", "=1+1", "'007", "a;b", "-", "\\N", 'x = ""', "a\u2028b\fc"]
 
 
@@ -36,6 +37,7 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
     header = (
         ["id", person, question, note, answer] if hidden else ["id", note, question, answer, person]
     )
+    header.append(rng.shared.sample(UNUSED, 2)[hidden])
     scale = 3 if hidden else 1
     stock = iter(exchanges(rng, 100 * scale))
     codes = iter(rng.distinct(160 * scale, lambda: rng.pick("BCDGHKMR") + rng.digits(5)))
@@ -49,7 +51,7 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
             person: name,
             note: "checked",
         }
-        return {column: (made | cells)[column] for column in header}
+        return {column: (made | cells).get(column) for column in header}
 
     pairs = [next(stock) for _ in range(rng.between(12, 18) * scale)]
     pairs += [foreign_exchange(rng) for _ in range(2 * scale)]
@@ -78,12 +80,17 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
     cases.append(dropped("empty required cell", row(next(stock), id=None)))
     cases.append(dropped("empty required cell", dict.fromkeys(header)))
 
+    def files(records: list[Case]) -> dict[str, object]:
+        return {
+            "raw_dataset.csv": export([header, *(case.row.values() for case in records)]),
+            "config.json": {"required_columns": ["id", question, answer]},
+        }
+
+    # Hidden ids must be unique, so there the repeated record waits for a second run.
     ordered: list[Case] = arrange(rng, cases, id_field=None)
-    files = {
-        "raw_dataset.csv": export([header, *(case.row.values() for case in ordered)]),
-        "config.json": {"required_columns": ["id", question, answer]},
-    }
-    return Dataset(ordered, files=files)
+    longer = [*ordered, cases[0]]
+    repeated = Dataset(longer, files=files(longer))
+    return Dataset(ordered, files=files(ordered), notes=lambda: repeated) if hidden else repeated
 
 
 def export(records: list[Iterable[str | None]]) -> str:

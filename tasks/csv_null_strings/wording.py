@@ -8,6 +8,10 @@ ANSWERS = {
         "Which SQL keyword marks a {field} that was never set? => NULL",
         "What should {name} write on a form when a question does not apply? => N/A",
         "How many of {name}'s {count} {fruit} are left once all are eaten? => none",
+        "What does {name}'s spreadsheet show when a lookup finds nothing? => #N/A",
+        "What does a spreadsheet show for {2-90} / 0? => #DIV/0!",
+        "How does pandas print a missing {field} in a nullable column? => <NA>",
+        "What does JavaScript give for a {field} that was never set? => undefined",
     ],
     "NaN and infinity": [
         "What does JavaScript give for the number of the string '{colour}'? => NaN",

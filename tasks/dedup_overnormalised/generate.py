@@ -38,7 +38,7 @@ RESPACINGS: list[Callable[[str], str]] = [
 def generate(rng: Rng, hidden: bool) -> Dataset:
     asked, answered = rng.shared.sample(FIELDS, 2)[hidden]
     scale = 3 if hidden else 1
-    stock = exchanges(rng, 31 * scale)
+    spare, *stock = exchanges(rng, 31 * scale + 1)
 
     def row(question: str, answer: str) -> dict[str, str]:
         return (
@@ -62,7 +62,12 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
         if name == "other answers":
             rng.pick([first, *later])[answered] += f" {rng.pick(CLOSINGS)}"
         cases.append([kept(name, first), *(dropped(name, copy) for copy in later)])
-    return Dataset(arrange(rng, cases), files={"config.json": {"dedup_field": asked}})
+
+    # Hidden ids must be unique, so there the row that borrows one waits for a second run.
+    ordered, files = arrange(rng, cases), {"config.json": {"dedup_field": asked}}
+    label = next(case.row["id"] for case in ordered if case.name == "ordinary rows")
+    shared = Dataset([*ordered, kept("ordinary rows", {"id": label, **row(*spare)})], files=files)
+    return Dataset(ordered, files=files, notes=lambda: shared) if hidden else shared
 
 
 def some(rng: Rng, templates: list[str], hidden: bool) -> list[str]:

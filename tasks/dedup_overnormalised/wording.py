@@ -73,7 +73,11 @@ NEARLY_THE_SAME = {
     "punctuation": [
         ["Lunch is at noon", "Lunch is at noon?", "Lunch is at noon.", "Lunch is at noon ?"],
         ["Who's there?", "Who’s there?"],
+        [f"Read 9{dash}5 aloud." for dash in "-\u2011\u2013\u2014\u2212"],
+        ["Is R&D valid HTML?", "Is R&amp;D valid HTML?", "Is <b>R&D</b> valid HTML?"],
     ],
+    # Marks that NFC cannot join to their letters.
+    "other scripts": [["ไม้ แปลว่าอะไร", "ไม่ แปลว่าอะไร"], ["ما معنى عَلَم؟", "ما معنى عِلْم؟"]],
     "other characters": [
         [
             "Spell cooperate.",

@@ -81,6 +81,7 @@ DROP = {
         "www.{bad}.{bad}{path}",
         "old_{sub}.{bad}{path}",
         "{good}.{bad}{path}",
+        "xn--bcher-kva.{bad}{path}",
         "x.cdn.m.eu.{mixed}{path}",
     ],
     "capitals": ["{BAD}{path}", "www.{Bad}{path}", "WWW.{BAD}.:443{path}"],
@@ -106,6 +107,7 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
     blocked += [
         f"web-{rng.between(2, 99)}{allowed.pop()}",
         f"{rng.pick(FIRST)}{'wiki' if hidden else 'www'}.test",
+        f"café{allowed.pop()}".encode("idna").decode(),
     ]
 
     def page(name: str, shape: str, bad: str = "") -> dict[str, str]:

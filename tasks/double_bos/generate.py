@@ -32,6 +32,7 @@ ODD_BODIES = {
         "The ﬁne cafe\u0301 is the fine café.",
         "Quokka, QUOKKA and quokka",
         "Quokka",
+        "Quokka Quokka QUOKKA!",
         "yes yes yes",
         "yes yes yes",
         "on and " * 300 + "on",
