@@ -44,6 +44,8 @@ DAMAGE: list[Callable[[str], str]] = [
     lambda line: f"# {line}",
     lambda line: f"\ufeff{line}",
     lambda line: f"{line}\u00a0",
+    lambda line: f"{line}\0\0\0",
+    lambda line: f"\0\0\0{line}",
     lambda line: line[:-2] + '\t"}',
     lambda _: "null\n0\n{}\n{}",
 ]
@@ -66,7 +68,11 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
         if case.name == "padded lines":
             text = f" \t{text}  "
         ending = "\r\n" if case.name == "CRLF" else "\n"
-        lines.append(Case(case.name, text + ending, case.expected, key=case.row["id"]))
+        lines.append(Case(case.name, text + ending, case.expected))
+    # A line that is repeated, id and all, is a row each time.
+    place = next(i for i, line in enumerate(lines) if line.name == "ordinary rows")
+    lines.insert(place, lines[place])
+    lines.append(lines[place])
     for blank in ["\n", "\r\n", "  \t\n"]:
         lines.insert(rng.between(1, len(lines)), dropped("blank lines", blank))
     lines.append(Case("no final newline", json.dumps(last.row, ensure_ascii=False), last.row))

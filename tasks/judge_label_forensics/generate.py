@@ -190,6 +190,11 @@ def extremes(contest: Contest) -> None:
         case = contest.cases[-1]
         case.row |= {"prompt": other, "answer": answer if other.isupper() else f"{other} "}
         case.expected |= case.row
+    # An empty answer competes like any other.
+    for blank in ["", " \n"]:
+        contest.rate("ordinary prompts", [2, 1], judge.plain[:2])
+        case = contest.cases[-2]
+        case.row["answer"] = case.expected["answer"] = blank
 
 
 def calibrate(contest: Contest) -> dict[str, int]:

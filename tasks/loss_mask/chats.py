@@ -81,6 +81,8 @@ def odd_chats(rng: Rng) -> list[tuple[str, Chat]]:
         ("roles in any order", [question, system, reply, system]),
         ("roles in any order", [question, reply, question]),
         ("roles in any order", [tool, reply, tool]),
+        ("consecutive user turns", [question, question, reply]),
+        ("consecutive assistant turns", [question, reply, reply]),
         ("empty messages", [question, ("assistant", "")]),
         (
             "empty messages",

@@ -22,11 +22,15 @@ NAMES = [
     "minutes",
 ]
 AMPLE_ROWS = 10
+# The texts at these places of a source with poor rows. Only quality decides whether they count.
+BLANKS = {4: "", 5: " \n"}
 
 
 def generate(rng: Rng, hidden: bool) -> Dataset:
     floor = rng.shared.sample([40, 45, 50, 55, 60, 65], 2)[hidden]
     names = rng.sample(NAMES, 9)
+    # One source's name may be a part of another's.
+    names[1:3] = f"{names[4]}-extra", f"old-{names[5]}"
     scarce, (patchy, thinned, poor), absent = names[4:6], names[6:], names[0].upper()
     # For each source, whether each of its rows is good enough, in input order.
     patterns = {name: [True] * rng.between(AMPLE_ROWS, AMPLE_ROWS + 2) for name in names[:4]}
@@ -71,6 +75,8 @@ def documents(rng: Rng, source: str, pattern: list[bool], floor: int) -> Iterato
             "quality": quality / 100,
             "text": sentence(rng) if place > 1 else opening,
         }
+        if not all(pattern) and place in BLANKS:
+            row["text"] = BLANKS[place]
         yield kept("good" if good else "poor", row)
 
 

@@ -119,6 +119,13 @@ def edge_cases(rng: Rng, sources: Sources) -> list[tuple[str, Recipe]]:
             "short by a fraction",
             Recipe([short(first, 10 * supply[first] + 4), Share(one, 43, 4), Share(two, 53, 6)]),
         ),
+        # Rounding down would fit its supply, but it closes, and that moves the spare row.
+        (
+            "short by a fraction",
+            Recipe(
+                [short(first, 100 * supply[first] + 30), Share(one, 136, 1), Share(two, 834, 9)]
+            ),
+        ),
         # Its share is below its supply by under a row, so it stays open and is rounded down.
         ("rounding", Recipe([nearly_short, Share(one, 47, 5), Share(two, 50, 5)])),
         (

@@ -173,12 +173,11 @@ def odd_texts(rng: Rng, footer: str) -> list[list[Case]]:
     def marked(text: str, mark: str) -> str:
         return " ".join(word + mark * (place % 4 == 0) for place, word in enumerate(text.split()))
 
+    marks = [",", "é", "e\u0301", "2", "²", " -", " |", " •"]
     story, spaced, opening = paragraph(rng, 3), paragraph(rng, 2), paragraph(rng, 14)
     chant = fill(rng, "Up with {town}, up we go, all of us!")
     return [
-        apart(
-            "different words", [story, *(marked(story, m) for m in [",", "é", "e\u0301", "2", "²"])]
-        ),
+        apart("different words", [story, *(marked(story, mark) for mark in marks)]),
         apart(
             "different short texts",
             ["Straße zu", "STRASSE ZU", "Straßezu", "Straße zu!", "Straße zu zu"],

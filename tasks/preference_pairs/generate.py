@@ -65,7 +65,7 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
             cases.append(make_case(rng, name, pair, clear(), keep, swap=turn % 2 == 1))
     for swap in (False, True):
         for name, scores, keep in [
-            ("narrow wins", (5 + margin + Decimal("1e-20"), 5), True),
+            ("narrow wins", (5 + margin + Decimal("1e-23"), 5), True),
             ("ties", (inexact + margin, inexact), False),
             ("two-digit scores", (100, 85.5), True),
             ("negative scores", (-1, -4.5), True),
