@@ -15,8 +15,8 @@ EMAILS = ["{name}@{site}", "{name}.{surname}@{site}", "{name}+{month}@post.{site
 MARKED_EMAILS = [
     "Write to «Jo_Ann-2@Mail-Box.Example», or to «7@a.b.c.example»!",
     "Mail <«desk@post.example»>; or try:«desk@post.example»...",
-    "Ask «zoë.sørby@post.example», «desk@café.example» or «иван@почта.example».",
-    "Follow @towncrier, and buy 3 @ 2.50 at post.example.",
+    "Ask «zoë.sørby@post.example», «desk@café.example» or «иван@почта.испытание».",
+    "Follow @towncrier, install crier@latest, and buy 3 @ 2.50 at post.example.",
 ]
 CONTACTS = [
     "To book a place at the {town} {event} in {month}, write to <>.",

@@ -36,7 +36,7 @@ def generate(rng: Rng, hidden: bool) -> Dataset:
     sources += [after_checkpoint(pages), *barely_started(pages), finished(pages)]
     sources += [similar_texts(pages, copies, config["min_words"]) for _ in range(2)]
     sources += [longer_number(pages, copies, *pair) for pair in STALE_CHECKPOINTS.items()]
-    sources.append(after_a_copy(pages, copies))
+    sources += [after_a_copy(pages, copies), nothing_to_keep(pages)]
     names = rng.distinct(len(sources), lambda: fill(rng, "{site}").removesuffix(".example"))
     files: dict[str, Any] = {
         "config.json": config,
@@ -167,6 +167,12 @@ def barely_started(pages: Pages) -> list[Source]:
         Source([], [empty], 0, checkpoint=(0, 0)),
         Source([], [[torn]], 1, fragment=jsonl([torn.row]).encode()[:30], checkpoint=(0, 0)),
     ]
+
+
+def nothing_to_keep(pages: Pages) -> Source:
+    """One shard has only short rows and the next is empty, but work goes on after them."""
+    first, last = (pages.pages("not started", 1, 2) for _ in range(2))
+    return Source([], [first, [pages.stub("short rows") for _ in range(2)], [], last], 1)
 
 
 def finished(pages: Pages) -> Source:

@@ -87,7 +87,7 @@ def edge_cases(rng: Rng) -> list[Case]:
             message["content"] = ""
             cases.append(rendered("empty content", messages))
             message["content"] = blank
-    for text in [*awkward("Look:"), "\u200bInvisible ends\ufeff"]:
+    for text in [*awkward("Look:"), "\u200bInvisible ends,  \n \nand padded lines\t\ntoo\ufeff"]:
         messages = any_chat(rng)
         messages[-2]["content"] = messages[-1]["content"] = text.strip()
         cases.append(rendered("code", messages))

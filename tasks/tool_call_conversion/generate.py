@@ -139,6 +139,12 @@ def unusual(rng: Rng) -> dict[str, list[Log]]:
     del cut.messages[-1], cut.turns[-1]
     silent.messages, silent.turns = [{"role": "user", "content": ""}], []
     named.messages[-2]["name"] = named.messages[-1]["name"] = "helper"
+    steered = log()
+    steered.say("system", "Keep your answers short from now on.")
+    greeted = Log(rng)
+    greeted.messages, greeted.turns = [], []
+    for role, content in [("system", "Be kind."), ("system", "Be brief."), ("assistant", "Hi!")]:
+        greeted.say(role, content)
     values = {
         "z": 1.0,
         "b": {"y": False, "a": None},
@@ -171,7 +177,7 @@ def unusual(rng: Rng) -> dict[str, list[Log]]:
             Log(rng).use([use, use._replace(result="no change"), use]),
             *[saying(("user", "Hi"), ("user", "Hi"), ("assistant", "Hi"), ("assistant", "Hi"))] * 2,
         ],
-        "other layouts": [cut, named],
+        "other layouts": [cut, named, steered.talk(), greeted.talk()],
     }
 
 
