@@ -52,13 +52,13 @@ def test_the_main_job_works(source, tmp_path):
 
     here = output(sys.executable, "-m", "curator_tui", "tasks", "--json", folder=tmp_path)
     assert output(command, "tasks", "--json", folder=tmp_path) == here
-    played = output(command, "run", "--all", "--agent=oracle", "--json", folder=tmp_path)
-    assert [json.loads(line)["score"] for line in played.splitlines()] == [1] * len(
-        json.loads(here)
-    )
-    output(
-        sys.executable, "-m", "curator_tui", "verify", "--strict", "trajectories", folder=tmp_path
-    )
+    play = ("run", "--all", "--agent=oracle", "--workers=2", "--json")
+    played = map(json.loads, output(command, *play, folder=tmp_path).splitlines())
+    # The family of tables needs the data extra, and is passed over.
+    plain = [task["id"] for task in json.loads(here) if not task["id"].startswith("tables_")]
+    assert {episode["task_id"]: episode["score"] for episode in played} == dict.fromkeys(plain, 1)
+    verify = ("verify", "--strict", "--workers=2", "trajectories")
+    output(sys.executable, "-m", "curator_tui", *verify, folder=tmp_path)
     assert "task_1_bias" in output(command, "report", "trajectories", folder=tmp_path)
     output(python, "-c", PLAY_ON_SCREEN, folder=tmp_path)
 
