@@ -88,7 +88,8 @@ async def solve_on_screen(folder):
             while not condition():
                 await pilot.pause(0.05)
 
-        await until(lambda: session.recording.steps and isinstance(app.focused, TextArea))
+        # The open file and the rows in the data pane are the first two steps.
+        await until(lambda: len(session.recording.steps) == 2 and isinstance(app.focused, TextArea))
         app.focused.select_all()
         await pilot.press("backspace")
         app.focused.insert(session.instance.solution().stages[-1]["pipeline.py"])
@@ -103,7 +104,7 @@ def test_messages_of_an_episode_on_screen_train(exported, model, tokenizer, tmp_
     trainer = sft_trainer(model, tokenizer, exported("messages", "--actor", "human"), tmp_path)
     [turns] = trained_turns(trainer, tokenizer)
     commands = [json.loads(turn)["command"] for turn in turns]
-    assert commands == ["read_file", "search_and_replace", "submit"]
+    assert commands == ["read_file", "run_python", "search_and_replace", "submit"]
     assert takes_a_step(trainer)
 
 
