@@ -153,8 +153,9 @@ def judge(
         # `grade.py` usually raises because the output is odd, so the attempt fails.
         return Judgement(trial, everything, "The output does not have the right shape.", str(error))
     worthless = _why_worthless(trial, visible) if failed else ""
-    if failed and not worthless and grader is None:
-        worthless = _why_like_a_copy(trial)
+    # A grader may accept other rows than the expected ones, and then they tell nothing.
+    if failed and not worthless and any(part.expected.values()):
+        worthless = _why_like_a_copy(trial) if trial.comparison.failed <= failed else ""
     return Judgement(trial, frozenset(failed), worthless)
 
 
