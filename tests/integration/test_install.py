@@ -10,7 +10,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 PLAY_ON_SCREEN = """
 import asyncio
-from curator_tui.paths import bundled
+from curator_tui.base.paths import bundled
 from curator_tui.tui.app import PickerApp
 
 async def main():
