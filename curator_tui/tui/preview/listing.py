@@ -152,6 +152,12 @@ class FileListing(RowListing):
         self.column = 0
         self._columns = Columns([])
         self._sampled: tuple[bool, bool] = (False, False)
+        self._last: list[bytes] = []
+
+    def build(self, tick: Tick) -> None:
+        """For a background job: Parquet's last row costs the reading of a whole row group."""
+        self.dataset.build(tick)
+        self._last = [self.dataset.record(self.total - 1)] if self.total else []
 
     @property
     def total(self) -> int:
@@ -161,9 +167,9 @@ class FileListing(RowListing):
     def columns(self) -> Columns:
         """Sized by the first rows and, once it is known, the last, whose ids are the longest."""
         dataset = self.dataset
-        known = (self.total > 0, dataset.indexed)
+        known = (self.total > 0, bool(self._last))
         if known != self._sampled and self.total:
-            records = [*dataset.first_records(_SAMPLED_ROWS), dataset.record(self.total - 1)]
+            records = [*dataset.first_records(_SAMPLED_ROWS), *self._last]
             sample = [dataset.form.glance(record) for record in records]
             header = dataset.form.header if isinstance(dataset.form, TableForm) else ()
             self._columns, self._sampled = Columns(sample, header), known

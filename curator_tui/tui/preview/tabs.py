@@ -134,7 +134,7 @@ class Tabs:
             before = FileListing(RowIndex(after.dataset.name, self.previous))
             changes = ChangeListing(before, after, self.key, ("previous output", "output"))
             self.listings["rerun"] = changes
-            self._jobs.start("rerun previous", before.dataset.build)
+            self._jobs.start("rerun previous", before.build)
             self._jobs.start("rerun index", changes.diff.run)
 
     def stop_comparing(self, tab: Tab) -> None:
@@ -199,6 +199,6 @@ def is_summarised_unasked(listing: Listing) -> bool:
 
 
 def _read(listing: FileListing, tick: Tick) -> None:
-    listing.dataset.build(tick)
+    listing.build(tick)
     if is_summarised_unasked(listing):
         listing.summary.run(tick)

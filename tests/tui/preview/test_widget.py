@@ -11,6 +11,7 @@ from textual.events import Key
 from textual.widgets import Button
 
 from curator_tui.data.content import Content, no_tick
+from curator_tui.data.parquet import ParquetFile, write_parquet
 from curator_tui.data.row_index import RowIndex
 from curator_tui.tui.preview import DatasetPreview
 from curator_tui.tui.preview.document import Document, Line
@@ -350,6 +351,22 @@ async def test_rows_show_and_keys_work_while_indexing_is_held_up(monkeypatch):
         finally:
             go_on.set()
         assert "4,000 rows" in await see(pilot)
+
+
+async def test_the_screen_does_not_wait_for_the_last_row_of_a_parquet_file(monkeypatch):
+    rows, read, read_by_screen = [{"id": n, "a": "x"} for n in range(10_001)], ParquetFile.read, []
+
+    def watched(self, batch, *window):
+        if threading.current_thread() is threading.main_thread():
+            read_by_screen.append(batch.number)
+        return read(self, batch, *window)
+
+    monkeypatch.setattr(ParquetFile, "read", watched)
+    async with Host().run_test(size=SMALL) as pilot:
+        pilot.app.preview.show_file("rows.parquet", Content(write_parquet(rows)))
+        await see(pilot)
+        assert set(read_by_screen) == {0}
+        assert re.search(r"10,?001 +10000 +x", await see(pilot, "end"))
 
 
 async def test_a_file_that_vanishes_is_reported(tmp_path):
