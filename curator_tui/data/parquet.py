@@ -50,7 +50,8 @@ class ParquetFile:
             raise InputError(f"is over the limit of {MAX_ROWS:,} rows")
         fitting = _BATCH_BYTES * self.row_count // (sum(g.total_byte_size for g in groups) or 1)
         self._batch_rows = max(min(fitting, _MOST_BATCH_ROWS), self.row_count // _MOST_BATCHES, 1)
-        self._lock = threading.Lock()
+        # Two locks, so that a long read in one thread keeps no other from the cached batches.
+        self._file_lock, self._cache_lock = threading.Lock(), threading.Lock()
         self._cache: OrderedDict[tuple[int, int], Any] = OrderedDict()
         self._cached_bytes = 0
         self._cursors = threading.local()
@@ -70,7 +71,7 @@ class ParquetFile:
 
     def read(self, wanted: Batch, start: int = 0, count: int | None = None) -> list[dict[str, Any]]:
         """Rows of any batch. A row group can only be read from its start, so batches are cached."""
-        with self._lock:
+        with self._cache_lock:
             if (batch := self._cache.get(wanted[:2])) is not None:
                 self._cache.move_to_end(wanted[:2])
         if batch is None:
@@ -90,11 +91,11 @@ class ParquetFile:
         yield from self._file.iter_batches(self._batch_rows, [group], columns, use_threads=False)
 
     def _next(self, batches: Iterator[Any]) -> Any:
-        with self._lock, _explained():
+        with self._file_lock, _explained():
             return next(batches, None)
 
     def _remember(self, place: tuple[int, int], batch: Any) -> None:
-        with self._lock:
+        with self._cache_lock:
             if place not in self._cache:
                 self._cache[place] = batch
                 self._cached_bytes += batch.get_total_buffer_size()
