@@ -176,6 +176,10 @@ class FileListing(RowListing):
         return self._columns
 
     @property
+    def layout(self) -> object:
+        return super().layout, self.columns
+
+    @property
     def files(self) -> Sequence["FileListing"]:
         return [self]
 

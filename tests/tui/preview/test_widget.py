@@ -369,6 +369,28 @@ async def test_the_screen_does_not_wait_for_the_last_row_of_a_parquet_file(monke
         assert re.search(r"10,?001 +10000 +x", await see(pilot, "end"))
 
 
+async def test_rows_are_drawn_again_when_the_last_row_widens_a_column(monkeypatch):
+    rows = [{"id": n, "a": "x"} for n in range(10_001)]
+    go_on, read = threading.Event(), ParquetFile.read
+
+    def held_up(self, batch, *window):
+        if batch.number:
+            go_on.wait(300)
+        return read(self, batch, *window)
+
+    monkeypatch.setattr(ParquetFile, "read", held_up)
+    async with Host().run_test(size=SMALL) as pilot:
+        try:
+            with (person := Person(pilot.app, pilot)).holding_up_a_thread():
+                pilot.app.preview.show_file("rows.parquet", Content(write_parquet(rows)))
+                await person.sees("10,001 rows")
+                await person.sees("1  0   x")
+        finally:
+            go_on.set()
+        heading, first = (await see(pilot)).splitlines()[1:3]
+        assert "id     a" in heading and heading.index("a") == first.index("x")
+
+
 async def test_a_file_that_vanishes_is_reported(tmp_path):
     path = tmp_path / "big.jsonl"
     path.write_bytes(lines(ROWS * 100).read())
